@@ -1,0 +1,103 @@
+//! Plane geometry that knows nothing of meshes or packing.
+//!
+//! A *turn* is the unit vector (cos, sin) of an anticlockwise angle. Sines come from `libm`,
+//! because the system's differ in their last bit from one machine to the next.
+
+use glam::DVec2;
+
+pub const QUARTER_TURNS: [DVec2; 4] = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y];
+
+/// The turn by `degrees`, exact at multiples of 90.
+pub fn turn_by(degrees: f64) -> DVec2 {
+    let quarters = (degrees / 90.0).floor();
+    let (sin, cos) = libm::sincos((degrees - 90.0 * quarters).to_radians());
+    QUARTER_TURNS[quarters.rem_euclid(4.0) as usize].rotate(DVec2::new(cos, sin))
+}
+
+/// The angle of `turn`, from -180 to 180.
+pub fn degrees_of(turn: DVec2) -> f64 {
+    libm::atan2(turn.y, turn.x).to_degrees()
+}
+
+/// An upright box.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    pub min: DVec2,
+    pub max: DVec2,
+}
+
+impl Bounds {
+    pub fn of(points: impl IntoIterator<Item = DVec2>) -> Self {
+        let empty = Self { min: DVec2::INFINITY, max: DVec2::NEG_INFINITY };
+        points
+            .into_iter()
+            .fold(empty, |bounds, point| Self { min: bounds.min.min(point), max: bounds.max.max(point) })
+    }
+
+    pub fn of_turned(points: &[DVec2], turn: DVec2) -> Self {
+        Self::of(points.iter().map(|&point| turn.rotate(point)))
+    }
+
+    pub fn size(self) -> DVec2 {
+        self.max - self.min
+    }
+
+    pub fn centre(self) -> DVec2 {
+        (self.min + self.max) / 2.0
+    }
+}
+
+/// The corners of the convex hull, anticlockwise. Points on a line give two, and one point gives one.
+pub fn convex_hull(points: &[DVec2]) -> Vec<DVec2> {
+    let mut sorted: Vec<DVec2> = points.iter().map(|&point| point + 0.0).collect();
+    sorted.sort_unstable_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
+    sorted.dedup();
+    if sorted.len() < 3 {
+        return sorted;
+    }
+    let mut hull: Vec<DVec2> = Vec::new();
+    for _side in 0..2 {
+        let start = hull.len();
+        for &point in &sorted {
+            while let [.., before, last] = hull[start..]
+                && (last - before).perp_dot(point - last) <= 0.0
+            {
+                hull.pop();
+            }
+            hull.push(point);
+        }
+        hull.pop();
+        sorted.reverse();
+    }
+    hull
+}
+
+/// The turn that lays `direction` along +X.
+pub fn levelling_turn(direction: DVec2) -> DVec2 {
+    DVec2::new(direction.x, -direction.y).normalize_or(DVec2::X)
+}
+
+/// A turn that gives the convex `hull` its upright box of least area, by rotating calipers.
+pub fn smallest_box_turn(hull: &[DVec2]) -> DVec2 {
+    let corner = |index: usize| hull[index % hull.len()];
+    let mut best = (f64::INFINITY, DVec2::X);
+    let mut farthest = [0; 3];
+    for edge in 0..hull.len() {
+        let along = (corner(edge + 1) - corner(edge)).normalize_or(DVec2::X);
+        let mut reach = [0.0; 3];
+        let mut index = edge + 1;
+        for (side, direction) in [along, along.perp(), -along].into_iter().enumerate() {
+            index = index.max(farthest[side]);
+            while index < edge + hull.len() && (corner(index + 1) - corner(index)).dot(direction) >= 0.0 {
+                index += 1;
+            }
+            farthest[side] = index;
+            reach[side] = (corner(index) - corner(edge)).dot(direction);
+        }
+        let area = (reach[0] + reach[2]) * reach[1];
+        if area < best.0 {
+            best = (area, levelling_turn(along));
+        }
+    }
+    best.1
+}

@@ -1,0 +1,8 @@
+//! Skerry packs UV islands into a texture.
+
+pub mod error;
+pub mod geometry;
+pub mod model;
+pub mod options;
+pub mod random;
+pub mod shape;

@@ -1,0 +1,137 @@
+//! The question that every mode answers, and its answer. All lengths are in texture pixels.
+
+use std::time::Instant;
+
+use glam::DVec2;
+
+use crate::geometry::{Bounds, convex_hull};
+
+/// Closed rings whose non-zero winding fills a shape. The inside is left of each edge.
+///
+/// Rings may cross where an island folds. A ring of two points is a line, and of one a point.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Outline {
+    pub points: Vec<DVec2>,
+    /// For each ring, the index just past its last point.
+    pub ring_ends: Vec<u32>,
+}
+
+impl Outline {
+    pub fn from_rings<R: IntoIterator<Item = DVec2>>(rings: impl IntoIterator<Item = R>) -> Self {
+        let mut outline = Self::default();
+        for ring in rings {
+            outline.points.extend(ring);
+            outline.ring_ends.push(outline.points.len() as u32);
+        }
+        outline
+    }
+
+    pub fn rings(&self) -> impl Iterator<Item = &[DVec2]> {
+        let starts = std::iter::once(&0).chain(&self.ring_ends);
+        starts.zip(&self.ring_ends).map(|(&start, &end)| &self.points[start as usize..end as usize])
+    }
+
+    pub fn edges(&self) -> impl Iterator<Item = [DVec2; 2]> {
+        self.rings()
+            .flat_map(|ring| ring.iter().zip(ring.iter().cycle().skip(1)).map(|(&from, &to)| [from, to]))
+    }
+}
+
+/// What moves as one, at scale 1, with the centre of its box at the origin.
+#[derive(Clone, Debug)]
+pub struct Piece {
+    pub outline: Outline,
+    pub hull: Vec<DVec2>,
+    /// What the outline fills, with folded parts counted once.
+    pub area: f64,
+}
+
+impl Piece {
+    pub fn new(outline: Outline, area: f64) -> Self {
+        Self { hull: convex_hull(&outline.points), outline, area }
+    }
+
+    pub fn bounds(&self, turn: DVec2) -> Bounds {
+        Bounds::of_turned(&self.hull, turn)
+    }
+}
+
+/// The space to fill. The margin is above zero: it includes a hair for rounding to float32.
+#[derive(Clone, Copy, Debug)]
+pub struct Frame {
+    pub size: DVec2,
+    pub margin: f64,
+    pub border: f64,
+}
+
+impl Frame {
+    /// The size of the part inside the border.
+    pub fn inner(&self) -> DVec2 {
+        self.size - 2.0 * self.border
+    }
+}
+
+/// The angles that a piece may take.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Turns {
+    /// Whole multiples of this many degrees, below 360. A step of 360 turns nothing.
+    Step(f64),
+    Free,
+}
+
+impl Turns {
+    /// The allowed angle nearest to `degrees`, from 0 to below 360.
+    pub fn nearest(self, degrees: f64) -> f64 {
+        let degrees = degrees.rem_euclid(360.0);
+        let allowed = match self {
+            Self::Step(step) => (degrees / step).round() * step,
+            Self::Free => degrees,
+        };
+        if allowed > 360.0 - 1e-4 { 0.0 } else { allowed }
+    }
+
+    pub fn allows(self, degrees: f64) -> bool {
+        (self.nearest(degrees) - degrees).abs() < 1e-4
+    }
+}
+
+/// Where a piece goes: it is scaled, turned about its origin, then moved by `offset`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Placement {
+    pub turn: DVec2,
+    pub offset: DVec2,
+}
+
+impl Placement {
+    pub fn apply(&self, scale: f64, point: DVec2) -> DVec2 {
+        self.offset + self.turn.rotate(point) * scale
+    }
+}
+
+/// One placement for each piece, and the scale that they share.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Layout {
+    pub scale: f64,
+    pub placements: Vec<Placement>,
+}
+
+/// Tells a search when to settle for the best layout so far.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Stop {
+    pub deadline: Option<Instant>,
+}
+
+impl Stop {
+    pub fn is_due(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+}
+
+/// What a mode is asked: the largest scale at which all pieces fit the frame.
+#[derive(Clone, Copy, Debug)]
+pub struct Problem<'a> {
+    pub pieces: &'a [Piece],
+    pub frame: Frame,
+    pub turns: Turns,
+    pub stop: Stop,
+}
