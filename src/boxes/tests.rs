@@ -1,0 +1,130 @@
+use glam::DVec2;
+
+use super::*;
+use crate::geometry::{Bounds, degrees_of, turn_by};
+use crate::model::{Frame, Layout, Outline, Piece, Problem, Stop, Turns};
+use crate::random::Random;
+
+const QUARTER: Turns = Turns::Step(90.0);
+
+fn rectangle(width: f64, height: f64, degrees: f64) -> Piece {
+    let corners = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)];
+    let ring = corners.map(|(x, y)| turn_by(degrees).rotate(DVec2::new(x * width, y * height)));
+    Piece::new(Outline::from_rings([ring]), width * height)
+}
+
+fn problem(pieces: &[Piece], size: [f64; 2], margin: f64, turns: Turns) -> Problem<'_> {
+    Problem {
+        pieces,
+        frame: Frame { size: size.into(), margin, border: margin / 2.0 },
+        turns,
+        stop: Stop::default(),
+    }
+}
+
+fn assert_valid(problem: &Problem, layout: &Layout) {
+    let Frame { size, margin, border } = problem.frame;
+    assert!(layout.scale > 0.0 && layout.scale.is_finite());
+    assert_eq!(layout.placements.len(), problem.pieces.len());
+    let boxes: Vec<Bounds> = (problem.pieces.iter().zip(&layout.placements))
+        .map(|(piece, placement)| {
+            let degrees = degrees_of(placement.turn).rem_euclid(360.0);
+            assert!(problem.turns.allows(degrees) || degrees > 359.999, "turned by {degrees}");
+            Bounds::of(piece.hull.iter().map(|&point| placement.apply(layout.scale, point)))
+        })
+        .collect();
+    for (index, a) in boxes.iter().enumerate() {
+        assert!(a.min.min(size - a.max).min_element() > border - 1e-9, "{a:?} crosses the border");
+        for b in &boxes[..index] {
+            assert!((a.min - b.max).max(b.min - a.max).max_element() > margin - 1e-9, "{a:?} is near {b:?}");
+        }
+    }
+}
+
+fn started(problem: &Problem) -> f64 {
+    let layout = start(problem).expect("the margins fit");
+    assert_valid(problem, &layout);
+    layout.scale
+}
+
+/// Boxes at any angle, with some points, lines and slivers.
+fn mixed_pieces(random: &mut Random, count: u32, unit: f64) -> Vec<Piece> {
+    (0..count)
+        .map(|_| {
+            let (width, height) = (unit * random.unit(), unit * random.unit());
+            let degrees = 360.0 * random.unit();
+            match random.below(20) {
+                0 => rectangle(0.0, 0.0, 0.0),
+                1 => rectangle(width, 0.0, 90.0 * f64::from(random.below(2))),
+                2 if count.is_multiple_of(4) => rectangle(100.0 * unit, 0.01 * height, degrees),
+                _ => rectangle(width, height, degrees),
+            }
+        })
+        .collect()
+}
+
+fn nearly_equal_squares(count: u32) -> Vec<Piece> {
+    let mut random = Random::new(1);
+    (0..count).map(|_| rectangle(1.0 + 1e-6 * random.unit(), 1.0 + 1e-6 * random.unit(), 0.0)).collect()
+}
+
+const GRIDS: [(u32, f64); 5] = [(1, 1.0), (4, 2.0), (255, 16.0), (256, 16.0), (257, 17.0)];
+const ALL_TURNS: [Turns; 8] = [
+    Turns::Step(360.0),
+    Turns::Step(180.0),
+    QUARTER,
+    Turns::Step(270.0),
+    Turns::Step(120.0),
+    Turns::Step(15.0),
+    Turns::Step(7.0),
+    Turns::Free,
+];
+const FRAMES: [[f64; 2]; 3] = [[2048.0, 2048.0], [4096.0, 512.0], [256.0, 1024.0]];
+
+#[test]
+fn start_gives_equal_squares_the_plain_grid() {
+    for (count, columns) in GRIDS {
+        for margin in [1e-4, 8.0] {
+            for turns in ALL_TURNS {
+                let scale = started(&problem(&nearly_equal_squares(count), [2048.0; 2], margin, turns));
+                assert!(scale > (2048.0 / columns - margin) * (1.0 - 1e-5), "{count} squares at {scale}");
+            }
+        }
+    }
+}
+
+#[test]
+fn start_is_valid_and_gains_from_finer_turns() {
+    for seed in 0..120 {
+        let mut random = Random::new(seed);
+        let count = 1 + random.below(80);
+        let pieces = mixed_pieces(&mut random, count, [1e-12, 1.0, 1e12][seed as usize / 3 % 3]);
+        let margin = [1e-4, 4.0, 16.0][random.below(3) as usize];
+        let scales =
+            ALL_TURNS.map(|turns| started(&problem(&pieces, FRAMES[seed as usize % 3], margin, turns)));
+        assert!(scales[5] >= scales[2] && scales[7] >= scales[2], "seed {seed}: {scales:?}");
+    }
+}
+
+#[test]
+fn start_reaches_the_scale_that_a_sliver_caps() {
+    let mut pieces = nearly_equal_squares(50);
+    pieces.push(rectangle(0.1, 100.0, 0.0));
+    for (size, turns, longest) in
+        [(FRAMES[0], QUARTER, 2044.0), (FRAMES[1], QUARTER, 4092.0), (FRAMES[1], ALL_TURNS[0], 508.0)]
+    {
+        assert!((started(&problem(&pieces, size, 4.0, turns)) * 100.0 - longest).abs() < 1e-3);
+    }
+}
+
+#[test]
+fn start_fails_only_when_the_margins_overflow() {
+    // 6 x 3 points fit at a pitch of 10.
+    let pieces = mixed_pieces(&mut Random::new(3), 19, 1.0);
+    for turns in ALL_TURNS {
+        started(&problem(&pieces[..18], [60.001, 30.001], 10.0, turns));
+        assert!(start(&problem(&pieces, [69.0, 39.0], 10.0, turns)).is_none());
+    }
+    started(&problem(&vec![rectangle(0.0, 0.0, 0.0); 18], [60.0, 30.0], 10.0, QUARTER));
+    started(&problem(&[], [60.0, 30.0], 10.0, QUARTER));
+}

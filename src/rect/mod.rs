@@ -1,0 +1,3 @@
+//! Packers of upright boxes with whole-number sizes.
+
+pub(crate) mod max_tree;
