@@ -1,9 +1,37 @@
 //! Every reason for which Skerry refuses a job.
 
-/// Why nothing was packed.
+/// Why nothing was packed. Each message is fit to show to a user as it is.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// An option has a value that it does not allow.
+    #[error("{name} must be {allowed}, not {value}")]
+    InvalidOption { name: &'static str, allowed: String, value: String },
+    /// A mesh's arrays do not agree with each other.
+    #[error("\"{object}\" is not a valid mesh: {problem}")]
+    InvalidMesh { object: String, problem: String },
+    /// A UV is NaN or infinite.
+    #[error("Face {face} of \"{object}\" has a UV that is NaN or infinite")]
+    NotFinite { object: String, face: u32 },
+    /// A mesh's UVs have no extent that could be scaled.
+    #[error("\"{object}\" needs unwrapping: its UVs are collapsed to a point")]
+    NotUnwrapped { object: String },
+    /// No mesh has a selected triangle.
+    #[error("There is nothing to pack: no face is selected")]
+    NothingToPack,
+    /// The job is beyond one of the limits.
+    #[error("Too many {what}: {count}, and the limit is {limit}")]
+    TooMany { what: &'static str, count: usize, limit: usize },
+    /// The margins and the border alone fill the texture.
+    #[error(
+        "The margins alone overflow the {} x {} px texture (island count: {islands}). {advice}",
+        .texture_size[0], .texture_size[1]
+    )]
+    NoRoom { islands: usize, texture_size: [u32; 2], advice: String },
+    /// The search gave a layout that the verifier rejects. This is a bug in Skerry.
+    #[error("The layout failed its final check and was discarded: {0}. This is a bug in Skerry")]
+    Unverified(String),
+    /// The GPU was asked for, and could not do the work.
     #[error("CUDA failed: {0}")]
     Cuda(String),
 }

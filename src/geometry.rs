@@ -3,6 +3,8 @@
 //! A *turn* is the unit vector (cos, sin) of an anticlockwise angle. Sines come from `libm`,
 //! because the system's differ in their last bit from one machine to the next.
 
+use std::cmp::Ordering;
+
 use glam::DVec2;
 
 pub const QUARTER_TURNS: [DVec2; 4] = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y];
@@ -17,6 +19,12 @@ pub fn turn_by(degrees: f64) -> DVec2 {
 /// The angle of `turn`, from -180 to 180.
 pub fn degrees_of(turn: DVec2) -> f64 {
     libm::atan2(turn.y, turn.x).to_degrees()
+}
+
+/// Greater if the three points turn anticlockwise, and equal if they are in line. It is exact.
+pub fn orientation(a: DVec2, b: DVec2, c: DVec2) -> Ordering {
+    let coord = |point: DVec2| robust::Coord { x: point.x, y: point.y };
+    robust::orient2d(coord(a), coord(b), coord(c)).partial_cmp(&0.0).unwrap_or(Ordering::Equal)
 }
 
 /// An upright box.

@@ -1,10 +1,40 @@
-//! Skerry packs UV islands into a texture.
+//! Skerry packs UV islands into a texture by shape, with margins that are exact in pixels.
+//!
+//! ```
+//! let uv = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [2.0, 0.0], [3.0, 0.0], [2.0, 1.0]];
+//! let triangles = [[0, 1, 2], [3, 4, 5]];
+//! let mut options = skerry::Options::default();
+//! options.effort = skerry::Effort::Fast;
+//! options.margin_px = 4.0;
+//!
+//! let packed = skerry::pack(&[skerry::Mesh::new(&uv, &triangles)], &options)?;
+//! assert_eq!(packed.report.islands, 2);
+//! assert!(packed.report.least_gap_px >= Some(4.0));
+//! # Ok::<(), skerry::Error>(())
+//! ```
 
 pub mod boxes;
-pub mod error;
+mod buckets;
+mod error;
 pub mod geometry;
+mod islands;
+mod limits;
+mod mesh;
 pub mod model;
 pub mod options;
+mod pack;
+mod pieces;
+#[cfg(feature = "python")]
+mod python;
 pub mod random;
 pub mod rect;
+mod report;
+mod room;
 pub mod shape;
+pub mod verify;
+
+pub use error::Error;
+pub use mesh::Mesh;
+pub use options::{Device, Effort, Options, Rotation};
+pub use pack::{Packed, pack};
+pub use report::Report;

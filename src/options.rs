@@ -1,50 +1,148 @@
-//! The options of a pack.
+//! The one table of options, in the panel's order. A doc comment here is also the tooltip.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Effort {
-    Fast,
-    Balanced,
-    Best,
+pub(crate) mod define;
+#[cfg(feature = "python")]
+pub(crate) mod export;
+
+use crate::limits;
+use crate::model::Turns;
+use define::{between, choices, options, zero_or};
+
+/// What a texture side of 0 stands for.
+const DEFAULT_TEXTURE_PX: u32 = 2048;
+
+choices! {
+    /// How islands may turn.
+    Rotation {
+        /// Keep every island's direction, for grain, text or flow maps
+        None = "NONE", "None";
+        /// Allow half turns, which keep the grain running along the same axis
+        Half = "HALF", "180°";
+        /// Allow quarter turns, which keep straight edges on the pixel grid
+        Quarter = "QUARTER", "90°";
+        /// Allow any angle, which packs organic shapes and scans tightest
+        Any = "ANY", "Any";
+    }
+
+    /// A budget of work, not of seconds, so a result does not depend on the machine.
+    #[derive(PartialOrd, Ord)]
+    Effort {
+        /// A short search, for use while you unwrap
+        Fast = "FAST", "Fast";
+        /// A longer search that suits most assets
+        Balanced = "BALANCED", "Balanced";
+        /// The longest search, for a final layout
+        Best = "BEST", "Best";
+    }
+
+    /// Where the search runs. The layout is the same on each.
+    Device {
+        /// Use an NVIDIA GPU when there is one and it would be quicker, and the CPU otherwise
+        Auto = "AUTO", "Auto";
+        /// Use the CPU, and leave the GPU to other work
+        Cpu = "CPU", "CPU";
+        /// Use an NVIDIA GPU, and fail if there is none
+        Cuda = "CUDA", "CUDA";
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Device {
-    Auto,
-    Cpu,
-    Cuda,
+options! {
+    {
+        /// Width and height of the texture in pixels. Set it to the size you will bake or paint at.
+        /// 0 takes the material's active image in Blender, or else 2048
+        texture_size: [u32; 2] = [0, 0], "Texture Size", "main", between(0, limits::TEXTURE_PX)
+    }
+    {
+        /// The whole gap between two islands, in pixels. Raise it if colours bleed across seams at a
+        /// distance
+        margin_px: f64 = 8.0, "Margin", "main", between(0, 4096)
+    }
+    {
+        /// The gap between an island and the texture's edge, in pixels. Keep it at half the margin if
+        /// the texture repeats
+        border_px: f64 = 4.0, "Border", "main", between(0, 4096)
+    }
+    {
+        /// How islands may turn. More freedom packs tighter. Restrict it when the texture has a direction
+        rotation: Rotation = Rotation::Quarter, "Rotation", "main"
+    }
+    {
+        /// Degrees between the allowed angles. Set 45 or 15 to keep angles regular. 0 allows every angle
+        rotation_step: f64 = 0.0, "Rotation Step", "main", zero_or(0.1, 180); only with rotation = "ANY"
+    }
+    {
+        /// How much work the search does. Raise it for a fuller texture, and lower it for a quicker answer
+        effort: Effort = Effort::Balanced, "Effort", "main"
+    }
+    {
+        /// Seconds after which the best layout so far is used, or 0 for no limit. Set it to bound a long
+        /// search. The result then depends on the machine's speed
+        time_limit: f64 = 0.0, "Time Limit", "advanced", between(0, 86_400)
+    }
+    {
+        /// Change it to get another layout from the same settings
+        seed: u32 = 0, "Seed", "advanced", between(0, i32::MAX)
+    }
+    {
+        /// Where the search runs. It changes the time, never the layout
+        device: Device = Device::Auto, "Device", "advanced"
+    }
+    {
+        /// Random attempts in each round of the search. Raise it for a few large islands, or on a GPU.
+        /// 0 lets the effort choose
+        attempts: u32 = 0, "Attempts", "advanced", between(0, 65_536)
+    }
+    {
+        /// Cells along the longer side of the board that the search works on. Raise it for many small
+        /// islands, at a cost in time. 0 lets the effort choose
+        grid_resolution: u32 = 0, "Grid Resolution", "advanced", zero_or(32, 8192)
+    }
+    {
+        /// Positions scored for each angle of an island. Raise it to give the weights more to choose
+        /// from. 0 lets the effort choose
+        candidates: u32 = 0, "Candidates", "advanced", between(0, 64)
+    }
+    {
+        /// How many cells below the front of the packing an island may be put. Lower it to save time, at
+        /// the cost of unfilled holes. 0 lets the effort choose
+        search_depth: u32 = 0, "Search Depth", "advanced", between(0, 8192)
+    }
+    {
+        /// The step between positions along X, in cells. Raise it to line islands up in columns, at a
+        /// small cost in coverage
+        alignment: u32 = 1, "Alignment", "advanced", between(1, 256)
+    }
+    {
+        /// How much a low position is preferred. Raise it if the packing grows in towers
+        weight_area: f64 = 1.0, "Area Weight", "advanced", between(0, 10)
+    }
+    {
+        /// How much shutting in free cells below an island is avoided. Raise it if caves stay empty
+        weight_waste: f64 = 0.5, "Waste Weight", "advanced", between(0, 10)
+    }
+    {
+        /// How much edges that face open space are avoided. Raise it to tuck islands into corners
+        weight_perimeter: f64 = 0.5, "Perimeter Weight", "advanced", between(0, 10)
+    }
+    {
+        /// How much edges that touch other islands are preferred. Raise it for shapes that fit together
+        weight_contact: f64 = 0.5, "Contact Weight", "advanced", between(0, 10)
+    }
 }
 
-#[derive(Clone, Debug)]
-pub struct Options {
-    pub effort: Effort,
-    pub seed: u32,
-    pub device: Device,
-    pub attempts: u32,
-    pub grid_resolution: u32,
-    pub candidates: u32,
-    pub search_depth: u32,
-    pub alignment: u32,
-    pub weight_area: f64,
-    pub weight_waste: f64,
-    pub weight_perimeter: f64,
-    pub weight_contact: f64,
-}
+impl Options {
+    /// The texture's size, with each 0 resolved.
+    pub(crate) fn texture_px(&self) -> [u32; 2] {
+        self.texture_size.map(|side| if side == 0 { DEFAULT_TEXTURE_PX } else { side })
+    }
 
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            effort: Effort::Balanced,
-            seed: 0,
-            device: Device::Auto,
-            attempts: 0,
-            grid_resolution: 0,
-            candidates: 0,
-            search_depth: 0,
-            alignment: 1,
-            weight_area: 1.0,
-            weight_waste: 0.5,
-            weight_perimeter: 0.5,
-            weight_contact: 0.5,
+    pub(crate) fn turns(&self) -> Turns {
+        match self.rotation {
+            Rotation::None => Turns::Step(360.0),
+            Rotation::Half => Turns::Step(180.0),
+            Rotation::Quarter => Turns::Step(90.0),
+            Rotation::Any if self.rotation_step > 0.0 => Turns::Step(self.rotation_step),
+            Rotation::Any => Turns::Free,
         }
     }
 }

@@ -1,0 +1,88 @@
+"""Skerry packs UV islands into a texture by shape, with margins that are exact in pixels."""
+
+from dataclasses import dataclass
+from typing import Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from skerry import _native, _types
+from skerry._native import PackError, __version__
+
+__all__ = ["PackError", "Packed", "__version__", "pack"]
+
+
+@dataclass(frozen=True, eq=False)
+class Packed:
+    """The result of `pack`."""
+
+    uv: NDArray[np.float32]
+    """The new UVs, in the shape of the old."""
+    islands: NDArray[np.int32]
+    """The island of each triangle, as an index of `transforms`."""
+    transforms: NDArray[np.float64]
+    """For each island, the 2 x 3 matrix that takes an old (u, v, 1) to the new UV."""
+    report: _types.Report
+    """Figures and warnings, ready for JSON."""
+
+
+def pack(
+    uv: ArrayLike,
+    triangles: ArrayLike,
+    *,
+    positions: ArrayLike | None = None,
+    **options: Unpack[_types.Options],
+) -> Packed:
+    """Pack a mesh's islands into one texture, at one scale. The arguments are left unchanged.
+
+    Args:
+        uv: Two numbers for each corner, flat or in rows.
+        triangles: Three indices of `uv` for each triangle. Triangles that share one are one island.
+        positions: Three numbers for each corner. With them, an island stays whole where its corners
+            are split, as at the hard edges of a glTF file.
+        **options: `texture_size`, `margin_px`, `border_px`, `rotation`, `effort` and the rest.
+
+    Raises:
+        PackError: The mesh or an option's value is refused. The text says why.
+        TypeError: An option is unknown, or an argument has the wrong type.
+    """
+    old_uv = _floats("uv", uv)
+    mesh = {
+        "uv": old_uv,
+        "triangles": _indices(triangles),
+        "positions": None if positions is None else _floats("positions", positions),
+    }
+    packed = _native.pack_meshes([mesh], options)
+    return Packed(
+        uv=np.frombuffer(packed["uv"][0], np.float32).reshape(old_uv.shape),
+        islands=np.frombuffer(packed["islands"][0], np.int32),
+        transforms=np.frombuffer(packed["transforms"], np.float64).reshape(-1, 2, 3),
+        report=packed["report"],
+    )
+
+
+def _array(name: str, values: ArrayLike, kinds: str, wanted: str) -> NDArray[np.generic]:
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise PackError(f"{name} must be flat, or have rows of one length") from error
+    if array.size and array.dtype.kind not in kinds:
+        raise TypeError(f"{name} must hold {wanted}, not {array.dtype}")
+    return np.atleast_1d(array)
+
+
+def _floats(name: str, values: ArrayLike) -> NDArray[np.float32]:
+    array = _array(name, values, "fiu", "numbers")
+    with np.errstate(over="ignore"):  # the library refuses the infinity, and names its face
+        return np.require(array, np.float32, "A")
+
+
+def _indices(values: ArrayLike) -> NDArray[np.uint32]:
+    array = _array("triangles", values, "iu", "whole numbers")
+    if array.dtype == np.int32:
+        array = array.view(np.uint32)
+    elif array.itemsize > 4 and array.size:
+        # A cast alone could wrap an index that is out of range into range.
+        largest = np.iinfo(np.uint32).max
+        array = np.where((array < 0) | (array > largest), largest, array)  # type: ignore[operator]
+    return np.require(array, np.uint32, "A")

@@ -1,0 +1,49 @@
+"""The Rust library. Only the package and the Blender add-on may rely on this module."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NotRequired, TypedDict, type_check_only
+
+from skerry._types import Report
+
+__version__: str
+
+class PackError(ValueError): ...
+
+@type_check_only
+class Option(TypedDict):
+    name: str
+    label: str
+    description: str
+    kind: Literal["int", "float", "bool", "enum", "size"]
+    default: Any
+    min: NotRequired[float]
+    max: NotRequired[float]
+    items: NotRequired[list[list[str]]]  # identifier, label, description
+    section: Literal["main", "advanced"]
+    only_with: dict[str, list[str]]
+
+@type_check_only
+class Limits(TypedDict):
+    triangles: int
+    islands: int
+    texture_px: int
+
+@type_check_only
+class PackedMeshes(TypedDict):
+    uv: list[bytearray]  # for each mesh, two float32 per corner
+    moved: list[bytearray]  # for each mesh, a byte per corner: 1 if its island was packed
+    islands: list[bytearray]  # for each mesh, an int32 per triangle: -1 if not packed
+    transforms: bytearray  # a 2 x 3 float64 matrix per island
+    report: Report
+
+def options() -> list[Option]:
+    """The table of options, in the panel's order."""
+
+def limits() -> Limits: ...
+def pack_meshes(meshes: Sequence[Mapping[str, Any]], options: Mapping[str, Any]) -> PackedMeshes:
+    """Pack all meshes into one texture.
+
+    Each mesh is a dict of a `name` and of buffers, flat or in rows: float32 `uv` and `positions`,
+    int32 or uint32 `triangles`, `vertices`, `faces` and `materials`, and bool or uint8 `selected`.
+    Only `uv` and `triangles` are needed. They mean what the fields of the Rust `Mesh` do.
+    """

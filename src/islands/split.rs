@@ -1,0 +1,131 @@
+//! Pairs the open edges that one edge became when its vertices were split, as at a hard edge.
+//!
+//! Two open edges pair if they agree in position and UV, and their triangles lie on opposite sides
+//! in UV. A double-sided surface offers each edge two such partners. The one that runs the other
+//! way faces the same way in space, so it comes first, and the two sides stay two islands.
+
+use rayon::prelude::*;
+
+use super::{ITEMS_PER_TASK, ends};
+use crate::buckets::Buckets;
+use crate::mesh::Mesh;
+use crate::random::Random;
+
+/// Which way an edge runs along its line (1 or -1), and its triangle's side of that line (1, -1 or 0).
+type Kind = (i32, i32);
+
+/// The kinds that pair, best first. A flat triangle has no side, so it takes what is left.
+const PARTNERS: [[Kind; 2]; 9] = [
+    [(1, 1), (-1, -1)],
+    [(1, -1), (-1, 1)],
+    [(1, 1), (1, -1)],
+    [(-1, 1), (-1, -1)],
+    [(1, 0), (-1, 1)],
+    [(1, 0), (-1, -1)],
+    [(1, 1), (-1, 0)],
+    [(1, -1), (-1, 0)],
+    [(1, 0), (-1, 0)],
+];
+
+/// A corner's UV and position, as bits.
+type Place = (u64, [u32; 3]);
+
+struct Places<'a> {
+    mesh: &'a Mesh<'a>,
+    positions: &'a [[f32; 3]],
+}
+
+impl Places<'_> {
+    fn of(&self, corner: u32) -> Place {
+        let position = self.positions[self.mesh.vertex(corner) as usize];
+        (self.mesh.uv_key(corner), position.map(|value| (value + 0.0).to_bits()))
+    }
+
+    /// The edge's ends in order, and the way that it runs between them.
+    fn line(&self, edge: u32) -> ([Place; 2], i32) {
+        let [from, to] = ends(self.mesh, edge).map(|corner| self.of(corner));
+        if from < to { ([from, to], 1) } else { ([to, from], -1) }
+    }
+
+    fn apex(&self, edge: u32) -> Place {
+        self.of(self.mesh.triangles[edge as usize / 3][(edge as usize + 2) % 3])
+    }
+
+    /// The same for both directions of an edge.
+    fn hash(&self, edge: u32) -> u32 {
+        let [from, to] = ends(self.mesh, edge).map(|corner| {
+            let (uv, [x, y, z]) = self.of(corner);
+            let position = (u64::from(x) << 32 | u64::from(y)) ^ u64::from(z) << 16;
+            Random::new(Random::new(uv).bits() ^ position).bits()
+        });
+        (from.wrapping_add(to) >> 32) as u32
+    }
+}
+
+/// Gives `join` each pair of `open` edges, with the way that each runs. Returns the unpaired edges.
+pub fn pair_up(
+    mesh: &Mesh,
+    positions: &[[f32; 3]],
+    windings: &[i8],
+    open: &[u32],
+    mut join: impl FnMut([(u32, i32); 2]),
+) -> Vec<u32> {
+    let places = Places { mesh, positions };
+    let hashes: Vec<u32> =
+        open.par_iter().with_min_len(ITEMS_PER_TASK).map(|&edge| places.hash(edge)).collect();
+    let count = open.len() / 4 + 1;
+    let hashed = hashes.iter().zip(open).map(|(&hash, &edge)| {
+        (((u64::from(hash) * count as u64) >> 32) as u32, u64::from(hash) << 32 | u64::from(edge))
+    });
+    let mut unpaired = Vec::new();
+    let mut alike: Vec<([Place; 2], Kind, u32)> = Vec::new();
+    Buckets::new(count, hashed).for_each_mut(|hashed| {
+        hashed.sort_unstable();
+        for same_hash in hashed.chunk_by(|a, b| a >> 32 == b >> 32) {
+            if let &[alone] = same_hash {
+                unpaired.push(alone as u32);
+                continue;
+            }
+            alike.clear();
+            alike.extend(same_hash.iter().map(|&entry| {
+                let edge = entry as u32;
+                let (line, direction) = places.line(edge);
+                (line, (direction, direction * i32::from(windings[edge as usize / 3])), edge)
+            }));
+            alike.sort_by_key(|&(line, ..)| line);
+            for equal in alike.chunk_by_mut(|a, b| a.0 == b.0) {
+                pair_equal(&places, equal, &mut join);
+                unpaired.extend(equal.iter().filter(|entry| entry.1 != PAIRED).map(|entry| entry.2));
+            }
+        }
+    });
+    unpaired
+}
+
+const PAIRED: Kind = (0, 0);
+
+/// Pairs edges on one line, earliest with earliest, so that whole copies stay apart.
+fn pair_equal(
+    places: &Places,
+    equal: &mut [([Place; 2], Kind, u32)],
+    join: &mut impl FnMut([(u32, i32); 2]),
+) {
+    let mut left = equal.len();
+    for [first_kind, second_kind] in PARTNERS {
+        let (mut first, mut second) = (0, 0);
+        while left > 1 {
+            let next = |from: usize, kind: Kind| (from..equal.len()).find(|&at| equal[at].1 == kind);
+            let Some(found) = next(first, first_kind).zip(next(second, second_kind)) else { break };
+            (first, second) = found;
+            let (a, b) = (equal[first].2, equal[second].2);
+            // Two flat triangles with one apex are the front and back of one face.
+            if first_kind.1 == 0 && places.apex(a) == places.apex(b) {
+                second += 1;
+                continue;
+            }
+            join([(a, first_kind.0), (b, second_kind.0)]);
+            (equal[first].1, equal[second].1) = (PAIRED, PAIRED);
+            left -= 2;
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Options to and from Python.
+
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyBool, PyDict};
+
+use crate::error::Error;
+use crate::options::Options;
+use crate::options::define::{Bounded, between};
+use crate::options::export::{Field, Row};
+
+pub fn read(given: &Bound<PyDict>) -> PyResult<Options> {
+    let mut options = Options::default();
+    let mut rows = options.rows();
+    for (key, value) in given {
+        let name = key.extract::<&str>()?;
+        let row = rows.iter_mut().find(|row| row.name == name);
+        set(row.ok_or_else(|| PyTypeError::new_err(format!("there is no option {key:?}")))?, &value)?;
+    }
+    Ok(options)
+}
+
+fn set(row: &mut Row, value: &Bound<PyAny>) -> PyResult<()> {
+    let (name, range) = (row.name, row.range.unwrap_or(between(0, u32::MAX)));
+    let wrong_type = |wanted: &str| PyTypeError::new_err(format!("{name} must be {wanted}, not {value:?}"));
+    let number =
+        |value: &Bound<PyAny>| value.extract::<f64>().ok().filter(|_| !value.is_instance_of::<PyBool>());
+    // The range is checked here too, because a negative number could not be stored.
+    let whole = |value: &Bound<PyAny>, wanted: &str| -> PyResult<u32> {
+        let is_whole = value.hasattr("__index__")?;
+        let number = number(value).filter(|_| is_whole).ok_or_else(|| wrong_type(wanted))?;
+        number.check(name, range)?;
+        Ok(number as u32)
+    };
+    match &mut row.field {
+        Field::Int(field) => **field = whole(value, "a whole number")?,
+        Field::Float(field) => **field = number(value).ok_or_else(|| wrong_type("a number"))?,
+        Field::Bool(field) => **field = value.extract().map_err(|_| wrong_type("True or False"))?,
+        Field::Size(field) => {
+            let wanted = "two whole numbers";
+            let [width, height]: [Bound<PyAny>; 2] = value.extract().map_err(|_| wrong_type(wanted))?;
+            **field = [whole(&width, wanted)?, whole(&height, wanted)?];
+        }
+        Field::Enum(field) => {
+            let identifiers: Vec<&str> = field.items().iter().map(|&[identifier, ..]| identifier).collect();
+            let allowed = format!("one of {}", identifiers.join(", "));
+            if !field.choose(value.extract().map_err(|_| wrong_type(&allowed))?) {
+                return Err(Error::InvalidOption { name, allowed, value: format!("{value:?}") }.into());
+            }
+        }
+    }
+    Ok(())
+}
+
+pub fn describe<'py>(py: Python<'py>, row: Row) -> PyResult<Bound<'py, PyDict>> {
+    let texts = [
+        ("name", row.name),
+        ("label", row.label),
+        ("description", row.description),
+        ("section", row.section),
+    ];
+    let dict = texts.into_py_dict(py)?;
+    dict.set_item("only_with", row.only_with.iter().copied().into_py_dict(py)?)?;
+    if let Some(range) = row.range {
+        for (key, bound) in [("min", if range.or_zero { 0.0 } else { range.min }), ("max", range.max)] {
+            match row.field {
+                Field::Float(_) => dict.set_item(key, bound)?,
+                _ => dict.set_item(key, bound as u32)?,
+            }
+        }
+    }
+    let (kind, default) = match row.field {
+        Field::Int(value) => ("int", value.into_bound_py_any(py)?),
+        Field::Float(value) => ("float", value.into_bound_py_any(py)?),
+        Field::Bool(value) => ("bool", value.into_bound_py_any(py)?),
+        Field::Size(&mut [width, height]) => ("size", (width, height).into_bound_py_any(py)?),
+        Field::Enum(value) => {
+            dict.set_item("items", value.items())?;
+            ("enum", value.identifier().into_bound_py_any(py)?)
+        }
+    };
+    dict.set_item("kind", kind)?;
+    dict.set_item("default", default)?;
+    Ok(dict)
+}
