@@ -1,0 +1,97 @@
+"""Opens a mesh for bulk reading, and writes its UVs back, in or out of Edit Mode.
+
+In Edit Mode the data is in a bmesh, which has no bulk access, so it is read from a scratch mesh.
+Reloading the bmesh from that mesh is about four times as quick as a loop over its corners, and
+twice as quick as two mode switches. Edit Mode's own undo makes the same round trip.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import bmesh
+import bpy
+
+from . import attributes
+from .attributes import Array
+
+
+class Access:
+    """A mesh outside Edit Mode. `readable` has its arrays."""
+
+    def __init__(self, mesh: bpy.types.Mesh) -> None:
+        self.mesh = self.readable = mesh
+
+    def write_uv(self, uv_map: str, uv: Array) -> None:
+        attributes.write_uv(self.mesh, uv_map, uv)
+        self.mesh.update()
+
+
+class _ReloadingAccess(Access):
+    def __init__(self, mesh: bpy.types.Mesh, scratch: bpy.types.Mesh) -> None:
+        self.mesh, self.readable = mesh, scratch
+        bmesh.from_edit_mesh(mesh).to_mesh(scratch)
+
+    def write_uv(self, uv_map: str, uv: Array) -> None:
+        attributes.write_uv(self.readable, uv_map, uv)
+        edited = bmesh.from_edit_mesh(self.mesh)
+        select_mode = edited.select_mode
+        edited.clear()
+        edited.from_mesh(self.readable)
+        if select_mode:
+            edited.select_mode = select_mode
+        bmesh.update_edit_mesh(self.mesh, loop_triangles=True, destructive=True)
+
+
+class _CornerAccess(Access):
+    """For a bmesh that remembers its original vertex numbers, which `to_mesh` would reset."""
+
+    def __init__(self, mesh: bpy.types.Mesh, scratch: bpy.types.Mesh) -> None:
+        self.mesh, self.readable = mesh, scratch
+        copy = bmesh.from_edit_mesh(mesh).copy()
+        copy.to_mesh(scratch)
+        copy.free()
+
+    def write_uv(self, uv_map: str, uv: Array) -> None:
+        edited = bmesh.from_edit_mesh(self.mesh)
+        layer = edited.loops.layers.uv[uv_map]
+        numbers = iter(uv.data)
+        points = zip(numbers, numbers, strict=True)
+        for face in edited.faces:
+            for corner, point in zip(face.loops, points, strict=False):
+                corner[layer].uv = point
+        bmesh.update_edit_mesh(self.mesh, loop_triangles=False, destructive=False)
+
+
+def _meshes_with_numbered_vertices() -> set[bpy.types.Mesh]:
+    """Hooks and vertex parents name vertices by number, as shape keys do."""
+    found = set()
+    for obj in bpy.data.objects:
+        if obj.parent and obj.parent_type in {"VERTEX", "VERTEX_3"}:
+            found.add(obj.parent.data)
+        if obj.mode == "EDIT" and any(modifier.type == "HOOK" for modifier in obj.modifiers):
+            found.add(obj.data)
+    return found
+
+
+@contextmanager
+def opened(meshes: list[bpy.types.Mesh]) -> Iterator[list[Access]]:
+    """One `Access` per mesh. The meshes must not be edited while they are open."""
+    scratches = {mesh: bpy.data.meshes.new(".skerry") for mesh in meshes if mesh.is_editmode}
+    numbered = _meshes_with_numbered_vertices() if scratches else set()
+
+    def open_one(mesh: bpy.types.Mesh) -> Access:
+        if mesh not in scratches:
+            return Access(mesh)
+        if mesh.shape_keys or mesh in numbered:
+            return _CornerAccess(mesh, scratches[mesh])
+        return _ReloadingAccess(mesh, scratches[mesh])
+
+    try:
+        yield [open_one(mesh) for mesh in meshes]
+    finally:
+        if scratches:
+            bpy.data.batch_remove(list(scratches.values()))
+
+
+def face_count(mesh: bpy.types.Mesh) -> int:
+    return len(bmesh.from_edit_mesh(mesh).faces if mesh.is_editmode else mesh.polygons)

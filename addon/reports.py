@@ -1,0 +1,40 @@
+"""The report that an operator leaves for scripts, and its wording for people."""
+
+import json
+from typing import Any
+
+import bpy
+
+Report = dict[str, Any]
+
+
+def store(context: bpy.types.Context, report: Report) -> None:
+    context.window_manager.skerry_report = json.dumps(report)
+
+
+def last(context: bpy.types.Context) -> Report | None:
+    text = context.window_manager.skerry_report
+    return json.loads(text) if text else None
+
+
+def refusal(reason: str) -> Report:
+    """Replaces the last report, which a script might otherwise take for this call's."""
+    return {"coverage": 0.0, "islands": 0, "device": None, "faults": [reason], "warnings": []}
+
+
+def problems(report: Report) -> list[str]:
+    return [*report["faults"], *report["warnings"]]
+
+
+def summary(report: Report) -> str:
+    line = (
+        f"{report['coverage']:.1%} coverage, {_count(report['islands'], 'island')}, "
+        f"{report['seconds']:.2f} s on {report['device']}"
+    )
+    if found := problems(report):
+        line += f", {_count(len(found), 'warning')}"
+    return line
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,82 @@
+"""Blender properties and their controls, all made from the library's table of options."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+
+from skerry import _native
+
+Option = Mapping[str, Any]
+
+OPTIONS: Sequence[Option] = _native.options()
+_LARGEST_INT = 2**31 - 1  # Blender's integer properties are 32 bits, signed
+
+
+def _property(option: Option, *, stored: bool) -> Any:
+    common = {
+        "name": option["label"],
+        "description": option["description"].removesuffix("."),  # Blender adds the full stop
+        "default": option["default"],
+        # Without SKIP_SAVE, an omitted argument would take the last value used.
+        "options": set() if stored else {"SKIP_SAVE"},
+    }
+    kind = option["kind"]
+    if kind == "bool":
+        return bpy.props.BoolProperty(**common)
+    if kind == "enum":
+        # A .blend file stores the number. The table only ever appends, so numbers are stable.
+        items = [(*item, number) for number, item in enumerate(option["items"])]
+        return bpy.props.EnumProperty(items=items, **common)
+
+    # Blender clamps to hard limits in silence. A script's arguments get soft ones, so that a
+    # value out of range reaches the library and is refused by name.
+    low, high = ("min", "max") if stored else ("soft_min", "soft_max")
+    common |= {low: option["min"], high: min(option["max"], _LARGEST_INT)}
+    if kind == "float":
+        return bpy.props.FloatProperty(**common)
+    if kind == "size":
+        return bpy.props.IntVectorProperty(size=2, subtype="XYZ", **common)
+    return bpy.props.IntProperty(**common)
+
+
+def add_properties(cls: type, *, stored: bool) -> None:
+    """Give a class one property per option, as scene settings or as operator arguments."""
+    cls.__annotations__ = {option["name"]: _property(option, stored=stored) for option in OPTIONS}
+
+
+class SkerrySettings(bpy.types.PropertyGroup):
+    """The panel's settings, saved with the scene."""
+
+
+add_properties(SkerrySettings, stored=True)
+
+
+def applies(option: Option, holder: Any) -> bool:
+    return all(getattr(holder, name) in allowed for name, allowed in option["only_with"].items())
+
+
+def values(holder: Any) -> dict[str, Any]:
+    """The options that an operator or the scene's settings hold, as the library takes them."""
+    return {option["name"]: _plain(option, getattr(holder, option["name"])) for option in OPTIONS}
+
+
+def _plain(option: Option, value: Any) -> Any:
+    if option["kind"] == "size":
+        return tuple(value)
+    if option["kind"] == "float":
+        # Blender holds 0.1 as a float32. Going by its shortest decimal gives the library's 0.1
+        # back, and with it the same layout as `skerry.pack`.
+        return float(str(np.float32(value)))
+    return value
+
+
+def draw(layout: Any, holder: Any, section: str) -> None:
+    """Draw the controls of one section that apply at present."""
+    column = layout.column()
+    column.use_property_split = True
+    column.use_property_decorate = False
+    for option in OPTIONS:
+        if option["section"] == section and applies(option, holder):
+            column.prop(holder, option["name"])

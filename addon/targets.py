@@ -1,0 +1,110 @@
+"""Finds the meshes to pack, and what the artist should know about their objects."""
+
+from dataclasses import dataclass
+
+import bpy
+
+from skerry import PackError, _native
+
+from . import access
+
+_NAMES_SHOWN = 5  # a longer list would not fit in a message
+
+
+@dataclass
+class Target:
+    """A mesh to pack, and the chosen objects that use it."""
+
+    mesh: bpy.types.Mesh
+    objects: list[bpy.types.Object]
+
+    @property
+    def name(self) -> str:
+        return str(self.objects[0].name)
+
+    @property
+    def uv_map(self) -> str:
+        return str(self.mesh.uv_layers.active.name)
+
+
+def find(context: bpy.types.Context) -> tuple[list[Target], list[str]]:
+    """The targets, and a warning for each chosen mesh that cannot be one."""
+    chosen = context.objects_in_mode if context.mode == "EDIT_MESH" else context.selected_objects
+    by_mesh: dict[bpy.types.Mesh, Target] = {}
+    # By name, so that the layout does not depend on which object is active.
+    for obj in sorted(chosen, key=lambda obj: obj.name_full):
+        if obj.type == "MESH" and access.face_count(obj.data):
+            by_mesh.setdefault(obj.data, Target(obj.data, [])).objects.append(obj)
+
+    targets, skipped = [], []
+    for target in by_mesh.values():
+        if reason := _why_not_packable(target.mesh):
+            skipped.append(f'"{target.name}" was not packed: {reason}.')
+        else:
+            targets.append(target)
+    if not targets:
+        raise PackError(" ".join(skipped) or "Nothing to pack: select a mesh that has faces.")
+    _require_within_limit(targets)
+    return targets, skipped
+
+
+def _why_not_packable(mesh: bpy.types.Mesh) -> str | None:
+    # Blender accepts a write to either kind of mesh, and drops it on saving.
+    if not mesh.is_editable or mesh.override_library:
+        return "its mesh is linked from a library, so make it local first"
+    if mesh.uv_layers.active is None:
+        return "it has no UV map, so unwrap it first"
+    return None
+
+
+def _require_within_limit(targets: list[Target]) -> None:
+    """Refuses before anything is copied. The library makes the exact count, of triangles."""
+    limit = _native.limits()["triangles"]
+    faces = sum(access.face_count(target.mesh) for target in targets)
+    if faces > limit:
+        raise PackError(
+            f"{_listed([target.name for target in targets])}: {faces:,} faces are more than "
+            f"the {limit:,} triangles that Skerry packs at once."
+        )
+
+
+def warnings(targets: list[Target]) -> list[str]:
+    """What will still overlap once these targets are packed."""
+    users: dict[bpy.types.Mesh, list[str]] = {target.mesh: [] for target in targets}
+    if any(mesh.users > 1 for mesh in users):
+        for obj in bpy.data.objects:
+            if obj.data in users:
+                users[obj.data].append(obj.name)
+    found = [
+        f"{_listed(names)} share one mesh, which was packed once, so they share their UVs too."
+        for names in users.values()
+        if len(names) > 1
+    ]
+    return found + [
+        f'The modifier "{modifier.name}" on "{obj.name}" makes copies that overlap the packed '
+        "UVs. Before baking, apply it and pack again, or give it a UV offset of 1."
+        for target in targets
+        for obj in target.objects
+        for modifier in obj.modifiers
+        if _overlaps_uvs(modifier)
+    ]
+
+
+def _overlaps_uvs(modifier: bpy.types.Modifier) -> bool:
+    if not (modifier.show_viewport or modifier.show_render):
+        return False
+    if modifier.type == "ARRAY":
+        copies = modifier.fit_type != "FIXED_COUNT" or modifier.count > 1
+        return bool(copies and max(abs(modifier.offset_u), abs(modifier.offset_v)) < 1)
+    if modifier.type == "MIRROR":
+        shift_u = modifier.offset_u + modifier.use_mirror_u * modifier.mirror_offset_u
+        shift_v = modifier.offset_v + modifier.use_mirror_v * modifier.mirror_offset_v
+        axes = sum(modifier.use_axis)
+        # Every axis adds the same offset, so with two of them two copies always coincide.
+        return bool(axes > 1 or (axes == 1 and max(abs(shift_u), abs(shift_v)) < 1))
+    return False
+
+
+def _listed(names: list[str]) -> str:
+    shown = ", ".join(f'"{name}"' for name in names[:_NAMES_SHOWN])
+    return shown if len(names) <= _NAMES_SHOWN else f"{shown} and {len(names) - _NAMES_SHOWN} more"

@@ -1,0 +1,47 @@
+"""Finds the texture size that a pack is for, from the materials' images."""
+
+from collections.abc import Iterable, Iterator
+
+import bpy
+
+Size = tuple[int, int]
+
+
+def _image_nodes(tree: bpy.types.NodeTree) -> Iterator[bpy.types.Node]:
+    """The active one first. `show_texture` stays on the image node that was last active."""
+    for node in sorted(tree.nodes, key=lambda node: (node != tree.nodes.active, not node.show_texture)):
+        if node.type == "TEX_IMAGE" and node.image:
+            yield node
+        elif node.type == "GROUP" and node.node_tree:
+            yield from _image_nodes(node.node_tree)
+
+
+def active_images(materials: Iterable[bpy.types.Material | None]) -> list[bpy.types.Image]:
+    """Each material's active image, in order."""
+    trees = (material.node_tree for material in materials if material and material.node_tree)
+    nodes = (next(_image_nodes(tree), None) for tree in trees)
+    return list(dict.fromkeys(node.image for node in nodes if node))
+
+
+def resolve_size(asked: Size, images: list[bpy.types.Image]) -> tuple[Size, list[str]]:
+    """Fills in a side of 0 from the first image that loads, with a warning if others differ."""
+    if all(asked):
+        return asked, []
+    loaded = [image for image in images if all(image.size)]  # asking for the size loads the file
+    if not loaded:
+        return asked, [
+            f'The image "{image.name}" could not be loaded, so its size was not used.' for image in images[:1]
+        ]
+    first = loaded[0]
+    size = (asked[0] or first.size[0], asked[1] or first.size[1])
+    if all(tuple(image.size) == tuple(first.size) for image in loaded):
+        return size, []
+    return size, [f'The materials have images of different sizes. The size of "{first.name}" was used.']
+
+
+def udim_warnings(images: list[bpy.types.Image]) -> list[str]:
+    return [
+        f'The image "{image.name}" has several UDIM tiles, but all islands went into tile 1001.'
+        for image in images
+        if image.source == "TILED" and len(image.tiles) > 1
+    ]
