@@ -1,0 +1,1 @@
+"""The parts of the benchmarks. Only `scene` and `operators` import bpy."""

@@ -1,0 +1,68 @@
+"""Runs each job in a process of its own, so that none inherits another's memory or warm caches."""
+
+import importlib
+import multiprocessing
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+import blender_profile
+
+from .layout import Layout
+from .task import Packed, Task, cost_of
+
+Result = TypeVar("Result")
+
+
+def _silence() -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Blender prints every operator's message
+
+
+def isolated(job: Callable[..., Result], *arguments: object) -> Result:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _silence) as pool:
+        return pool.submit(job, *arguments).result()
+
+
+def load(path: Path) -> Layout:
+    blender_profile.start()
+    from . import scene
+
+    return scene.load(path)
+
+
+def skerry(layout: Layout, task: Task, extension: Path, effort: str) -> Packed:
+    blender_profile.start(extension)
+    from . import operators
+
+    return operators.skerry(layout, task, effort)
+
+
+def peer(layout: Layout, task: Task, name: str) -> Packed:
+    if name.startswith("xatlas"):
+        from . import xatlas_peer
+
+        return xatlas_peer.pack(layout, task, brute_force=name == "xatlas-brute")
+    blender_profile.start()
+    from . import operators
+
+    return (operators.blender_add if name == "blender" else operators.blender_fraction)(layout, task)
+
+
+def library(layout: Layout, task: Task, extension: Path, effort: str) -> Packed:
+    """`skerry.pack` from the wheel inside the zip, with no Blender."""
+    with tempfile.TemporaryDirectory() as site:
+        shutil.unpack_archive(extension, site)
+        shutil.unpack_archive(next(Path(site).glob("wheels/*.whl")), site, "zip")
+        sys.path.insert(0, site)
+        module = importlib.import_module("skerry")
+    results = []
+    options = task.skerry_options(effort)
+    cost = cost_of(lambda: results.append(module.pack(layout.uv, layout.triangles, **options)))
+    return Packed(np.asarray(results[0].uv).reshape(-1, 2), cost)
