@@ -1,0 +1,62 @@
+#!/usr/bin/env python3
+"""Run every check: linters, Rust tests, the wheel's tests, and the zip's tests in real Blender."""
+
+import argparse
+import functools
+import tempfile
+import time
+import zipfile
+
+import package
+import toolbox
+from toolbox import run
+
+built = functools.cache(package.build)
+
+
+def lint() -> None:
+    python = toolbox.check_python()
+    run("cargo", "fmt", "--check")
+    run(python, "-m", "ruff", "check")
+    run(python, "-m", "ruff", "format", "--check")
+    run(python, "-m", "mypy")
+    run("cargo", "clippy", "--locked", "--all-targets", "--all-features", "--", "-D", "warnings")
+
+
+def rust() -> None:
+    run("cargo", "test", "--locked")
+
+
+def wheel() -> None:
+    # Unpacked beside the shared environment, not into it, so that checkouts cannot mix.
+    with tempfile.TemporaryDirectory() as site, zipfile.ZipFile(built().wheel) as archive:
+        archive.extractall(site)
+        pytest = (toolbox.check_python(), "-m", "pytest")
+        run(*pytest, "tests", "--ignore", "tests/blender", env={"PYTHONPATH": site})
+
+
+def blender() -> None:
+    built()
+    for version in (toolbox.OLDEST_BLENDER, toolbox.NEWEST_BLENDER):
+        print(f"Blender {version}", flush=True)
+        run(toolbox.blender_python(version), "-m", "pytest", "tests/blender")
+
+
+STAGES = {stage.__name__: stage for stage in (lint, rust, wheel, blender)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("stages", nargs="*", help=f"any of {', '.join(STAGES)} (default: all)")
+    names = parser.parse_args().stages or list(STAGES)
+    if unknown := set(names) - set(STAGES):
+        parser.error(f"no such stage: {', '.join(sorted(unknown))}")
+    for name in names:
+        print(f"== {name}", flush=True)
+        start = time.monotonic()
+        STAGES[name]()
+        print(f"== {name} passed in {time.monotonic() - start:.0f} s", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+#!/usr/bin/env python3
+"""Write docs/settings.md from the library's table of options."""
+
+import argparse
+import importlib
+import sys
+import tempfile
+import zipfile
+from typing import Any
+
+import package
+import toolbox
+from toolbox import ROOT
+
+PAGE = ROOT / "docs" / "settings.md"
+_INTRODUCTION = """\
+<!-- Written by scripts/write_settings.py from the library's table of options. -->
+# Settings
+
+Each setting is a control in the Skerry tab, an argument of `bpy.ops.uv.skerry_pack` and a keyword
+of `skerry.pack`. In a script, an argument that is left out takes its default.
+"""
+_SECTIONS = {"main": "Main", "advanced": "Advanced"}
+
+
+def _number(value: float) -> str:
+    return str(int(value)) if value == int(value) else str(value)
+
+
+def _values(option: dict[str, Any]) -> str:
+    if option["kind"] == "enum":
+        return "<br>".join(f"`{name}` ({label}): {meaning}" for name, label, meaning in option["items"])
+    if option["kind"] == "bool":
+        return "`True` or `False`"
+    span = f"{_number(option['min'])} to {_number(option['max'])}"
+    return f"two of {span}" if option["kind"] == "size" else span
+
+
+def _row(option: dict[str, Any]) -> str:
+    default = tuple(option["default"]) if option["kind"] == "size" else option["default"]
+    meaning = option["description"].removesuffix(".") + "."
+    for name, allowed in option["only_with"].items():
+        meaning += f" Only with `{name}` {' or '.join(f'`{value}`' for value in allowed)}."
+    cells = (option["label"], f"`{option['name']}`", f"`{default}`", _values(option), meaning)
+    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
+
+
+def page(options: list[dict[str, Any]], limits: dict[str, int]) -> str:
+    lines = [_INTRODUCTION]
+    for section, title in _SECTIONS.items():
+        lines += [f"## {title}\n", "| Control | Argument | Default | Values | Meaning |", "|---" * 5 + "|"]
+        lines += [_row(option) for option in options if option["section"] == section] + [""]
+    lines += [
+        "## Limits\n",
+        f"One pack takes up to {limits['triangles']:,} triangles in {limits['islands']:,} islands, on a "
+        f"texture of up to {limits['texture_px']:,} pixels a side.\nMore is refused.\n",
+    ]
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    toolbox.continue_in(toolbox.check_python())  # for numpy
+    with tempfile.TemporaryDirectory() as site, zipfile.ZipFile(package.build().wheel) as wheel:
+        wheel.extractall(site)
+        sys.path.insert(0, site)
+        native = importlib.import_module("skerry._native")
+        PAGE.write_text(page(native.options(), native.limits()), encoding="utf-8")
+    print(PAGE)

@@ -1,0 +1,37 @@
+"""These tests run in real Blender, against the zip that scripts/package.py built, once installed."""
+
+import importlib
+import tomllib
+
+import pytest
+
+import blender_profile
+import package
+
+VERSION = tomllib.loads(package.MANIFEST.read_text(encoding="utf-8"))["version"]
+ZIP = package.DIST / f"skerry-{VERSION}-linux_x64.zip"
+if not ZIP.exists():
+    pytest.exit(f"{ZIP} is missing: run scripts/package.py first")
+blender_profile.start(ZIP)
+
+
+@pytest.fixture(autouse=True)
+def empty_scene():
+    import bpy
+
+    bpy.ops.wm.read_homefile(use_empty=True)
+
+
+@pytest.fixture
+def extension_zip():
+    return ZIP
+
+
+@pytest.fixture
+def addon():
+    return importlib.import_module("bl_ext.user_default.skerry")
+
+
+@pytest.fixture(params=["OBJECT", "EDIT"])
+def mode(request):
+    return request.param
