@@ -12,6 +12,7 @@ from scenes import SQUARE, boxes, dominoes, polygons
 
 BLENDER = "{}.{}".format(*bpy.app.version)
 once = pytest.mark.skipif(BLENDER != toolbox.OLDEST_BLENDER, reason="starts Blender many times")
+needs_gltf_exporter = pytest.mark.skipif(BLENDER == "4.2", reason="its exporter makes bpy crash at exit")
 
 
 def run(script, *arguments):
@@ -41,7 +42,7 @@ def test_multiplied_islands_are_as_many_as_asked_and_all_different():
         ("blend", "wm.save_as_mainfile"),
         ("OBJ", "wm.obj_export"),
         ("fbx", "export_scene.fbx"),
-        ("glb", "export_scene.gltf"),
+        pytest.param("glb", "export_scene.gltf", marks=needs_gltf_exporter),
         ("usda", "wm.usd_export"),
         ("ply", "wm.ply_export"),
     ],
