@@ -57,6 +57,11 @@ def applies(option: Option, holder: Any) -> bool:
     return all(getattr(holder, name) in allowed for name, allowed in option["only_with"].items())
 
 
+def shown(holder: Any, section: str) -> list[str]:
+    """The names of one section's options that apply at present."""
+    return [option["name"] for option in OPTIONS if option["section"] == section and applies(option, holder)]
+
+
 def values(holder: Any) -> dict[str, Any]:
     """The options that an operator or the scene's settings hold, as the library takes them."""
     return {option["name"]: _plain(option, getattr(holder, option["name"])) for option in OPTIONS}
@@ -77,6 +82,5 @@ def draw(layout: Any, holder: Any, section: str) -> None:
     column = layout.column()
     column.use_property_split = True
     column.use_property_decorate = False
-    for option in OPTIONS:
-        if option["section"] == section and applies(option, holder):
-            column.prop(holder, option["name"])
+    for name in shown(holder, section):
+        column.prop(holder, name)

@@ -61,5 +61,9 @@ class SKERRY_PT_advanced(_InSidebar, bpy.types.Panel):
     bl_parent_id = "SKERRY_PT_pack"
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012 (Blender requires a set)
 
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return super().poll(context) and bool(settings.shown(context.scene.skerry, "advanced"))
+
     def draw(self, context: bpy.types.Context) -> None:
         settings.draw(self.layout, context.scene.skerry, "advanced")

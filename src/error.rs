@@ -28,6 +28,12 @@ pub enum Error {
         .texture_size[0], .texture_size[1]
     )]
     NoRoom { islands: usize, texture_size: [u32; 2], advice: String },
+    /// A side of a box, a strip or an atlas is out of range.
+    #[error("{name} is {value}, but must be a whole number from 1 to {}", crate::limits::BOX_SIDE)]
+    InvalidSide { name: String, value: String },
+    /// A box does not fit across its strip.
+    #[error("A strip {strip} wide cannot hold box {index}, which is {width} wide")]
+    WiderThanStrip { index: usize, width: u32, strip: u32 },
     /// The search gave a layout that the verifier rejects. This is a bug in Skerry.
     #[error("The layout failed its final check and was discarded: {0}. This is a bug in Skerry")]
     Unverified(String),

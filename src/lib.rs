@@ -22,12 +22,13 @@ mod limits;
 mod mesh;
 pub mod model;
 pub mod options;
+mod orient;
 mod pack;
 mod pieces;
 #[cfg(feature = "python")]
 mod python;
 pub mod random;
-pub mod rect;
+mod rect;
 mod report;
 mod room;
 pub mod shape;
@@ -35,6 +36,7 @@ pub mod verify;
 
 pub use error::Error;
 pub use mesh::Mesh;
-pub use options::{Device, Effort, Options, Rotation};
+pub use options::{Device, Effort, Mode, Options, Orient, Rotation, StripMethod};
 pub use pack::{Packed, pack};
+pub use rect::{SpritePacker, StripPacking, pack_strip};
 pub use report::Report;

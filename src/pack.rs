@@ -9,7 +9,8 @@ use crate::error::{Error, Result};
 use crate::islands::{ITEMS_PER_TASK, UNSELECTED};
 use crate::mesh::Mesh;
 use crate::model::{Frame, Layout, Placement, Problem, Stop};
-use crate::options::Options;
+use crate::options::{Mode, Options, Orient};
+use crate::orient::Oriented;
 use crate::pieces::Scene;
 use crate::report::{FaceName, Report, overlaps};
 use crate::verify::shapes::Shapes;
@@ -51,13 +52,18 @@ pub fn pack(meshes: &[Mesh], options: &Options) -> Result<Packed> {
 
     let deadline = (options.time_limit > 0.0).then(|| started + Duration::from_secs_f64(options.time_limit));
     let frame = room::search_frame(&asked);
-    let problem = Problem { pieces: &scene.pieces, frame, turns: options.turns(), stop: Stop { deadline } };
-    let start = boxes::start(&problem).ok_or_else(|| room::refusal(&asked, scene.pieces.len()))?;
-    let found = shape::pack(&problem, options, start)?;
+    let oriented = Oriented::new(&scene.pieces, options.orient);
+    let problem =
+        Problem { pieces: oriented.pieces(), frame, turns: options.turns(), stop: Stop { deadline } };
+    let found = search(&problem, options, &asked)?;
+    let layout = oriented.for_given_pieces(found.layout);
     log::debug!("Finished the search after {:.1?}", started.elapsed());
 
-    let mut packed = finish(scene, &asked, &found.layout)?;
+    // The other settings ask for an arrangement, which a fuller input does not make up for.
+    let may_keep_input = options.mode == Mode::Shape && options.orient == Orient::None;
+    let mut packed = finish(scene, &asked, &layout, may_keep_input)?;
     let report = &mut packed.report;
+    report.warnings.extend(found.warning.map(String::from));
     if found.gpu.is_some() {
         (report.device, report.gpu) = ("CUDA", found.gpu);
     }
@@ -72,11 +78,35 @@ pub fn pack(meshes: &[Mesh], options: &Options) -> Result<Packed> {
     Ok(packed)
 }
 
-/// Applies the layout, unless the input is valid and covers more.
-fn finish(scene: Scene, asked: &Frame, layout: &Layout) -> Result<Packed> {
+struct Found {
+    layout: Layout,
+    gpu: Option<String>,
+    warning: Option<&'static str>,
+}
+
+fn search(problem: &Problem, options: &Options, asked: &Frame) -> Result<Found> {
+    let start = || boxes::start(problem).ok_or_else(|| room::refusal(asked, problem.pieces.len()));
+    let boxed = match options.mode {
+        Mode::Shape => {
+            let found = shape::pack(problem, options, start()?)?;
+            return Ok(Found { layout: found.layout, gpu: found.gpu, warning: None });
+        }
+        Mode::Strip => boxes::pack_in_strip(problem, options.strip_method),
+        Mode::Sprite => boxes::pack_as_sprites(problem),
+    };
+    let warning = "The chosen method has no room for so many margins, so the islands were laid in plain rows";
+    Ok(Found {
+        warning: boxed.is_none().then_some(warning),
+        layout: boxed.map_or_else(start, Ok)?,
+        gpu: None,
+    })
+}
+
+/// Applies the layout, unless the input may be kept, is valid and covers more.
+fn finish(scene: Scene, asked: &Frame, layout: &Layout, may_keep_input: bool) -> Result<Packed> {
     let old_uv: Vec<&[[f32; 2]]> = scene.meshes.iter().map(|mesh| mesh.uv).collect();
     let input = outlines_px(&scene, &old_uv, asked.size);
-    if layout.scale < 1.0 && verify::passes(&input, asked, room::hair_px(asked)) {
+    if may_keep_input && layout.scale < 1.0 && verify::passes(&input, asked, room::hair_px(asked)) {
         return Ok(keep_input(scene, asked, &input));
     }
     let (stacked, applied) =

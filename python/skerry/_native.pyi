@@ -1,7 +1,7 @@
 """The Rust library. Only the package and the Blender add-on may rely on this module."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NotRequired, TypedDict, type_check_only
+from typing import Any, Literal, NotRequired, SupportsFloat, TypedDict, final, type_check_only
 
 from skerry._types import Report
 
@@ -35,6 +35,21 @@ class PackedMeshes(TypedDict):
     islands: list[bytearray]  # for each mesh, an int32 per triangle: -1 if not packed
     transforms: bytearray  # a 2 x 3 float64 matrix per island
     report: Report
+
+@final
+class SpritePacker:
+    """Hands out places in an atlas of fixed size, one sprite at a time."""
+
+    def __new__(cls, width: SupportsFloat, height: SupportsFloat) -> SpritePacker: ...
+    def alloc(self, w: SupportsFloat, h: SupportsFloat) -> tuple[int, int] | None:
+        """The (x, y) of a new sprite, or None, with nothing changed, if no free region holds it."""
+
+    @property
+    def free_regions(self) -> list[tuple[int, int, int, int]]:
+        """The (x, y, width, height) of each free region, by falling perimeter."""
+
+def pack_strip(sizes: object, width: SupportsFloat, method: str) -> tuple[bytearray, int]:
+    """Two int64 for each box, and the height."""
 
 def options() -> list[Option]:
     """The table of options, in the panel's order."""

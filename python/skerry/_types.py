@@ -3,14 +3,22 @@
 from collections.abc import Sequence
 from typing import Literal, TypedDict
 
+StripMethod = Literal[
+    "NFDH", "FFDH", "SLEATOR", "SPLIT", "SAS", "AD_SAS", "SKYLINE", "BEST",
+    "nfdh", "ffdh", "sleator", "split", "sas", "ad_sas", "skyline", "best",
+]  # fmt: skip
+
 
 class Options(TypedDict, total=False):
+    mode: Literal["SHAPE", "STRIP", "SPRITE", "shape", "strip", "sprite"]
     texture_size: Sequence[int]
     margin_px: float
     border_px: float
+    orient: Literal["NONE", "AUTO", "HORIZONTAL", "VERTICAL", "none", "auto", "horizontal", "vertical"]
     rotation: Literal["NONE", "HALF", "QUARTER", "ANY", "none", "half", "quarter", "any"]
     rotation_step: float
     effort: Literal["FAST", "BALANCED", "BEST", "fast", "balanced", "best"]
+    strip_method: StripMethod
     time_limit: float
     seed: int
     device: Literal["AUTO", "CPU", "CUDA", "auto", "cpu", "cuda"]

@@ -4,9 +4,17 @@
 //! *room* is the frame inside its border, with one margin added likewise. Slots that do not
 //! overlap inside the room keep both the margin and the border.
 
+mod demand;
+mod modes;
+mod plan;
 mod poses;
 mod shelves;
 #[cfg(test)]
 mod tests;
+mod tighten;
 
+pub use modes::{pack_as_sprites, pack_in_strip};
 pub use shelves::start;
+
+/// The share of the scale given up to rounding in sums of up to a million lengths.
+const ROUNDING: f64 = 1e-10;

@@ -40,28 +40,33 @@ impl Pose {
     }
 }
 
-/// Ways to turn all the pieces: lying and standing if that is allowed, as given and straightened.
-pub fn pose_sets(problem: &Problem) -> Vec<Vec<Pose>> {
+/// A pose for every piece in each *stance*: lying and then standing, or the only one allowed.
+pub type Stances = Vec<Vec<Pose>>;
+
+/// The stances of the pieces as given, and straightened if that is allowed and changes any.
+pub fn ways_to_turn(problem: &Problem) -> Vec<Stances> {
     let Problem { pieces, turns, .. } = *problem;
     let given: Vec<Pose> = pieces.iter().map(|piece| Pose::new(piece, DVec2::X)).collect();
-    let mut sets = Vec::new();
     let only_quarters = matches!(turns, Turns::Step(step) if step % 90.0 == 0.0);
-    if !only_quarters {
-        let straight: Vec<_> =
-            pieces.iter().zip(&given).map(|(piece, &pose)| straightened(piece, pose, turns)).collect();
-        if !turns.allows(90.0) || straight.iter().any(|pair| pair[0].turn != DVec2::X) {
-            sets.extend(lying_and_standing(straight.into_iter()));
-        }
-    }
-    if turns.allows(90.0) {
-        sets.extend(lying_and_standing(given.iter().map(|&pose| [pose, pose.quarter_turned()])));
+    let straight = (!only_quarters)
+        .then(|| {
+            pieces
+                .iter()
+                .zip(&given)
+                .map(|(piece, &pose)| straightened(piece, pose, turns))
+                .collect::<Vec<_>>()
+        })
+        .filter(|pairs| !turns.allows(90.0) || pairs.iter().any(|pair| pair[0].turn != DVec2::X))
+        .map(|pairs| lying_and_standing(pairs.into_iter()));
+    let upright = if turns.allows(90.0) {
+        lying_and_standing(given.iter().map(|&pose| [pose, pose.quarter_turned()]))
     } else if turns.allows(270.0) {
         let turned = pieces.iter().map(|piece| Pose::new(piece, DVec2::NEG_Y));
-        sets.extend(lying_and_standing(given.into_iter().zip(turned).map(Into::into)));
+        lying_and_standing(given.into_iter().zip(turned).map(Into::into))
     } else {
-        sets.push(given);
-    }
-    sets
+        vec![given]
+    };
+    std::iter::once(upright).chain(straight).collect()
 }
 
 /// The allowed poses nearest to the smallest box, one along it and one across.
@@ -81,7 +86,7 @@ fn straightened(piece: &Piece, given: Pose, turns: Turns) -> [Pose; 2] {
 }
 
 /// Parts each pair into its flatter and its taller pose. A square keeps the first in both.
-fn lying_and_standing(pairs: impl Iterator<Item = [Pose; 2]>) -> [Vec<Pose>; 2] {
+fn lying_and_standing(pairs: impl Iterator<Item = [Pose; 2]>) -> Stances {
     let (lying, standing) = pairs
         .map(|[first, second]| {
             (
@@ -90,23 +95,5 @@ fn lying_and_standing(pairs: impl Iterator<Item = [Pose; 2]>) -> [Vec<Pose>; 2] 
             )
         })
         .unzip();
-    [lying, standing]
-}
-
-/// No larger scale fits: one box would leave the frame, or the slots would outgrow the room's area.
-/// It is 1 if every box is a point.
-pub fn scale_limit(sizes: impl Iterator<Item = DVec2>, room: DVec2, margin: f64) -> f64 {
-    let (mut largest, mut area, mut sides, mut count) = (DVec2::ZERO, 0.0, 0.0, 0.0);
-    for size in sizes {
-        largest = largest.max(size);
-        area += size.element_product();
-        sides += size.element_sum() * margin;
-        count += 1.0;
-    }
-    if largest == DVec2::ZERO {
-        return 1.0;
-    }
-    let spare = (room.element_product() - count * margin * margin).max(0.0);
-    let by_area = 2.0 * spare / (sides + (sides * sides + 4.0 * area * spare).sqrt());
-    by_area.min((room.x - margin) / largest.x).min((room.y - margin) / largest.y)
+    vec![lying, standing]
 }

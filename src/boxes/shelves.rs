@@ -5,7 +5,9 @@
 
 use glam::{DVec2, Vec2Swizzles};
 
-use super::poses::{Pose, pose_sets, scale_limit};
+use super::ROUNDING;
+use super::demand::Demand;
+use super::poses::{Pose, ways_to_turn};
 use crate::model::{Frame, Layout, Placement, Problem};
 use crate::rect::max_tree::MaxTree;
 
@@ -17,8 +19,6 @@ const FIRST_FIT_TRIALS: u32 = 6;
 const FIRST_FIT_BOXES: usize = 1000;
 /// The width of the room in first fit's whole units.
 const ROW_UNITS: u32 = 1 << 31;
-/// The share of the scale given up to rounding in sums of up to a million widths.
-const ROUNDING: f64 = 1e-10;
 
 /// A valid layout of the pieces' boxes, or `None` if the margins alone overflow the frame.
 pub fn start(problem: &Problem) -> Option<Layout> {
@@ -26,11 +26,12 @@ pub fn start(problem: &Problem) -> Option<Layout> {
     if frame.inner().min_element() < 0.0 {
         return None;
     }
-    let sets = pose_sets(problem);
+    let ways = ways_to_turn(problem);
     // In a square frame, columns of standing boxes are only rows of lying ones, transposed.
     let directions = if frame.size.x == frame.size.y && problem.turns.allows(90.0) { 1 } else { 2 };
-    let mut found: Vec<(Shelving, Rows)> = sets
+    let mut found: Vec<(Shelving, Rows)> = ways
         .iter()
+        .flatten()
         .flat_map(|poses| (0..directions).map(|direction| Shelving::new(poses, frame, direction == 1)))
         .map(|shelving| {
             let rows = shelving.by_next_fit();
@@ -76,7 +77,7 @@ impl<'a> Shelving<'a> {
         let order: Vec<u32> = keys.into_iter().map(|key| key as u32).collect();
         let sizes: Vec<DVec2> = order.iter().map(|&index| facing(poses[index as usize].size)).collect();
         let room = facing(frame.inner()) + frame.margin;
-        let scale_limit = scale_limit(sizes.iter().copied(), room, frame.margin);
+        let scale_limit = Demand::new(sizes.iter().copied(), frame.margin).scale_limit(room);
         Self { poses, transposed, order, sizes, room, margin: frame.margin, scale_limit }
     }
 

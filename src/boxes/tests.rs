@@ -3,6 +3,7 @@ use glam::DVec2;
 use super::*;
 use crate::geometry::{Bounds, degrees_of, turn_by};
 use crate::model::{Frame, Layout, Outline, Piece, Problem, Stop, Turns};
+use crate::options::StripMethod;
 use crate::random::Random;
 
 const QUARTER: Turns = Turns::Step(90.0);
@@ -127,4 +128,69 @@ fn start_fails_only_when_the_margins_overflow() {
     }
     started(&problem(&vec![rectangle(0.0, 0.0, 0.0); 18], [60.0, 30.0], 10.0, QUARTER));
     started(&problem(&[], [60.0, 30.0], 10.0, QUARTER));
+}
+
+/// The sprite mode's scale, or a strip method's.
+fn packed(problem: &Problem, method: Option<StripMethod>) -> f64 {
+    let layout = match method {
+        Some(method) => pack_in_strip(problem, method),
+        None => pack_as_sprites(problem),
+    };
+    let layout = layout.expect("the margins fit");
+    assert_valid(problem, &layout);
+    layout.scale
+}
+
+#[test]
+fn modes_give_equal_squares_the_plain_grid() {
+    for (count, columns) in GRIDS {
+        for margin in [1e-4, 8.0] {
+            for method in [None, Some(StripMethod::Ffdh), Some(StripMethod::Skyline), Some(StripMethod::Best)]
+            {
+                let scale =
+                    packed(&problem(&nearly_equal_squares(count), [2048.0; 2], margin, QUARTER), method);
+                assert!(
+                    scale > (2048.0 / columns - margin) * (1.0 - 1e-5),
+                    "{method:?}: {count} squares at {scale}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn modes_are_valid_and_best_is_best() {
+    for seed in 0..24 {
+        let mut random = Random::new(seed);
+        let count = 1 + random.below(60);
+        let pieces = mixed_pieces(&mut random, count, [1e-12, 1.0, 1e12][seed as usize / 3 % 3]);
+        let margin = [1e-4, 4.0][random.below(2) as usize];
+        let problem = problem(&pieces, FRAMES[seed as usize % 3], margin, ALL_TURNS[seed as usize % 8]);
+        packed(&problem, None);
+        let best = packed(&problem, Some(StripMethod::Best));
+        for method in StripMethod::CLASSIC.into_iter().chain([StripMethod::Skyline]) {
+            assert!(best >= packed(&problem, Some(method)), "seed {seed}, {method:?}");
+        }
+    }
+}
+
+#[test]
+fn modes_turn_a_sliver_to_fit_the_long_side() {
+    let mut pieces = nearly_equal_squares(10);
+    pieces.push(rectangle(0.1, 100.0, 0.0));
+    for size in [[4096.0, 512.0], [512.0, 4096.0]] {
+        for method in [None, Some(StripMethod::Ffdh), Some(StripMethod::Best)] {
+            assert!((packed(&problem(&pieces, size, 4.0, QUARTER), method) * 100.0 - 4092.0).abs() < 1e-3);
+        }
+    }
+}
+
+#[test]
+fn modes_fail_when_the_margins_overflow() {
+    let pieces = nearly_equal_squares(19);
+    for method in [None, Some(StripMethod::Best)] {
+        packed(&problem(&pieces[..18], [60.1, 30.1], 10.0, QUARTER), method);
+    }
+    let crowded = problem(&pieces, [69.0, 39.0], 10.0, QUARTER);
+    assert!(pack_as_sprites(&crowded).is_none() && pack_in_strip(&crowded, StripMethod::Best).is_none());
 }

@@ -1,6 +1,7 @@
 //! The module `skerry._native`. It only converts; `python/skerry/_native.pyi` describes it.
 
 mod arrays;
+mod rect;
 mod settings;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -32,6 +33,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     }
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("PackError", module.py().get_type::<PackError>())?;
+    rect::register(module)?;
     module.add_function(wrap_pyfunction!(options, module)?)?;
     module.add_function(wrap_pyfunction!(limits, module)?)?;
     module.add_function(wrap_pyfunction!(pack_meshes, module)?)

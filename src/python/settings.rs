@@ -8,7 +8,7 @@ use pyo3::types::{IntoPyDict, PyBool, PyDict};
 use crate::error::Error;
 use crate::options::Options;
 use crate::options::define::{Bounded, between};
-use crate::options::export::{Field, Row};
+use crate::options::export::{AnyChoice, Field, Row};
 
 pub fn read(given: &Bound<PyDict>) -> PyResult<Options> {
     let mut options = Options::default();
@@ -42,13 +42,17 @@ fn set(row: &mut Row, value: &Bound<PyAny>) -> PyResult<()> {
             let [width, height]: [Bound<PyAny>; 2] = value.extract().map_err(|_| wrong_type(wanted))?;
             **field = [whole(&width, wanted)?, whole(&height, wanted)?];
         }
-        Field::Enum(field) => {
-            let identifiers: Vec<&str> = field.items().iter().map(|&[identifier, ..]| identifier).collect();
-            let allowed = format!("one of {}", identifiers.join(", "));
-            if !field.choose(value.extract().map_err(|_| wrong_type(&allowed))?) {
-                return Err(Error::InvalidOption { name, allowed, value: format!("{value:?}") }.into());
-            }
-        }
+        Field::Enum(field) => choose(name, *field, value)?,
+    }
+    Ok(())
+}
+
+pub fn choose(name: &'static str, field: &mut dyn AnyChoice, value: &Bound<PyAny>) -> PyResult<()> {
+    let identifiers: Vec<&str> = field.items().iter().map(|&[identifier, ..]| identifier).collect();
+    let allowed = format!("one of {}", identifiers.join(", "));
+    let wrong_type = |_| PyTypeError::new_err(format!("{name} must be {allowed}, not {value:?}"));
+    if !field.choose(value.extract().map_err(wrong_type)?) {
+        return Err(Error::InvalidOption { name, allowed, value: format!("{value:?}") }.into());
     }
     Ok(())
 }

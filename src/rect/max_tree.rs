@@ -26,6 +26,10 @@ impl MaxTree {
         self.nodes[self.leaves() + index]
     }
 
+    pub fn greatest(&self) -> u32 {
+        self.nodes[1]
+    }
+
     /// The row grows to reach `index`.
     pub fn set(&mut self, index: usize, mut value: u32) {
         while index >= self.leaves() {
@@ -43,7 +47,20 @@ impl MaxTree {
 
     /// The first index whose value is at least `least`.
     pub fn first(&self, least: u32) -> Option<usize> {
-        (self.nodes[1] >= least).then(|| self.descend(1, least))
+        (self.greatest() >= least).then(|| self.descend(1, least))
+    }
+
+    /// The first index from `start` on whose value is at least `least`.
+    pub fn first_from(&self, start: usize, least: u32) -> Option<usize> {
+        let mut node = self.leaves() + start;
+        while *self.nodes.get(node)? < least {
+            node += 1;
+            if node.is_power_of_two() {
+                return None;
+            }
+            node >>= node.trailing_zeros();
+        }
+        Some(self.descend(node, least))
     }
 
     fn descend(&self, mut node: usize, least: u32) -> usize {

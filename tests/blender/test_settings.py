@@ -88,6 +88,9 @@ def test_panel_shows_the_last_result(addon):
 @pytest.mark.parametrize(
     ("name", "released"),
     [
+        ("mode", ["SHAPE", "STRIP", "SPRITE"]),
+        ("strip_method", ["NFDH", "FFDH", "SLEATOR", "SPLIT", "SAS", "AD_SAS", "SKYLINE", "BEST"]),
+        ("orient", ["NONE", "AUTO", "HORIZONTAL", "VERTICAL"]),
         ("rotation", ["NONE", "HALF", "QUARTER"]),
         ("effort", ["FAST", "BALANCED", "BEST"]),
         ("device", ["AUTO", "CPU", "CUDA"]),
