@@ -1,7 +1,7 @@
 //! Random numbers from a keyed counter, so that the order of execution cannot change them.
 
 /// A SplitMix64 stream.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Random(u64);
 
 impl Random {

@@ -1,8 +1,24 @@
 //! Packing by shape.
 
+mod angles;
+mod arrange;
+mod draft;
+mod engine;
+mod fill;
+mod grid;
+mod job;
+mod refine;
+mod search;
+mod squeeze;
+mod stock;
+
+use self::engine::Engine;
+use self::job::Job;
+use self::search::Search;
 use crate::error::Result;
-use crate::model::{Layout, Problem};
-use crate::options::Options;
+use crate::model::{Layout, Problem, Turns};
+use crate::options::{Effort, Options};
+use crate::verify::keeps_margins;
 
 /// The best layout found, and what found it.
 pub struct Found {
@@ -12,6 +28,34 @@ pub struct Found {
 }
 
 /// Searches for a layout at a larger scale than the valid layout `start`, which is kept otherwise.
-pub fn pack(_problem: &Problem, _options: &Options, start: Layout) -> Result<Found> {
-    Ok(Found { layout: start, gpu: None })
+///
+/// Each effort first repeats the efforts below it, and free angles first repeat quarter turns. So
+/// neither can ever cover less.
+pub fn pack(problem: &Problem, options: &Options, start: Layout) -> Result<Found> {
+    let job = Job { problem, options, engine: Engine };
+    let items = stock::items(problem);
+    let mut searches = vec![Search::new(&job, &items, false)];
+    if !matches!(problem.turns, Turns::Step(step) if step % 90.0 == 0.0) {
+        searches.push(Search::new(&job, &items, true));
+    }
+    let mut best = start;
+    for effort in
+        [Effort::Fast, Effort::Balanced, Effort::Best].into_iter().filter(|&effort| effort <= options.effort)
+    {
+        for search in searches.iter_mut().take_while(|_| !problem.stop.is_due()) {
+            search.advance(effort)?;
+            if let Some(found) = search.best.as_ref().filter(|found| found.scale > best.scale) {
+                let mut layout = found.clone();
+                for (item, &placement) in items.iter().zip(&found.placements) {
+                    layout.placements[item.index] = placement;
+                }
+                if keeps_margins(problem.pieces, &problem.frame, &layout) {
+                    best = layout;
+                } else {
+                    log::warn!("A layout of the search broke the margins and was dropped");
+                }
+            }
+        }
+    }
+    Ok(Found { layout: best, gpu: None })
 }

@@ -1,0 +1,174 @@
+//! Rounds of seeded attempts that look for the smallest board.
+
+use rayon::prelude::*;
+
+use super::draft::Draft;
+use super::grid::attempt::{Attempt, Outcome, Rules};
+use super::grid::sheet::Spot;
+use super::job::Job;
+use crate::error::Result;
+use crate::random::Random;
+
+/// The poses that each piece tries at first: its two most promising angles in each quarter turn.
+const FIRST_POSES: u32 = 8;
+/// A varied plan tries 4 poses, doubled up to this many times.
+const POSE_DOUBLINGS: u32 = 2;
+/// The least share by which the board shrinks after a success.
+const LEAST_STEP: f64 = 0.004;
+/// How much the side grows for a share of unplaced area. Below a half, since a refused piece needs less than its own room.
+const SHORTFALL_SHARE: f64 = 0.4;
+
+/// All pieces on a board, without overlap.
+#[derive(Clone, Debug)]
+pub struct Arrangement {
+    pub side: i32,
+    pub spots: Vec<Spot>,
+}
+
+/// What an attempt is made from, and what later ones inherit.
+#[derive(Clone)]
+struct Plan {
+    /// For each piece: the greater goes first.
+    priorities: Vec<f64>,
+    /// For each piece: the one pose that it must take, if any.
+    forced: Vec<Option<u32>>,
+    rules: Rules,
+    /// How many of its poses each piece tries.
+    poses: u32,
+}
+
+impl Plan {
+    fn order(&self) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..self.priorities.len()).collect();
+        order.sort_by(|&a, &b| self.priorities[b].total_cmp(&self.priorities[a]));
+        order
+    }
+
+    fn attempt(&self, draft: &Draft, side: i32) -> Attempt {
+        let size = draft.proportions.board(side);
+        let steps = self.order().into_iter().map(|piece| {
+            let all = draft.sheet.pieces[piece].clone();
+            let chosen = self.forced[piece]
+                .map_or(all.start..all.end.min(all.start + self.poses), |pose| pose..pose + 1);
+            let fits = draft.sheet.poses_in(&chosen).iter().any(|pose| pose.footprint.size.cmple(size).all());
+            if fits { chosen } else { all }
+        });
+        Attempt { size, obstacles: Vec::new(), steps: steps.collect(), rules: self.rules }
+    }
+
+    fn varied(&self, draft: &Draft, missed: &[usize], mut random: Random) -> Self {
+        let mut plan = self.clone();
+        let count = plan.priorities.len();
+        // Squaring favours the first pieces, which shape the rest.
+        let early_piece = |random: &mut Random| (random.unit() * random.unit() * count as f64) as usize;
+        let factor = |random: &mut Random, most: f64| libm::pow(most, 2.0 * random.unit() - 1.0);
+        match random.below(4) {
+            0 => {
+                let weights = &mut plan.rules.weights;
+                for weight in [&mut weights.waste, &mut weights.perimeter, &mut weights.contact] {
+                    *weight = (f64::from(*weight) * factor(&mut random, 1.6)).min(1e6) as i32;
+                }
+                plan.poses = 4 << random.below(POSE_DOUBLINGS + 1);
+            }
+            1 if !missed.is_empty() => {
+                for &piece in missed {
+                    plan.priorities[piece] *= 1.0 + 3.0 * random.unit();
+                }
+            }
+            1 | 2 => {
+                for _ in 0..1 + random.below(2 + count as u32 / 8) {
+                    plan.priorities[early_piece(&mut random)] *= factor(&mut random, 4.0);
+                }
+            }
+            _ => {
+                for _ in 0..1 + random.below(3) {
+                    let piece = early_piece(&mut random);
+                    let poses = &draft.sheet.pieces[piece];
+                    let pose = poses.start + random.below(poses.len() as u32);
+                    plan.forced[piece] =
+                        (plan.forced[piece].is_none() || random.below(2) == 0).then_some(pose);
+                }
+            }
+        }
+        plan
+    }
+
+    /// Each piece's spot, in the pieces' own order.
+    fn spots(&self, outcome: &Outcome) -> Vec<Option<Spot>> {
+        let mut spots = vec![None; outcome.spots.len()];
+        for (piece, &spot) in self.order().into_iter().zip(&outcome.spots) {
+            spots[piece] = spot;
+        }
+        spots
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Rounds {
+    pub count: u32,
+    pub attempts: u32,
+}
+
+/// Every arrangement that was the best so far, the best last. The search goes on past its rounds
+/// until it has one, unless it is stopped.
+pub fn arrange(
+    job: &Job,
+    draft: &Draft,
+    first_side: i32,
+    rounds: Rounds,
+    random: Random,
+) -> Result<Vec<Arrangement>> {
+    let count = draft.items.len();
+    let priorities = draft.items.iter().map(|item| item.bulk).collect();
+    let mut parent = Plan { priorities, forced: vec![None; count], rules: job.rules(), poses: FIRST_POSES };
+    let total: u64 =
+        draft.sheet.pieces.iter().map(|poses| u64::from(draft.sheet.footprint(poses.start).area)).sum();
+    let mut found: Vec<Arrangement> = Vec::new();
+    let mut side = first_side.max(draft.least_side);
+    // What the parent left unplaced on this board, once it has been tried there.
+    let mut parent_rank = None;
+    let mut missed: Vec<usize> = Vec::new();
+    let mut round = 0;
+    while (round < rounds.count || found.is_empty()) && !job.problem.stop.is_due() {
+        let plans: Vec<Plan> = (0..rounds.attempts)
+            .into_par_iter()
+            .map(|index| match (index, parent_rank) {
+                (0, None) => parent.clone(),
+                _ => parent.varied(draft, &missed, random.fork(round.into()).fork(index.into())),
+            })
+            .collect();
+        let attempts: Vec<Attempt> = plans.par_iter().map(|plan| plan.attempt(draft, side)).collect();
+        let (winner, outcome) = job.engine.best_attempt(&draft.sheet, &attempts)?;
+        round += 1;
+        log::trace!("Round {round} on a board of {side}: attempt {winner} ranks {:?}", outcome.rank());
+        if parent_rank.is_none_or(|rank| outcome.rank() <= rank) {
+            (parent, parent_rank) = (plans[winner].clone(), Some(outcome.rank()));
+            let spots = parent.spots(&outcome);
+            missed = (0..count).filter(|&piece| spots[piece].is_none()).collect();
+            if let Some(spots) = spots.into_iter().collect() {
+                found.push(Arrangement { side, spots });
+                if side == draft.least_side {
+                    break;
+                }
+                let used = f64::from(outcome.front) / f64::from(attempts[winner].size.y);
+                let next = (f64::from(side) * used.sqrt().min(1.0 - LEAST_STEP)) as i32;
+                (side, parent_rank) = (next.clamp(draft.least_side, side - 1), None);
+                continue;
+            }
+        }
+        // A board that is far too small teaches little: move to where the shortfall suggests.
+        let shortfall = parent_rank.map_or(0.0, |rank| rank.0 as f64 / total as f64);
+        let next = match found.last() {
+            None => {
+                (f64::from(side) * (1.0 + shortfall * SHORTFALL_SHARE + 0.002 * f64::from(round * round)))
+                    .ceil() as i32
+            }
+            Some(best) if best.side - side > 1 + side / 200 => (best.side + side) / 2,
+            Some(_) => side,
+        };
+        if next != side {
+            (side, parent_rank) = (next, None);
+        }
+    }
+    Ok(found)
+}

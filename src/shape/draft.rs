@@ -1,0 +1,133 @@
+//! Pieces drawn once on a grid, and the way back from cells to pixels.
+//!
+//! The footprints never change. A search tries boards of different sizes instead: when a smaller
+//! board is stretched over the texture, the scale is larger.
+
+use glam::{DVec2, IVec2};
+use rayon::prelude::*;
+
+use super::angles::{Angle, Spread, angles};
+use super::grid::footprint::Footprint;
+use super::grid::raster::Stencil;
+use super::grid::repair::Proportions;
+use super::grid::sheet::{Sheet, Spot};
+use super::job::Job;
+use super::stock::Item;
+use crate::error::Result;
+use crate::geometry::{Bounds, QUARTER_TURNS};
+use crate::model::{Frame, Layout, Placement};
+
+/// Added to every radius, in cells: more than float32 loses on the widest board.
+pub const ROUNDING_CELLS: f64 = 1.0 / 128.0;
+
+/// How finely to draw.
+#[derive(Clone, Copy, Debug)]
+pub struct Pen {
+    /// Cells for each unit of the pieces.
+    pub scale: f64,
+    /// In cells.
+    pub radius: f64,
+}
+
+impl Pen {
+    /// Each item's turns and footprints.
+    pub fn draw(
+        self,
+        job: &Job,
+        items: &[&Item],
+        spread: impl Fn(&Item) -> Spread + Sync,
+    ) -> Result<Vec<Vec<(DVec2, Footprint)>>> {
+        let prepared: Vec<_> = (items.par_iter())
+            .map(|item| (item.edges(self.scale), angles(item.piece, job.problem.turns, spread(item))))
+            .collect();
+        let stencils: Vec<Stencil> = (prepared.iter())
+            .flat_map(|(edges, angles)| angles.iter().map(|&angle| self.stencil(edges, angle)))
+            .collect();
+        let mut footprints = job.engine.draw(&stencils)?.into_iter().flatten();
+        let turns = |angle: &Angle| {
+            let Angle { turn, quarters } = *angle;
+            (0..4)
+                .filter(move |quarter| quarters >> quarter & 1 == 1)
+                .map(move |quarter| QUARTER_TURNS[quarter].rotate(turn))
+        };
+        Ok(prepared
+            .iter()
+            .map(|(_, angles)| angles.iter().flat_map(turns).zip(&mut footprints).collect())
+            .collect())
+    }
+
+    pub fn stencil(self, edges: &[[glam::Vec2; 2]], angle: Angle) -> Stencil<'_> {
+        Stencil {
+            edges,
+            transform: angle.turn.as_vec2(),
+            radius: (self.radius + ROUNDING_CELLS) as f32,
+            anchor: None,
+            quarters: angle.quarters,
+        }
+    }
+}
+
+pub struct Draft<'a> {
+    pub items: &'a [Item<'a>],
+    pub sheet: Sheet,
+    pub pen: Pen,
+    pub proportions: Proportions,
+    /// The smallest board on which every piece has a pose.
+    pub least_side: i32,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(
+        job: &Job,
+        items: &'a [Item<'a>],
+        pen: Pen,
+        class_bits: u32,
+        spread: impl Fn(&Item) -> Spread + Sync,
+    ) -> Result<Self> {
+        let sheet =
+            Sheet::new(pen.draw(job, &items.iter().collect::<Vec<_>>(), spread)?.into_iter(), class_bits);
+        let inner = job.problem.frame.inner();
+        let shares = inner / inner.max_element();
+        let proportions = Proportions {
+            shares: (shares * 65536.0).ceil().as_ivec2(),
+            extra: ((1.0 - shares) * (2.0 * pen.radius + 0.5) * 65536.0).as_ivec2(),
+        };
+        let side_for = |size: IVec2| {
+            let needed =
+                (size.as_dvec2() * 65536.0 - proportions.extra.as_dvec2()) / proportions.shares.as_dvec2();
+            needed.max_element().ceil() as i32
+        };
+        let least_side = (sheet.pieces.iter())
+            .filter_map(|poses| sheet.poses_in(poses).iter().map(|pose| side_for(pose.footprint.size)).min())
+            .fold(1, i32::max);
+        Ok(Self { items, sheet, pen, proportions, least_side })
+    }
+
+    /// A rough cost of one attempt on a board of `side`, in the nanoseconds of a plain core.
+    pub fn attempt_work(&self, side: i32) -> f64 {
+        let board = self.proportions.board(side).as_dvec2().element_product();
+        let each = |poses: &std::ops::Range<u32>| {
+            let perimeter = f64::from(self.sheet.footprint(poses.start).perimeter());
+            poses.len().min(8) as f64 * (1000.0 + board / 300.0 + 5.0 * perimeter) + 15.0 * perimeter
+        };
+        self.sheet.pieces.iter().map(each).sum::<f64>() + board / 10.0
+    }
+
+    /// The layout of `spots`, stretched until it touches the border. Its gaps may be below the margin.
+    pub fn layout(&self, frame: &Frame, spots: &[Spot]) -> Layout {
+        let mut placements: Vec<Placement> = (spots.iter())
+            .map(|spot| {
+                let pose = &self.sheet.poses[spot.pose as usize];
+                Placement { turn: pose.turn, offset: spot.at.as_dvec2() + pose.footprint.origin.as_dvec2() }
+            })
+            .collect();
+        let bounds = Bounds::of(self.items.iter().zip(&placements).flat_map(|(item, placement)| {
+            item.piece.hull.iter().map(|&point| placement.apply(self.pen.scale, point))
+        }));
+        let cell_px = (frame.inner() / bounds.size()).min_element() * (1.0 - 1e-12);
+        for placement in &mut placements {
+            placement.offset = (placement.offset - bounds.min) * cell_px + frame.border + 1e-10;
+        }
+        Layout { scale: self.pen.scale * cell_px, placements }
+    }
+}

@@ -1,0 +1,184 @@
+//! Puts pieces into the room that a layout has left, at its scale and with exact margins.
+//!
+//! A large board is cut into regions, each with an attempt of its own, so that time grows in
+//! step with the count of pieces and memory hardly grows at all.
+
+use glam::{DVec2, IVec2};
+
+use super::angles::{Angle, Spread};
+use super::draft::Pen;
+use super::grid::attempt::Attempt;
+use super::grid::footprint::Footprint;
+use super::grid::raster::Stencil;
+use super::grid::sheet::{Sheet, Spot};
+use super::job::Job;
+use super::stock::Item;
+use crate::error::Result;
+use crate::model::{Layout, Placement};
+
+/// Regions that are filled together. What they refuse goes on to the next wave.
+const WAVE_REGIONS: usize = 4;
+/// Each region is offered this much more than its share, so that none is left slack.
+const SURPLUS: f64 = 1.02;
+/// Loose classes make the search of a crowded board quicker, and miss a few holes.
+const FILL_CLASS_BITS: u32 = 2;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Filling {
+    /// Along the frame's longer side.
+    pub cells: f64,
+    /// The longest side of a region, in cells.
+    pub region_cells: i32,
+    pub spread: Spread,
+}
+
+pub struct Filled {
+    /// One for each loose piece that found room.
+    pub placements: Vec<Option<Placement>>,
+    /// The share of the board above the regions' fronts.
+    pub spare: f64,
+}
+
+struct Region {
+    corner: IVec2,
+    size: IVec2,
+    /// The placed pieces that reach into it.
+    obstacles: Vec<usize>,
+    free_cells: f64,
+}
+
+fn regions(board: IVec2, region_cells: i32, obstacles: &[(IVec2, Footprint)]) -> Vec<Region> {
+    let count = (board + region_cells - 1) / region_cells;
+    let mut regions = Vec::new();
+    for index in (0..count.y).flat_map(|row| (0..count.x).map(move |column| IVec2::new(column, row))) {
+        let (corner, end) = (board * index / count, board * (index + 1) / count);
+        let mut region = Region { corner, size: end - corner, obstacles: Vec::new(), free_cells: 0.0 };
+        let mut free = i64::from(region.size.element_product());
+        for (piece, (at, footprint)) in obstacles.iter().enumerate() {
+            if at.cmplt(end).all() && (at + footprint.size).cmpgt(corner).all() {
+                region.obstacles.push(piece);
+                for span in footprint
+                    .rows
+                    .iter()
+                    .filter(|span| (corner.y..end.y).contains(&(at.y + i32::from(span.line))))
+                {
+                    let clipped = |x: u16| i64::from((at.x + i32::from(x)).clamp(corner.x, end.x));
+                    free -= clipped(span.end) - clipped(span.start);
+                }
+            }
+        }
+        region.free_cells = free.max(1) as f64;
+        regions.push(region);
+    }
+    // The emptiest come last, since they can take whatever the others refuse.
+    regions.sort_by(|a, b| a.free_cells.total_cmp(&b.free_cells));
+    regions
+}
+
+/// Deals `pool` into hands whose room is in proportion to `shares`. Each hand gets pieces of every size.
+fn deal(pool: &[usize], room: impl Fn(usize) -> f64, shares: &[f64]) -> Vec<Vec<usize>> {
+    let mut hands = vec![Vec::new(); shares.len()];
+    let mut owed = vec![0.0; shares.len()];
+    for &piece in pool {
+        let room = room(piece);
+        owed.iter_mut().zip(shares).for_each(|(owed, share)| *owed += share * room);
+        let hand = (0..shares.len()).fold(0, |most, hand| if owed[hand] > owed[most] { hand } else { most });
+        owed[hand] -= room;
+        hands[hand].push(piece);
+    }
+    hands
+}
+
+/// The grid that lies over the frame, and half a margin beyond the border.
+struct Grid {
+    cell_px: f64,
+    corner_px: f64,
+    pen: Pen,
+}
+
+impl Grid {
+    /// The placed pieces' footprints, and where each lies.
+    fn obstacles(&self, job: &Job, placed: &[Item], layout: &Layout) -> Result<Vec<(IVec2, Footprint)>> {
+        let edges: Vec<_> = placed.iter().map(|item| item.edges(self.pen.scale)).collect();
+        let origin = |placement: &Placement| (placement.offset - self.corner_px) / self.cell_px;
+        let stencils: Vec<Stencil> = (edges.iter().zip(&layout.placements))
+            .map(|(edges, placement)| Stencil {
+                anchor: Some(origin(placement).fract_gl().as_vec2()),
+                ..self.pen.stencil(edges, Angle { turn: placement.turn, quarters: 1 })
+            })
+            .collect();
+        let footprints = job.engine.draw(&stencils)?.into_iter().flatten();
+        let at = |placement, footprint: &Footprint| {
+            (origin(placement) - footprint.origin.as_dvec2()).round().as_ivec2()
+        };
+        Ok(footprints
+            .zip(&layout.placements)
+            .map(|(footprint, placement)| (at(placement, &footprint), footprint))
+            .collect())
+    }
+}
+
+/// Places `loose` around `placed`, which lie as in `layout`.
+pub fn fill(job: &Job, placed: &[Item], layout: &Layout, loose: &[Item], filling: Filling) -> Result<Filled> {
+    let frame = &job.problem.frame;
+    let extent = frame.inner() + frame.margin;
+    let cell_px = extent.max_element() / filling.cells.round();
+    let pen = Pen { scale: layout.scale / cell_px, radius: frame.margin / 2.0 / cell_px };
+    let grid = Grid { cell_px, corner_px: frame.border - frame.margin / 2.0, pen };
+    let board = (extent / cell_px + 1e-9).as_ivec2().max(IVec2::ONE);
+    let obstacles = grid.obstacles(job, placed, layout)?;
+    let regions = regions(board, filling.region_cells, &obstacles);
+
+    let mut filled = Filled { placements: vec![None; loose.len()], spare: 0.0 };
+    let mut pool: Vec<usize> = (0..loose.len()).collect();
+    let mut free_cells: f64 = regions.iter().map(|region| region.free_cells).sum();
+    for wave in regions.chunks(WAVE_REGIONS) {
+        let wave_cells: f64 = wave.iter().map(|region| region.free_cells).sum();
+        let offered = (SURPLUS * wave_cells / free_cells).min(1.0);
+        free_cells -= wave_cells;
+        let shares: Vec<f64> = wave
+            .iter()
+            .map(|region| offered * region.free_cells / wave_cells)
+            .chain([1.0 - offered])
+            .collect();
+        let hands = deal(&pool, |piece| loose[piece].room(pen.scale, 2.0 * pen.radius + 1.0), &shares);
+
+        let dealt: Vec<&Item> = hands[..wave.len()].iter().flatten().map(|&piece| &loose[piece]).collect();
+        let fixed = wave
+            .iter()
+            .flat_map(|region| &region.obstacles)
+            .map(|&piece| vec![(DVec2::X, obstacles[piece].1.clone())]);
+        let sheet = Sheet::new(fixed.chain(pen.draw(job, &dealt, |_| filling.spread)?), FILL_CLASS_BITS);
+        let (mut fixed_poses, mut steps) =
+            (0.., sheet.pieces[sheet.pieces.len() - dealt.len()..].iter().cloned());
+        let attempts: Vec<Attempt> = (wave.iter().zip(&hands))
+            .map(|(region, hand)| Attempt {
+                size: region.size,
+                obstacles: (region.obstacles.iter().zip(&mut fixed_poses))
+                    .map(|(&piece, pose)| Spot { pose, at: obstacles[piece].0 - region.corner })
+                    .collect(),
+                steps: steps.by_ref().take(hand.len()).collect(),
+                rules: job.rules(),
+            })
+            .collect();
+
+        for ((region, hand), outcome) in
+            wave.iter().zip(&hands).zip(job.engine.attempt_all(&sheet, &attempts)?)
+        {
+            filled.spare += f64::from(region.size.x * (region.size.y - outcome.front))
+                / board.as_dvec2().element_product();
+            for (&piece, spot) in hand.iter().zip(outcome.spots) {
+                filled.placements[piece] = spot.map(|spot| {
+                    let pose = &sheet.poses[spot.pose as usize];
+                    let cells = (region.corner + spot.at).as_dvec2() + pose.footprint.origin.as_dvec2();
+                    Placement { turn: pose.turn, offset: cells * cell_px + grid.corner_px }
+                });
+            }
+        }
+        pool.retain(|&piece| filled.placements[piece].is_none());
+        if job.problem.stop.is_due() {
+            break;
+        }
+    }
+    Ok(filled)
+}

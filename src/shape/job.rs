@@ -1,0 +1,44 @@
+//! What every step of a search shares.
+
+use super::engine::Engine;
+use super::grid::attempt::Rules;
+use super::grid::score::Terms;
+use crate::model::Problem;
+use crate::options::Options;
+
+/// Positions scored for each pose. Few poses have more corners than this.
+const CANDIDATES: u32 = 8;
+/// In sixteenths of a piece's size. More finds snugger positions, and takes longer.
+const HEADROOM: i32 = 16;
+/// A weight of 1, as a whole number.
+const UNIT_WEIGHT: f64 = 1024.0;
+
+pub struct Job<'a> {
+    pub problem: &'a Problem<'a>,
+    pub options: &'a Options,
+    pub engine: Engine,
+}
+
+/// A control's value, or `usual` where the effort is left to choose.
+pub fn chosen(control: u32, usual: u32) -> u32 {
+    if control == 0 { usual } else { control }
+}
+
+impl Job<'_> {
+    pub fn rules(&self) -> Rules {
+        let options = self.options;
+        let whole = |weight: f64| (weight * UNIT_WEIGHT).round() as i32;
+        Rules {
+            weights: Terms {
+                area: whole(options.weight_area),
+                waste: whole(options.weight_waste),
+                perimeter: whole(options.weight_perimeter),
+                contact: whole(options.weight_contact),
+            },
+            candidates: chosen(options.candidates, CANDIDATES),
+            headroom: HEADROOM,
+            depth: chosen(options.search_depth, u16::MAX.into()).min(u16::MAX.into()) as i32,
+            alignment: options.alignment as i32,
+        }
+    }
+}

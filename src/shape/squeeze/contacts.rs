@@ -1,0 +1,167 @@
+//! Finds where pieces come near each other or the border, and how each gap changes as they move.
+
+use glam::{DVec2, IVec2, Vec2};
+
+use super::bodies::Bodies;
+use crate::model::{Frame, Layout};
+
+/// A corner is left out when one of its own edges leans towards the other piece by more than this
+/// cosine, since a nearer contact then exists. More keeps spare contacts; less lets pieces slip.
+const LEAN: f64 = 0.3;
+
+/// One gap, as a linear function of small moves.
+#[derive(Clone, Copy, Debug)]
+pub struct Contact {
+    /// The second is the count of pieces for the border, which never moves.
+    pub pieces: [u32; 2],
+    /// The way that the first piece moves to widen the gap.
+    pub normal: Vec2,
+    /// What the gap gains as each piece's rim turns by a pixel.
+    pub levers: [f32; 2],
+    /// What it gains as the scale grows by a pixel over the frame's longer side.
+    pub swell: f32,
+    /// The gap less the margin, or less the border.
+    pub slack: f32,
+}
+
+/// Edges by square bucket, each in every bucket that has a point within reach of it.
+#[derive(Default)]
+struct Buckets {
+    side: f64,
+    count: IVec2,
+    starts: Vec<u32>,
+    edges: Vec<u32>,
+    pending: Vec<[u32; 2]>,
+}
+
+impl Buckets {
+    fn of(&self, point: DVec2) -> IVec2 {
+        (point * (1.0 / self.side)).as_ivec2().clamp(IVec2::ZERO, self.count - 1)
+    }
+
+    fn fill(&mut self, bodies: &Bodies, corners: &[DVec2], size: DVec2, reach: f64) {
+        self.side = (size.element_product() / corners.len() as f64).sqrt().max(2.0 * reach);
+        self.count = (size / self.side).as_ivec2() + 1;
+        self.pending.clear();
+        for (edge, (&from, corner)) in corners.iter().zip(&bodies.corners).enumerate() {
+            let to = corners[corner.next as usize];
+            let (first, last) = (self.of(from.min(to) - reach), self.of(from.max(to) + reach));
+            let along = to - from;
+            let is_diagonal = (last - first).min_element() > 1 && along.y != 0.0;
+            for row in first.y..=last.y {
+                let mut columns = first.x..=last.x;
+                if is_diagonal {
+                    let x_at = |y: f64| from.x + along.x * ((y - from.y) / along.y).clamp(0.0, 1.0);
+                    let (a, b) = (
+                        x_at(f64::from(row) * self.side - reach),
+                        x_at(f64::from(row + 1) * self.side + reach),
+                    );
+                    columns =
+                        self.of(DVec2::splat(a.min(b) - reach)).x..=self.of(DVec2::splat(a.max(b) + reach)).x;
+                }
+                self.pending
+                    .extend(columns.map(|column| [(row * self.count.x + column) as u32, edge as u32]));
+            }
+        }
+        self.starts.clear();
+        self.starts.resize(self.count.element_product() as usize + 2, 0);
+        for &[bucket, _] in &self.pending {
+            self.starts[bucket as usize + 2] += 1;
+        }
+        for bucket in 2..self.starts.len() {
+            self.starts[bucket] += self.starts[bucket - 1];
+        }
+        self.edges.resize(self.pending.len(), 0);
+        for &[bucket, edge] in &self.pending {
+            let next = &mut self.starts[bucket as usize + 1];
+            self.edges[*next as usize] = edge;
+            *next += 1;
+        }
+    }
+
+    fn near(&self, point: DVec2) -> &[u32] {
+        let cell = self.of(point);
+        let bucket = (cell.y * self.count.x + cell.x) as usize;
+        &self.edges[self.starts[bucket] as usize..self.starts[bucket + 1] as usize]
+    }
+}
+
+/// Keeps its memory from one search to the next.
+#[derive(Default)]
+pub struct ContactFinder {
+    corners: Vec<DVec2>,
+    buckets: Buckets,
+    pub contacts: Vec<Contact>,
+}
+
+impl ContactFinder {
+    /// Finds the gaps with less than `skin` pixels of slack.
+    pub fn find(&mut self, bodies: &Bodies, frame: &Frame, layout: &Layout, skin: f64) {
+        let placement = |piece: u32| &layout.placements[piece as usize];
+        self.corners.clear();
+        self.corners.extend(
+            bodies.corners.iter().map(|corner| placement(corner.piece).apply(layout.scale, corner.at)),
+        );
+        let (corners, reach) = (&self.corners, frame.margin + skin);
+        self.buckets.fill(bodies, corners, frame.size, reach);
+        self.contacts.clear();
+
+        let border = layout.placements.len() as u32;
+        let mut add = |pieces: [u32; 2], points: [DVec2; 2], normal: DVec2, slack: f64| {
+            let (mut levers, mut swell) = ([0.0; 2], 0.0);
+            for (side, sign) in [(0, 1.0), (1, -1.0)].into_iter().filter(|&(side, _)| pieces[side] != border)
+            {
+                let arm = (points[side] - placement(pieces[side]).offset) * sign;
+                levers[side] =
+                    (arm.perp_dot(normal) / bodies.rim(pieces[side] as usize, layout.scale)) as f32;
+                swell += arm.dot(normal) / frame.size.max_element();
+            }
+            self.contacts.push(Contact {
+                pieces,
+                normal: normal.as_vec2(),
+                levers,
+                swell: swell as f32,
+                slack: slack as f32,
+            });
+        };
+        let faces = |index: usize, direction: DVec2| {
+            let corner = &bodies.corners[index];
+            let local = (placement(corner.piece).turn * DVec2::new(1.0, -1.0)).rotate(direction).as_vec2();
+            corner.arms.iter().all(|arm| f64::from(arm.dot(local)) <= LEAN)
+        };
+
+        for (index, (&point, corner)) in corners.iter().zip(&bodies.corners).enumerate() {
+            let (low, high) = (point - frame.border, frame.size - frame.border - point);
+            if low.min(high).min_element() < skin {
+                for (slack, normal) in
+                    [(low.x, DVec2::X), (low.y, DVec2::Y), (high.x, DVec2::NEG_X), (high.y, DVec2::NEG_Y)]
+                {
+                    if slack < skin && faces(index, -normal) {
+                        add([corner.piece, border], [point; 2], normal, slack);
+                    }
+                }
+            }
+            let own = &bodies.ranges[corner.piece as usize];
+            for &edge in self.buckets.near(point).iter().filter(|edge| !own.contains(edge)) {
+                let other = &bodies.corners[edge as usize];
+                let (from, along) =
+                    (corners[edge as usize], corners[other.next as usize] - corners[edge as usize]);
+                let (ahead, length) = ((point - from).dot(along), along.length_squared());
+                // Beyond an edge's end, the next edge has the contact. Two corners meet once.
+                if (ahead >= length && length > 0.0) || (ahead <= 0.0 && other.piece < corner.piece) {
+                    continue;
+                }
+                let nearest = if ahead <= 0.0 { from } else { from + along * (ahead / length) };
+                let squared = point.distance_squared(nearest);
+                if squared >= reach * reach {
+                    continue;
+                }
+                let distance = squared.sqrt();
+                let normal = (point - nearest) / distance.max(f64::MIN_POSITIVE);
+                if faces(index, -normal) && (ahead > 0.0 || faces(edge as usize, normal)) {
+                    add([corner.piece, other.piece], [point, nearest], normal, distance - frame.margin);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Closes the gaps that the grid leaves, on exact geometry.
+//!
+//! Every gap holds a spring, and a pressure swells all pieces about their centres, so they slide
+//! and turn until they jam. The springs stiffen step by step until every gap is the margin. The
+//! start may have gaps below the margin, so long as no two outlines cross.
+
+mod bodies;
+mod contacts;
+mod springs;
+
+use glam::DVec2;
+
+pub use self::bodies::Bodies;
+use self::contacts::{Contact, ContactFinder};
+use self::springs::{Balance, Load, balance};
+use crate::model::{Frame, Layout, Stop};
+
+/// The last cushion, as a share of the frame's side. The gaps end about this much too wide.
+const LAST_CUSHION: f64 = 2e-5;
+/// Steps in which the cushion goes from its first size to its last.
+const HARDENING_STEPS: u32 = 8;
+/// Steps without pressure in which to meet the margin, before giving up.
+const RELAXING_STEPS: u32 = 8;
+/// How far a piece may go in one step, in cushions.
+const LEASH: f64 = 4.0;
+/// How far ahead contacts are found, in leashes. Less is quicker, and holds pieces back.
+const SKIN: f64 = 2.2;
+/// The pieces have jammed when none moves more than this share of its leash.
+const JAMMED: f64 = 0.03;
+/// Of the solver, in each step.
+const ITERATIONS: u32 = 30;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Squeeze {
+    /// The first cushion in pixels: about how far the springs are pressed in.
+    pub cushion: f64,
+    /// The most steps at that cushion. Long slides and turns need many.
+    pub soft_steps: u32,
+    pub may_turn: bool,
+}
+
+struct Press<'a> {
+    bodies: &'a Bodies,
+    frame: &'a Frame,
+    plan: Squeeze,
+    layout: Layout,
+    finder: ContactFinder,
+    /// The pressure over the cushion: about how many chains of contacts carry it.
+    chains: f64,
+    best: Option<Layout>,
+}
+
+impl Press<'_> {
+    fn leash(&self, cushion: f64) -> f64 {
+        (LEASH * (cushion * self.plan.cushion).sqrt()).min(self.frame.margin + cushion)
+    }
+
+    /// Finds the contacts, keeps the layout if it is the best, and tells whether it meets the margin.
+    fn look(&mut self, cushion: f64) -> bool {
+        self.finder.find(self.bodies, self.frame, &self.layout, cushion + SKIN * self.leash(cushion));
+        let is_valid = self.finder.contacts.iter().all(|contact| contact.slack >= 0.0);
+        if is_valid && self.best.as_ref().is_none_or(|best| self.layout.scale > best.scale) {
+            self.best = Some(self.layout.clone());
+        }
+        is_valid
+    }
+
+    /// Balances the contacts last found, and returns the longest move as a share of the leash.
+    fn push(&mut self, cushion: f64) -> f64 {
+        let (pieces, side, margin) =
+            (self.layout.placements.len(), self.frame.size.max_element(), self.frame.margin);
+        let widest = (0..pieces).map(|piece| self.bodies.rim(piece, self.layout.scale)).fold(0.0, f64::max);
+        let leash = self.leash(cushion);
+        let depth = cushion.min(0.3 * (margin + cushion));
+        let load = Load {
+            cushion: cushion as f32,
+            pressure: (self.chains * depth) as f32,
+            leash: leash as f32,
+            growth_leash: (leash * side / widest / 2.0) as f32,
+            may_turn: self.plan.may_turn,
+            iterations: ITERATIONS,
+        };
+        let found = balance(&self.finder.contacts, pieces, &load);
+        let share = safe_share(&self.finder.contacts, &found, pieces, margin, cushion);
+        apply(self.bodies, &mut self.layout, &found, share, side, (margin + cushion + SKIN * leash) / 2.0);
+        self.chains *= (depth / typical_depth(&found.gaps)).clamp(0.5, 1.5);
+        self.chains = self.chains.min(4.0 * pieces as f64);
+        found
+            .moves
+            .iter()
+            .map(|step| f64::from(step.abs().max_element()))
+            .fold(f64::from(found.growth.abs()), f64::max)
+            / leash
+    }
+}
+
+/// The densest layout met on the way that keeps the margin and the border.
+pub fn squeeze(bodies: &Bodies, frame: &Frame, layout: Layout, plan: Squeeze, stop: Stop) -> Option<Layout> {
+    let chains = (layout.placements.len() as f64).sqrt() / 2.0;
+    let mut press =
+        Press { bodies, frame, plan, layout, finder: ContactFinder::default(), chains, best: None };
+    let mut cushion = plan.cushion;
+    for _ in 0..plan.soft_steps {
+        press.look(cushion);
+        if press.push(cushion) < JAMMED || stop.is_due() {
+            break;
+        }
+    }
+    let last_cushion = (LAST_CUSHION * frame.size.max_element()).min(cushion);
+    let hardening = libm::pow(last_cushion / cushion, 1.0 / f64::from(HARDENING_STEPS));
+    for _ in 0..HARDENING_STEPS {
+        cushion *= hardening;
+        press.look(cushion);
+        press.push(cushion);
+    }
+    press.chains = 0.0;
+    for _ in 0..RELAXING_STEPS {
+        if press.look(cushion) {
+            break;
+        }
+        press.push(cushion);
+        cushion *= 1.6;
+    }
+    press.best
+}
+
+/// How far the springs that carry the load are pressed in.
+fn typical_depth(gaps: &[f32]) -> f64 {
+    let depths = gaps.iter().map(|&gap| f64::from(-gap).max(0.0));
+    let (cubes, squares) =
+        depths.fold((0.0, 0.0), |sums, depth| (sums.0 + depth * depth * depth, sums.1 + depth * depth));
+    if squares > 0.0 { cubes / squares } else { 0.0 }
+}
+
+/// The share of the moves that closes no gap by more than three quarters, so that outlines never cross.
+fn safe_share(contacts: &[Contact], found: &Balance, pieces: usize, margin: f64, cushion: f64) -> f64 {
+    let between_pieces =
+        contacts.iter().zip(&found.gaps).filter(|(contact, _)| contact.pieces[1] as usize != pieces);
+    between_pieces.fold(1.0, |share: f64, (contact, &gap)| {
+        let (before, after) = (f64::from(contact.slack) + margin, f64::from(gap) + cushion + margin);
+        if after < before / 4.0 { share.min(0.75 * before / (before - after)) } else { share }
+    })
+}
+
+/// No piece goes further than `limit`, beyond which it could meet one that was out of sight.
+fn apply(bodies: &Bodies, layout: &mut Layout, found: &Balance, share: f64, side: f64, limit: f64) {
+    for (piece, (placement, step)) in layout.placements.iter_mut().zip(&found.moves).enumerate() {
+        let step = step.as_dvec4() * share;
+        let shift = DVec2::new(step.x, step.y);
+        let allowed = (limit / (shift.length() + step.z.abs())).min(1.0);
+        placement.offset += shift * allowed;
+        if step.z != 0.0 {
+            let angle = step.z * allowed / bodies.rim(piece, layout.scale);
+            placement.turn = placement.turn.rotate(DVec2::new(1.0, angle)).normalize();
+        }
+    }
+    layout.scale *= 1.0 + f64::from(found.growth) * share / side;
+}

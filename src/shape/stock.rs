@@ -1,0 +1,69 @@
+//! What the search needs to know of all pieces, worked out once.
+
+use glam::{DVec2, Vec2};
+use rayon::prelude::*;
+
+use crate::geometry::smallest_box_turn;
+use crate::model::{Frame, Piece, Problem};
+
+pub struct Item<'a> {
+    pub piece: &'a Piece,
+    /// Its index in the problem.
+    pub index: usize,
+    pub perimeter: f64,
+    /// The sides of its smallest box.
+    pub length: f64,
+    pub thickness: f64,
+    /// √(area × box area × longest side), grown by the margin. It puts long thin pieces early.
+    pub bulk: f64,
+}
+
+impl Item<'_> {
+    /// The pixels that it takes at `scale`, with half of a `gap` all round.
+    pub fn room(&self, scale: f64, gap: f64) -> f64 {
+        self.piece.area * scale * scale + self.perimeter * scale * gap / 2.0 + 0.8 * gap * gap
+    }
+
+    pub fn edges(&self, scale: f64) -> Vec<[Vec2; 2]> {
+        self.piece.outline.edges().map(|edge| edge.map(|point| (point * scale).as_vec2())).collect()
+    }
+}
+
+/// The share of the frame that a typical layout takes, margins and all.
+pub const TYPICAL_SHARE: f64 = 0.82;
+
+/// The pieces, bulkiest first.
+pub fn items<'a>(problem: &Problem<'a>) -> Vec<Item<'a>> {
+    let mut items: Vec<Item> = (problem.pieces.par_iter().enumerate())
+        .map(|(index, piece)| {
+            let size = piece.bounds(smallest_box_turn(&piece.hull)).size();
+            let perimeter = piece.outline.edges().map(|[from, to]| from.distance(to)).sum();
+            Item {
+                piece,
+                index,
+                perimeter,
+                length: size.max_element(),
+                thickness: size.min_element(),
+                bulk: 0.0,
+            }
+        })
+        .collect();
+    let margin = problem.frame.margin;
+    let longest = items.iter().map(|item| item.length).fold(0.0, f64::max);
+    let scale = scale_to_fill(&items, &problem.frame, margin, TYPICAL_SHARE)
+        .min(problem.frame.inner().length() / longest);
+    for item in &mut items {
+        let grown = DVec2::new(item.length, item.thickness) * scale + margin;
+        item.bulk = (item.room(scale, margin) * grown.element_product() * grown.x).sqrt();
+    }
+    items.par_sort_by(|a, b| b.bulk.total_cmp(&a.bulk));
+    items
+}
+
+/// The scale at which the items, `gap` apart, take `share` of the frame.
+pub fn scale_to_fill(items: &[Item], frame: &Frame, gap: f64, share: f64) -> f64 {
+    let sums: DVec2 = items.iter().map(|item| DVec2::new(item.piece.area, item.perimeter * gap / 2.0)).sum();
+    let room =
+        (share * (frame.inner() + gap).element_product() - 0.8 * gap * gap * items.len() as f64).max(0.0);
+    2.0 * room / (sums.y + (sums.y * sums.y + 4.0 * sums.x * room).sqrt())
+}
