@@ -4,6 +4,9 @@
 The islands are stretched and turned copies of those in FILE, which is any file that benchmark.py
 takes; a scan suits best. The packers run as they do there. Coverage is the sum of the faces'
 areas, and the gap is not measured, since exact geometry would take longer than the packing.
+
+Where the default texture would pass Skerry's limit, as for a million islands, it and the gap are
+both halved, which is the same problem in UV units.
 """
 
 import argparse
@@ -16,6 +19,7 @@ from bench import cli
 
 _USUAL_ISLANDS = 100_000
 _USUAL_TEXTURE_PX = 12_288
+_LARGEST_TEXTURE_PX = 32_768  # that Skerry accepts
 
 
 def parse_args() -> argparse.Namespace:
@@ -26,6 +30,15 @@ def parse_args() -> argparse.Namespace:
     add("--texture-px", type=cli.positive, help="default: 12288 for 100000 islands, its area in proportion")
     add("--library", action="store_true", help="measure only skerry.pack, outside Blender")
     return parser.parse_args()
+
+
+def texture_and_gap_px(args: argparse.Namespace, islands: int) -> tuple[int, int]:
+    if args.texture_px:
+        return args.texture_px, args.gap_px
+    texture_px, gap_px = _USUAL_TEXTURE_PX * math.sqrt(islands / _USUAL_ISLANDS), args.gap_px
+    while texture_px > _LARGEST_TEXTURE_PX and gap_px % 4 == 0:  # the border must stay whole too
+        texture_px, gap_px = texture_px / 2, gap_px // 2
+    return round(texture_px), gap_px
 
 
 def main() -> int:
@@ -40,9 +53,8 @@ def main() -> int:
     if source := comparison.load(args.file):
         for islands in args.islands:
             layout = multiply.multiplied(source, islands)
-            texture_px = args.texture_px or round(_USUAL_TEXTURE_PX * math.sqrt(islands / _USUAL_ISLANDS))
             for rotation in args.rotation:
-                comparison.run(layout, Task(texture_px, args.gap_px, rotation))
+                comparison.run(layout, Task(*texture_and_gap_px(args, islands), rotation))
     if args.json:
         results.save(comparison.rows, args.json)
     return comparison.failed

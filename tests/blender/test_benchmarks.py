@@ -1,11 +1,13 @@
 import json
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import bpy
 import numpy as np
 import pytest
 
+import benchmark_scale
 import toolbox
 from bench import judge, multiply, scene
 from scenes import SQUARE, boxes, dominoes, polygons
@@ -74,6 +76,12 @@ def test_benchmark_compares_all_packers_and_names_a_broken_file(tmp_path, extens
 
     assert run("benchmark.py", out / "rows.json", "--chart", out / "chart.svg").returncode == 0
     assert "Skerry FAST" in (out / "chart.svg").read_text()
+
+
+def test_scale_benchmark_keeps_the_room_per_island_within_the_texture_limit():
+    args = SimpleNamespace(texture_px=None, gap_px=4)
+    assert benchmark_scale.texture_and_gap_px(args, 100_000) == (12_288, 4)
+    assert benchmark_scale.texture_and_gap_px(args, 1_000_000) == (19_429, 2)
 
 
 @once
