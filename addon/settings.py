@@ -34,10 +34,12 @@ def _property(option: Option, *, stored: bool) -> Any:
     # value out of range reaches the library and is refused by name.
     low, high = ("min", "max") if stored else ("soft_min", "soft_max")
     common |= {low: option["min"], high: min(option["max"], _LARGEST_INT)}
-    if kind == "float":
-        return bpy.props.FloatProperty(**common)
     if kind == "size":
         return bpy.props.IntVectorProperty(size=2, subtype="XYZ", **common)
+    if option["name"].endswith("_px"):
+        common["subtype"] = "PIXEL"
+    if kind == "float":
+        return bpy.props.FloatProperty(**common)
     return bpy.props.IntProperty(**common)
 
 
