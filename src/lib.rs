@@ -13,26 +13,29 @@
 //! # Ok::<(), skerry::Error>(())
 //! ```
 
-pub mod boxes;
+mod apply;
+mod boxes;
 mod buckets;
 mod error;
-pub mod geometry;
+mod geometry;
+#[cfg(any(test, feature = "python"))]
+mod guard;
 mod islands;
 mod limits;
 mod mesh;
 pub mod model;
-pub mod options;
+mod options;
 mod orient;
 mod pack;
 mod pieces;
 #[cfg(feature = "python")]
 mod python;
-pub mod random;
+mod random;
 mod rect;
 mod report;
 mod room;
-pub mod shape;
-pub mod verify;
+mod shape;
+mod verify;
 
 pub use error::Error;
 pub use mesh::Mesh;

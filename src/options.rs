@@ -1,8 +1,8 @@
 //! The one table of options, in the panel's order. A doc comment here is also the tooltip.
 
-pub(crate) mod define;
+pub mod define;
 #[cfg(feature = "python")]
-pub(crate) mod export;
+pub mod export;
 
 use crate::limits;
 use crate::model::Turns;

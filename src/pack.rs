@@ -2,20 +2,19 @@
 
 use std::time::{Duration, Instant};
 
-use glam::{DMat2, DVec2, Vec2};
-use rayon::prelude::*;
+use glam::DVec2;
 
-use crate::error::{Error, Result};
-use crate::islands::{ITEMS_PER_TASK, UNSELECTED};
+use crate::apply::{Applied, apply, outlines_px};
+use crate::error::Result;
+use crate::islands::UNSELECTED;
 use crate::mesh::Mesh;
 use crate::model::{Frame, Layout, Placement, Problem, Stop};
 use crate::options::{Mode, Options, Orient};
 use crate::orient::Oriented;
-use crate::pieces::Scene;
-use crate::report::{FaceName, Report, overlaps};
+use crate::pieces::{Scene, Source};
+use crate::report::{Report, overlaps};
 use crate::verify::shapes::Shapes;
-use crate::verify::{self, Fault};
-use crate::{boxes, room, shape};
+use crate::{boxes, room, shape, verify};
 
 /// The result of [`pack`].
 #[derive(Clone, Debug, PartialEq)]
@@ -61,8 +60,8 @@ pub fn pack(meshes: &[Mesh], options: &Options) -> Result<Packed> {
 
     // The other settings ask for an arrangement, which a fuller input does not make up for.
     let may_keep_input = options.mode == Mode::Shape && options.orient == Orient::None;
-    let mut packed = finish(scene, &asked, &layout, may_keep_input)?;
-    let report = &mut packed.report;
+    let (Applied { uv, transforms, .. }, mut report) = finish(&scene, &asked, &layout, may_keep_input)?;
+    report.note_covered(&scene, overlaps::covered_triangle(&scene, &uv));
     report.warnings.extend(found.warning.map(String::from));
     if found.gpu.is_some() {
         (report.device, report.gpu) = ("CUDA", found.gpu);
@@ -75,7 +74,7 @@ pub fn pack(meshes: &[Mesh], options: &Options) -> Result<Packed> {
         report.seconds,
         report.device
     );
-    Ok(packed)
+    Ok(Packed { uv, islands: scene.islands, transforms, report })
 }
 
 struct Found {
@@ -103,117 +102,34 @@ fn search(problem: &Problem, options: &Options, asked: &Frame) -> Result<Found> 
 }
 
 /// Applies the layout, unless the input may be kept, is valid and covers more.
-fn finish(scene: Scene, asked: &Frame, layout: &Layout, may_keep_input: bool) -> Result<Packed> {
-    let old_uv: Vec<&[[f32; 2]]> = scene.meshes.iter().map(|mesh| mesh.uv).collect();
-    let input = outlines_px(&scene, &old_uv, asked.size);
-    if may_keep_input && layout.scale < 1.0 && verify::passes(&input, asked, room::hair_px(asked)) {
+fn finish(scene: &Scene, asked: &Frame, layout: &Layout, may_keep_input: bool) -> Result<(Applied, Report)> {
+    let input = outlines_px(scene, |mesh| scene.meshes[mesh].uv, asked.size);
+    let stacked = overlaps::stacked_pair(&input);
+    let covers_more = layout.scale < 1.0;
+    if may_keep_input
+        && covers_more
+        && stacked.is_none()
+        && verify::passes(&input, asked, room::hair_px(asked))
+    {
         return Ok(keep_input(scene, asked, &input));
     }
-    let (stacked, applied) =
-        rayon::join(move || overlaps::stacked_pair(&input), || apply(&scene, asked, layout));
-    let (uv, transforms, least_gap_px) = applied?;
-
-    let mut report = Report { least_gap_px, ..Report::of(&scene, asked, layout) };
-    if let Some(pair) = stacked {
-        let [one, other] = pair.map(|island| FaceName::of_island(&scene, island));
-        report.warnings.push(format!("Stacked islands were separated, such as those at {one} and {other}"));
-    }
-    Ok(packed(scene, uv, transforms, report))
+    drop(input);
+    let applied = apply(scene, asked, layout)?;
+    let mut report = Report::of(scene, asked, layout, applied.least_gap_px);
+    report.note_stacks(scene, stacked);
+    Ok((applied, report))
 }
 
-fn keep_input(scene: Scene, asked: &Frame, input: &Shapes) -> Packed {
-    let in_place =
-        |source: &crate::pieces::Source| Placement { turn: DVec2::X, offset: source.centre_uv * asked.size };
-    let layout = Layout { scale: 1.0, placements: scene.sources.iter().map(in_place).collect() };
-    // The input has passed, so a fault here can only be islands that touch at a margin of 0.
-    let least_gap_px = verify::check(input, asked).unwrap_or(Some(0.0));
-    let mut report = Report { least_gap_px, kept_input: true, ..Report::of(&scene, asked, &layout) };
-    let kept =
-        "The UVs were kept as they were: they meet every setting, and the search found no fuller layout";
-    report.warnings.insert(0, kept.into());
-    let uv = scene.meshes.iter().map(|mesh| mesh.uv.to_vec()).collect();
-    let transforms = vec![[[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]]; scene.pieces.len()];
-    packed(scene, uv, transforms, report)
-}
-
-fn packed(scene: Scene, uv: MeshUvs, transforms: Vec<Matrix>, mut report: Report) -> Packed {
-    if let Some((mesh, triangle)) = overlaps::covered_triangle(&scene, &uv) {
-        let face = FaceName::of_triangle(&scene, mesh, triangle);
-        report
-            .warnings
-            .push(format!("Packed islands overlap unselected ones of the same material, as at {face}"));
-    }
-    Packed { uv, islands: scene.islands, transforms, report }
-}
-
-type MeshUvs = Vec<Vec<[f32; 2]>>;
-type Matrix = [[f64; 3]; 2];
-
-/// An island's move in UV space. Working from its centre keeps the precision of far, small islands.
-struct Move {
-    linear: DMat2,
-    from: DVec2,
-    to: DVec2,
-}
-
-impl Move {
-    fn new(centre_uv: DVec2, placement: &Placement, scale: f64, size_px: DVec2) -> Self {
-        let column = |axis: DVec2| placement.turn.rotate(axis * size_px) / size_px * scale;
-        let linear = DMat2::from_cols(column(DVec2::X), column(DVec2::Y));
-        Self { linear, from: centre_uv, to: placement.offset / size_px }
-    }
-
-    fn apply(&self, uv: DVec2) -> DVec2 {
-        self.linear * (uv - self.from) + self.to
-    }
-
-    fn matrix(&self) -> Matrix {
-        let shift = self.apply(DVec2::ZERO);
-        [0, 1].map(|row| self.linear.row(row).extend(shift[row]).into())
-    }
-}
-
-/// The new UVs, the matrices and the least gap, if the UVs pass their check.
-fn apply(scene: &Scene, asked: &Frame, layout: &Layout) -> Result<(MeshUvs, Vec<Matrix>, Option<f64>)> {
-    assert_eq!(layout.placements.len(), scene.sources.len(), "a layout places every piece");
-    let moves: Vec<Move> = (scene.sources.iter().zip(&layout.placements))
-        .map(|(source, placement)| Move::new(source.centre_uv, placement, layout.scale, asked.size))
-        .collect();
-    let meshes = scene.meshes.par_iter().zip(&scene.islands);
-    let uv: MeshUvs = meshes.map(|(mesh, islands)| moved_uv(mesh, islands, &moves)).collect();
-    let least_gap_px = verify::check(&outlines_px(scene, &uv, asked.size), asked)
-        .map_err(|fault| Error::Unverified(describe(scene, fault)))?;
-    Ok((uv, moves.iter().map(Move::matrix).collect(), least_gap_px))
-}
-
-fn moved_uv(mesh: &Mesh, islands: &[u32], moves: &[Move]) -> Vec<[f32; 2]> {
-    let mut of_corner = vec![UNSELECTED; mesh.uv.len()];
-    for (corners, &island) in mesh.triangles.iter().zip(islands) {
-        corners.iter().for_each(|&corner| of_corner[corner as usize] = island);
-    }
-    let moved = |(&uv, island): (&[f32; 2], u32)| match moves.get(island as usize) {
-        Some(motion) => motion.apply(Vec2::from(uv).as_dvec2()).as_vec2().into(),
-        None => uv,
+fn keep_input(scene: &Scene, asked: &Frame, input: &Shapes) -> (Applied, Report) {
+    let applied = Applied {
+        uv: scene.meshes.iter().map(|mesh| mesh.uv.to_vec()).collect(),
+        transforms: vec![[[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]]; scene.pieces.len()],
+        // The input has passed, so a fault here can only be islands that touch at a margin of 0.
+        least_gap_px: verify::check(input, asked).unwrap_or(Some(0.0)),
     };
-    mesh.uv.par_iter().zip(of_corner).with_min_len(ITEMS_PER_TASK).map(moved).collect()
-}
-
-/// The islands' outlines in pixels, read from the float32 `uv` of each mesh.
-fn outlines_px(scene: &Scene, uv: &[impl AsRef<[[f32; 2]]>], size_px: DVec2) -> Shapes {
-    let mut shapes = Shapes::default();
-    for source in &scene.sources {
-        let uv = uv[source.mesh].as_ref();
-        let point = |&corner: &u32| Vec2::from(uv[corner as usize]).as_dvec2() * size_px;
-        shapes.push(source.rings.iter().map(|ring| ring.iter().map(point)));
-    }
-    shapes
-}
-
-fn describe(scene: &Scene, fault: Fault) -> String {
-    let name = |island| FaceName::of_island(scene, island);
-    match fault {
-        Fault::Border(island) => format!("the island at {} crosses the border", name(island)),
-        Fault::Margin([a, b], px) => format!("the islands at {} and {} are {px} px apart", name(a), name(b)),
-        Fault::Inside([a, b]) => format!("the islands at {} and {} overlap", name(a), name(b)),
-    }
+    let in_place = |source: &Source| Placement { turn: DVec2::X, offset: source.centre_uv * asked.size };
+    let layout = Layout { scale: 1.0, placements: scene.sources.iter().map(in_place).collect() };
+    let mut report = Report::of(scene, asked, &layout, applied.least_gap_px);
+    report.note_kept_input();
+    (applied, report)
 }

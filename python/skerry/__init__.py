@@ -47,13 +47,14 @@ def pack(
         PackError: The mesh or an option's value is refused. The text says why.
         TypeError: An option is unknown, or an argument has the wrong type.
     """
+    indices = _indices(triangles)
     old_uv = _floats("uv", uv)
     mesh = {
         "uv": old_uv,
-        "triangles": _indices(triangles),
+        "triangles": indices,
         "positions": None if positions is None else _floats("positions", positions),
     }
-    packed = _native.pack_meshes([mesh], options)
+    packed = _native.pack_meshes([mesh], dict(options))
     return Packed(
         uv=np.frombuffer(packed["uv"][0], np.float32).reshape(old_uv.shape),
         islands=np.frombuffer(packed["islands"][0], np.int32),
@@ -80,6 +81,9 @@ def _floats(name: str, values: ArrayLike) -> NDArray[np.float32]:
 
 def _indices(values: ArrayLike) -> NDArray[np.uint32]:
     array = _array("triangles", values, "iu", "whole numbers")
+    count, limit = array.size // 3, _native.limits()["triangles"]
+    if count > limit:  # here as well as in the library, because the conversion below copies
+        raise PackError(f"Too many triangles: {count}, and the limit is {limit}")
     if array.dtype == np.int32:
         array = array.view(np.uint32)
     elif array.itemsize > 4 and array.size:

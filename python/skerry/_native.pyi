@@ -1,6 +1,6 @@
 """The Rust library. Only the package and the Blender add-on may rely on this module."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal, NotRequired, SupportsFloat, TypedDict, final, type_check_only
 
 from skerry._types import Report
@@ -55,7 +55,7 @@ def options() -> list[Option]:
     """The table of options, in the panel's order."""
 
 def limits() -> Limits: ...
-def pack_meshes(meshes: Sequence[Mapping[str, Any]], options: Mapping[str, Any]) -> PackedMeshes:
+def pack_meshes(meshes: Sequence[dict[str, Any]], options: dict[str, Any]) -> PackedMeshes:
     """Pack all meshes into one texture.
 
     Each mesh is a dict of a `name` and of buffers, flat or in rows: float32 `uv` and `positions`,

@@ -190,7 +190,7 @@ impl<'a> Matcher<'a> {
     fn match_open(&mut self) {
         let mut open = std::mem::take(&mut self.open);
         if let Some(positions) = self.mesh.positions {
-            open = split::pair_up(self.mesh, positions, self.windings, &open, |pair| {
+            split::pair_up(self.mesh, positions, self.windings, &mut open, |pair| {
                 self.merge(pair.into_iter());
             });
         }

@@ -62,30 +62,30 @@ impl Places<'_> {
     }
 }
 
-/// Gives `join` each pair of `open` edges, with the way that each runs. Returns the unpaired edges.
+/// Gives `join` each pair of `open` edges, with the way that each runs. The others stay in `open`.
 pub fn pair_up(
     mesh: &Mesh,
     positions: &[[f32; 3]],
     windings: &[i8],
-    open: &[u32],
+    open: &mut Vec<u32>,
     mut join: impl FnMut([(u32, i32); 2]),
-) -> Vec<u32> {
+) {
     let places = Places { mesh, positions };
     let hashes: Vec<u32> =
         open.par_iter().with_min_len(ITEMS_PER_TASK).map(|&edge| places.hash(edge)).collect();
     let count = open.len() / 4 + 1;
-    let hashed = hashes.iter().zip(open).map(|(&hash, &edge)| {
+    let hashed = hashes.iter().zip(open.iter()).map(|(&hash, &edge)| {
         (((u64::from(hash) * count as u64) >> 32) as u32, u64::from(hash) << 32 | u64::from(edge))
     });
-    let mut unpaired = Vec::new();
+    let mut paired = vec![false; 3 * windings.len()];
+    let mut join = |pair: [(u32, i32); 2]| {
+        pair.iter().for_each(|&(edge, _)| paired[edge as usize] = true);
+        join(pair);
+    };
     let mut alike: Vec<([Place; 2], Kind, u32)> = Vec::new();
     Buckets::new(count, hashed).for_each_mut(|hashed| {
         hashed.sort_unstable();
-        for same_hash in hashed.chunk_by(|a, b| a >> 32 == b >> 32) {
-            if let &[alone] = same_hash {
-                unpaired.push(alone as u32);
-                continue;
-            }
+        for same_hash in hashed.chunk_by(|a, b| a >> 32 == b >> 32).filter(|same| same.len() > 1) {
             alike.clear();
             alike.extend(same_hash.iter().map(|&entry| {
                 let edge = entry as u32;
@@ -95,11 +95,11 @@ pub fn pair_up(
             alike.sort_by_key(|&(line, ..)| line);
             for equal in alike.chunk_by_mut(|a, b| a.0 == b.0) {
                 pair_equal(&places, equal, &mut join);
-                unpaired.extend(equal.iter().filter(|entry| entry.1 != PAIRED).map(|entry| entry.2));
             }
         }
     });
-    unpaired
+    // Their first order is kept, because later passes then read the mesh from cache.
+    open.retain(|&edge| !paired[edge as usize]);
 }
 
 const PAIRED: Kind = (0, 0);

@@ -3,11 +3,13 @@
 use crate::geometry::Bounds;
 use crate::model::Outline;
 
-/// Scanlines that look for a fold. More find smaller folds, at a cost to every island.
+/// Scanlines that look for a fold in a single ring. More find smaller folds, at a cost to every island.
 const MOST_SEARCH_LINES: usize = 64;
-/// Scanlines for each edge that measure a fold once it is known, and the most in all.
+/// Scanlines for each edge that measure a likely fold, and the most in all.
 const MEASURE_LINES_PER_EDGE: usize = 16;
 const MOST_MEASURE_LINES: usize = 512;
+/// An outline that each line crosses thousands of times gets fewer lines, to bound time and memory.
+const MOST_CROSSINGS: f64 = 1e6;
 
 /// Working memory, reused from island to island.
 #[derive(Default)]
@@ -22,17 +24,19 @@ impl Scanner {
     /// `creased` says that two triangles lie on the same side of one edge, so a fold is certain.
     pub fn hidden_share(&mut self, outline: &Outline, creased: bool) -> f64 {
         let edges = outline.points.len();
+        let several_rings = outline.ring_ends.len() > 1;
         // A single ring needs five edges to wind twice round anything.
-        let may_fold = edges > 4;
-        if creased || (may_fold && self.scan(outline, (edges / 2).min(MOST_SEARCH_LINES)) > 0.0) {
+        if creased || several_rings || (edges > 4 && self.scan(outline, edges.min(MOST_SEARCH_LINES)) > 0.0) {
             self.scan(outline, (edges * MEASURE_LINES_PER_EDGE).min(MOST_MEASURE_LINES))
         } else {
             0.0
         }
     }
 
-    fn scan(&mut self, outline: &Outline, count: usize) -> f64 {
+    fn scan(&mut self, outline: &Outline, most_lines: usize) -> f64 {
         let bounds = Bounds::of(outline.points.iter().copied());
+        let per_line = outline.edges().map(|[from, to]| (to.y - from.y).abs()).sum::<f64>() / bounds.size().y;
+        let count = ((MOST_CROSSINGS / per_line) as usize).clamp(1, most_lines);
         let lines_per_px = count as f64 / bounds.size().y;
         if !lines_per_px.is_finite() {
             return 0.0;

@@ -2,6 +2,8 @@
 
 mod folds;
 mod rings;
+#[cfg(test)]
+mod tests;
 
 use glam::DVec2;
 use rayon::prelude::*;
@@ -110,7 +112,7 @@ impl Maker {
         let mesh = &meshes[index];
         let rings = self.tracer.trace(mesh, edges, mesh.triangles[first_triangle as usize][0]);
         let mut outline =
-            Outline { points: Vec::with_capacity(rings.corners().len()), ring_ends: Vec::new() };
+            Outline { points: Vec::with_capacity(rings.closed_length()), ring_ends: Vec::new() };
         rings.iter().for_each(|ring| push_ring(&mut outline, ring.iter().map(|&corner| mesh.point(corner))));
         let centre_uv = Bounds::of(outline.points.iter().copied()).centre();
         outline.points.iter_mut().for_each(|point| *point = (*point - centre_uv) * size_px);

@@ -21,8 +21,9 @@ impl Rings {
         starts.zip(&self.ends).map(|(&start, &end)| &self.corners[start as usize..end as usize])
     }
 
-    pub fn corners(&self) -> &[u32] {
-        &self.corners
+    /// The number of corners, with the first of each ring counted again at its end.
+    pub fn closed_length(&self) -> usize {
+        self.corners.len() + self.ends.len()
     }
 
     fn push(&mut self, ring: impl IntoIterator<Item = u32>) {

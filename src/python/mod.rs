@@ -4,13 +4,13 @@ mod arrays;
 mod rect;
 mod settings;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyList};
 
+use crate::guard::run_guarded;
 use crate::{Error, Mesh, Options, Packed};
 use arrays::{OwnedMesh, to_bytes};
 
@@ -77,19 +77,6 @@ fn pack_meshes<'py>(
     result.set_item("transforms", to_bytes(py, &packed.transforms))?;
     result.set_item("report", report)?;
     Ok(result)
-}
-
-/// Runs `work` on threads of its own, and turns a panic into a message.
-///
-/// Rayon's global pool would hang in a process that Python has forked, as `multiprocessing` does.
-fn run_guarded<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, String> {
-    let pool = rayon::ThreadPoolBuilder::new().build();
-    let pool = pool.map_err(|error| format!("Skerry could not start its threads: {error}"))?;
-    catch_unwind(AssertUnwindSafe(|| pool.install(work))).map_err(|panic| {
-        let text =
-            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        format!("Skerry stopped on an internal error: {}. This is a bug", text.unwrap_or("no message"))
-    })
 }
 
 fn moved_corners(mesh: &Mesh, islands: &[u32]) -> Vec<u8> {

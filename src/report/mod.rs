@@ -54,7 +54,7 @@ pub struct FaceName<'a> {
 }
 
 impl<'a> FaceName<'a> {
-    pub fn of_triangle(scene: &Scene<'a>, mesh: usize, triangle: u32) -> Self {
+    fn of_triangle(scene: &Scene<'a>, mesh: usize, triangle: u32) -> Self {
         Self { object: scene.meshes[mesh].name, face: scene.meshes[mesh].face(triangle) }
     }
 
@@ -70,8 +70,8 @@ impl fmt::Display for FaceName<'_> {
 }
 
 impl Report {
-    /// The report on a layout, without what only the caller knows: device, time, gap and overlaps.
-    pub(crate) fn of(scene: &Scene, frame: &Frame, layout: &Layout) -> Self {
+    /// The report on a layout. The caller adds the device, the time and its notes.
+    pub(crate) fn of(scene: &Scene, frame: &Frame, layout: &Layout, least_gap_px: Option<f64>) -> Self {
         let area: f64 = scene.pieces.iter().map(|piece| piece.area).sum();
         let coverage = (area * layout.scale * layout.scale / frame.size.element_product()).min(1.0);
         let all = 0..scene.pieces.len();
@@ -108,7 +108,7 @@ impl Report {
             seconds: 0.0,
             texture_size: frame.size.as_uvec2().into(),
             scale: layout.scale,
-            least_gap_px: None,
+            least_gap_px,
             kept_input: false,
             capping_island,
             folded_islands,
@@ -116,6 +116,27 @@ impl Report {
             zero_area_triangles: scene.flat_triangles,
             warnings: warnings.into_iter().flatten().collect(),
         }
+    }
+
+    pub(crate) fn note_kept_input(&mut self) {
+        self.kept_input = true;
+        let warning =
+            "The UVs were kept as they were: they meet every setting, and no fuller layout was found";
+        self.warnings.insert(0, warning.into());
+    }
+
+    pub(crate) fn note_stacks(&mut self, scene: &Scene, pair: Option<[usize; 2]>) {
+        self.warnings.extend(pair.map(|pair| {
+            let [one, other] = pair.map(|island| FaceName::of_island(scene, island));
+            format!("Stacked islands were separated, such as those at {one} and {other}")
+        }));
+    }
+
+    pub(crate) fn note_covered(&mut self, scene: &Scene, unselected: Option<(usize, u32)>) {
+        self.warnings.extend(unselected.map(|(mesh, triangle)| {
+            let face = FaceName::of_triangle(scene, mesh, triangle);
+            format!("Packed islands overlap unselected ones of the same material, as at {face}")
+        }));
     }
 }
 

@@ -50,10 +50,17 @@ struct Run {
     last: u32,
 }
 
+fn widest_run(points: &[DVec2]) -> f64 {
+    let count = points.len() as f64;
+    let spacing = Bounds::of(points.iter().copied()).size().max_element() / count.sqrt();
+    // No narrower than the mean edge, so that cutting edges can at most double the runs.
+    let widths: f64 = points.windows(2).map(|ends| (ends[1] - ends[0]).abs().min_element()).sum();
+    (SPACINGS_PER_RUN * spacing).max(widths / count).max(f64::MIN_POSITIVE)
+}
+
 fn runs(shapes: &Shapes) -> Vec<Run> {
     let points = &shapes.points;
-    let extent = Bounds::of(points.iter().copied()).size().max_element();
-    let widest = (SPACINGS_PER_RUN * extent / (points.len() as f64).sqrt()).max(f64::MIN_POSITIVE);
+    let widest = widest_run(points);
     let mut runs = Vec::with_capacity(points.len() / 4);
     for shape in 0..shapes.count() {
         let mut push = |bounds, first: usize, last: usize| {
@@ -116,7 +123,7 @@ struct Nearest {
 }
 
 fn build_and_search(points: &[DVec2], runs: &mut [Run], forks: &mut [Node], mut nearest: Nearest) -> Nearest {
-    if runs.len() < 2 {
+    if runs.len() < 2 || nearest.squared == 0.0 {
         return nearest;
     }
     let middle = runs.len() / 2;

@@ -5,6 +5,8 @@
 mod gap;
 pub mod inside;
 pub mod shapes;
+#[cfg(test)]
+mod tests;
 
 use glam::DVec2;
 
