@@ -1,7 +1,10 @@
 //! Random numbers from a keyed counter, so that the order of execution cannot change them.
 
+use bytemuck::{Pod, Zeroable};
+
 /// A SplitMix64 stream.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Random(u64);
 
 impl Random {

@@ -2,6 +2,7 @@
 
 mod angles;
 mod arrange;
+mod cuda;
 mod draft;
 mod engine;
 mod fill;
@@ -32,7 +33,7 @@ pub struct Found {
 /// Each effort first repeats the efforts below it, and free angles first repeat quarter turns. So
 /// neither can ever cover less.
 pub fn pack(problem: &Problem, options: &Options, start: Layout) -> Result<Found> {
-    let job = Job { problem, options, engine: Engine };
+    let job = Job { problem, options, engine: Engine::new(options.device, problem.stop)? };
     let items = stock::items(problem);
     let mut searches = vec![Search::new(&job, &items, false)];
     if !matches!(problem.turns, Turns::Step(step) if step % 90.0 == 0.0) {
@@ -57,5 +58,5 @@ pub fn pack(problem: &Problem, options: &Options, start: Layout) -> Result<Found
             }
         }
     }
-    Ok(Found { layout: best, gpu: None })
+    Ok(Found { layout: best, gpu: job.engine.gpu() })
 }

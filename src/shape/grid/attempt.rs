@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use bytemuck::{Pod, Zeroable};
 use glam::IVec2;
 
 use super::board::{BLOCK_ROWS, Board, SpanOrder, WORD_CELLS, low_bits};
@@ -10,7 +11,8 @@ use super::score::{Terms, measure};
 use super::sheet::{Pose, Sheet, Spot};
 
 /// How positions are found and chosen.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
 pub struct Rules {
     pub weights: Terms,
     /// The positions scored for each pose, lowest first.

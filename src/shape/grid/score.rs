@@ -1,5 +1,6 @@
 //! How good a free position is for a piece. Lower is better.
 
+use bytemuck::{Pod, Zeroable};
 use glam::IVec2;
 
 use super::board::{BitGrid, Board};
@@ -7,12 +8,13 @@ use super::footprint::{SUBCELLS, Span};
 use super::sheet::Pose;
 
 /// An edge with this many free cells beside it has no contact left.
-const CONTACT_CELLS: u32 = 3;
+pub const CONTACT_CELLS: u32 = 3;
 /// Large footprints are sampled at about this many spans each way: more is slower and no denser.
-const SAMPLED_SPANS: usize = 48;
+pub const SAMPLED_SPANS: usize = 48;
 
 /// The four terms of a score, in subcells, or the whole-number weights that scale them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Terms {
     /// The height of the centroid: how far the piece pushes the front of the packing.
     pub area: i32,

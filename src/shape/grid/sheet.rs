@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, IVec2};
@@ -38,6 +39,8 @@ pub struct Sheet {
     /// Each piece's range of `poses`.
     pub pieces: Vec<Range<u32>>,
     pub classes: u32,
+    /// Tells this sheet from all others, so that a GPU can keep its copy for as long as it lives.
+    pub identity: Arc<()>,
 }
 
 impl Sheet {

@@ -1,0 +1,65 @@
+//! A sheet in device memory, as `kernels/sheet.cu` reads it.
+
+use bytemuck::{Pod, Zeroable};
+use glam::IVec2;
+
+use super::append;
+use super::driver::{Gpu, Result};
+use super::memory::{Address, Array};
+use crate::shape::grid::footprint::{SUBCELLS, Span};
+use crate::shape::grid::sheet;
+
+const _: () = assert!(SUBCELLS == 16, "kernels/sheet.cu has this unit too");
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Pose {
+    size: IVec2,
+    centroid: IVec2,
+    rows: [u32; 2],
+    columns: [u32; 2],
+    area: u32,
+    root_area: u32,
+    widest: u32,
+    size_class: u32,
+    neighbours: [u32; 2],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Sheet {
+    poses: Address,
+    spans: Address,
+    pieces: Address,
+}
+
+pub struct Resident {
+    poses: Array<Pose>,
+    spans: Array<Span>,
+    pieces: Array<[u32; 2]>,
+}
+
+impl Resident {
+    pub fn upload(gpu: &'static Gpu, sheet: &sheet::Sheet) -> Result<Self> {
+        let mut spans = Vec::new();
+        let poses: Vec<Pose> = (sheet.poses.iter())
+            .map(|pose| Pose {
+                size: pose.footprint.size,
+                centroid: pose.centroid,
+                rows: append(&mut spans, pose.footprint.rows.iter().copied()),
+                columns: append(&mut spans, pose.footprint.columns.iter().copied()),
+                area: pose.footprint.area,
+                root_area: pose.footprint.area.isqrt(),
+                widest: pose.widest,
+                size_class: pose.class,
+                neighbours: pose.neighbours,
+            })
+            .collect();
+        let pieces: Vec<_> = sheet.pieces.iter().map(|poses| [poses.start, poses.end]).collect();
+        Ok(Self { poses: gpu.upload(&poses)?, spans: gpu.upload(&spans)?, pieces: gpu.upload(&pieces)? })
+    }
+
+    pub fn addresses(&self) -> Sheet {
+        Sheet { poses: self.poses.address(), spans: self.spans.address(), pieces: self.pieces.address() }
+    }
+}
