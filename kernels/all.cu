@@ -6,3 +6,4 @@
 #include "attempt.cu"
 #include "footprint.cu"
 #include "raster.cu"
+#include "repair.cu"

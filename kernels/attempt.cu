@@ -147,19 +147,18 @@ struct Placer {
                     row = max(height - lift(pose), batch.first_rows.mine()[index]);
                     if (x <= last.x) top_row = min(last.y, min(ceiling, height + LANES - 1) - lift(pose));
                 }
-                for (u32 open = lanes_where(row <= top_row); open; open &= open - 1) {
-                    int owner = first_lane(open);
+                for_lanes_where(row <= top_row, [&](int owner) {
                     const Pose& pose = pose_of(poses, from_lane(index, owner));
                     IVec2 corner = {from_lane(x, owner), from_lane(row, owner)};
                     u64 allowed = aligned(corner.x) & low_bits(attempt.size.x - pose.size.x - corner.x + 1);
                     int limit = min(from_lane(top_row, owner), ceiling - lift(pose));
                     const Span* spans = batch.sheet.spans + pose.rows.start;
                     Fit fit = board.lowest_fit(corner, limit, allowed, spans, pose.rows.length(), pose.widest);
-                    if (!fit.bits) continue;
+                    if (!fit.bits) return;
                     ceiling = min(ceiling, fit.row + lift(pose) + headroom);
                     u16 left = trailing_zeros(fit.bits), right = 63 - __clzll(fit.bits);
                     if (lane() == owner) ledges[climb] = {fit.row, left, right};
-                }
+                });
             }
             ceiling = over_warps<Min>(ceiling);
         }

@@ -73,6 +73,19 @@ inline u32 lanes_where(bool condition) { return __ballot_sync(ALL_LANES, conditi
 inline int first_lane(u32 lanes) { return __ffs(lanes) - 1; }
 template <class T> T from_lane(T value, int source) { return __shfl_sync(ALL_LANES, value, source); }
 
+// The whole warp visits each lane where `condition` holds, in order.
+template <class Visit> void for_lanes_where(bool condition, Visit visit) {
+    for (u32 lanes = lanes_where(condition); lanes; lanes &= lanes - 1) visit(first_lane(lanes));
+}
+
+// Each lane tests some of the indices below `count`, and the whole warp visits those that pass, in order.
+template <class Test, class Visit> void for_indices_where(int count, Test test, Visit visit) {
+    for (int first = 0; first < count; first += LANES) {
+        int index = first + lane();
+        for_lanes_where(index < count && test(index), [&](int owner) { visit(first + owner); });
+    }
+}
+
 template <class Combine, class T> T over_lanes(T value) {
     for (int distance = LANES / 2; distance > 0; distance /= 2) {
         value = Combine()(value, __shfl_xor_sync(ALL_LANES, value, distance));

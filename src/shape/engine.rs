@@ -82,8 +82,16 @@ impl Engine {
         self.run(Load::attempts(sheet, attempts), on_cpu, |gpu| gpu.best_attempt(sheet, attempts, &self.stop))
     }
 
+    /// Advances each chain by one lap.
     pub fn repair(&self, course: &Course, chains: &mut [Chain]) -> Result<()> {
-        chains.par_iter_mut().for_each(|chain| repair::run(course, chain));
+        let advance = |mut chain: Chain| {
+            repair::run(course, &mut chain);
+            chain
+        };
+        let on_cpu = || chains.par_iter().cloned().map(advance).collect();
+        let mut advanced =
+            self.run(Load::repair(course, chains), on_cpu, |gpu| gpu.repair(course, chains))?;
+        chains.swap_with_slice(&mut advanced);
         Ok(())
     }
 

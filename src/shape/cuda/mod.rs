@@ -7,6 +7,7 @@ mod draw;
 mod driver;
 mod memory;
 mod pace;
+mod repair;
 mod sheet;
 #[cfg(test)]
 mod tests;

@@ -7,6 +7,7 @@ use std::fmt;
 use super::driver::Gpu;
 use crate::shape::grid::attempt::Attempt;
 use crate::shape::grid::raster::Stencil;
+use crate::shape::grid::repair::{Chain, Course};
 use crate::shape::grid::sheet::Sheet;
 
 /// Loading the driver, making a context and loading the kernels.
@@ -28,6 +29,7 @@ struct Kind {
 
 const DRAWING: Kind = Kind { name: "stencils", slowness: 10.0, cores: 0.02 };
 const ATTEMPTS: Kind = Kind { name: "attempts", slowness: 3.0, cores: 0.5 };
+const REPAIR: Kind = Kind { name: "chains", slowness: 10.0, cores: 0.5 };
 
 /// A batch of parts that can run side by side.
 #[derive(Clone, Copy)]
@@ -59,6 +61,10 @@ impl Load {
             };
             attempt.steps.iter().map(step).sum::<f64>() + cells / 10.0
         })
+    }
+
+    pub fn repair(course: &Course, chains: &[Chain]) -> Self {
+        Self::of(REPAIR, chains, |_| 3.0 * course.work as f64)
     }
 
     pub fn is_empty(self) -> bool {

@@ -1,5 +1,7 @@
 //! A sheet in device memory, as `kernels/sheet.cu` reads it.
 
+use std::sync::OnceLock;
+
 use bytemuck::{Pod, Zeroable};
 use glam::IVec2;
 
@@ -7,6 +9,7 @@ use super::append;
 use super::driver::{Gpu, Result};
 use super::memory::{Address, Array};
 use crate::shape::grid::footprint::{SUBCELLS, Span};
+use crate::shape::grid::overlap::{Strip, Strips};
 use crate::shape::grid::sheet;
 
 const _: () = assert!(SUBCELLS == 16, "kernels/sheet.cu has this unit too");
@@ -37,6 +40,13 @@ pub struct Resident {
     poses: Array<Pose>,
     spans: Array<Span>,
     pieces: Array<[u32; 2]>,
+    strips: OnceLock<ResidentStrips>,
+}
+
+struct ResidentStrips {
+    ends: Array<[i16; 2]>,
+    strips: Array<Strip>,
+    starts: Array<u32>,
 }
 
 impl Resident {
@@ -56,7 +66,25 @@ impl Resident {
             })
             .collect();
         let pieces: Vec<_> = sheet.pieces.iter().map(|poses| [poses.start, poses.end]).collect();
-        Ok(Self { poses: gpu.upload(&poses)?, spans: gpu.upload(&spans)?, pieces: gpu.upload(&pieces)? })
+        Ok(Self {
+            poses: gpu.upload(&poses)?,
+            spans: gpu.upload(&spans)?,
+            pieces: gpu.upload(&pieces)?,
+            strips: OnceLock::new(),
+        })
+    }
+
+    /// The addresses of this sheet's `strips`, which are uploaded on first use.
+    pub fn strips(&self, gpu: &'static Gpu, strips: &Strips) -> Result<[Address; 3]> {
+        let resident = match self.strips.get() {
+            Some(resident) => resident,
+            None => {
+                let (ends, starts) = (gpu.upload(&strips.ends)?, gpu.upload(&strips.starts)?);
+                let strips = gpu.upload(&strips.strips)?;
+                self.strips.get_or_init(|| ResidentStrips { ends, strips, starts })
+            }
+        };
+        Ok([resident.ends.address(), resident.strips.address(), resident.starts.address()])
     }
 
     pub fn addresses(&self) -> Sheet {

@@ -8,13 +8,15 @@
 //!   second diff.    +1 −1 −1 +1
 //! ```
 
+use bytemuck::{Pod, Zeroable};
 use glam::IVec2;
 
 use super::footprint::Span;
 use super::sheet::{Sheet, Spot};
 
 /// One span on each of a run of lines, so that two strips meet in one tight loop.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
 pub struct Strip {
     pub first_line: i32,
     pub lines: i32,

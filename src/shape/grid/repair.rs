@@ -11,32 +11,32 @@ use super::sheet::{Sheet, Spot};
 use crate::random::Random;
 
 /// Slides in a row before a descent is cut short.
-const DESCENT_SLIDES: u32 = 3;
+pub const DESCENT_SLIDES: u32 = 3;
 /// How far a slide looks, in 32nds of the piece's width plus height.
-const REACH: i32 = 4;
+pub const REACH: i32 = 4;
 /// The reach of a jump.
 const WHOLE_BOARD: i32 = 1 << 15;
 /// Tries at a nearby angle or line after a descent. They get a piece out of diagonal valleys.
-const NUDGES: u32 = 2;
-const NUDGE_CELLS: i32 = 3;
+pub const NUDGES: u32 = 2;
+pub const NUDGE_CELLS: i32 = 3;
 /// Lines across the board that a jump chooses from.
-const JUMPS: u32 = 6;
+pub const JUMPS: u32 = 6;
 /// How many of those pass through the piece itself, so that it can turn where it is.
-const TURNS_IN_PLACE: u32 = 1;
+pub const TURNS_IN_PLACE: u32 = 1;
 /// In sixteenths. Jumps cost most of the time, and slides do most of the repairs.
-const JUMP_CHANCE: u32 = 16;
+pub const JUMP_CHANCE: u32 = 16;
 /// A jump is only a first guess, so it looks at about this many lines of the piece.
-const JUMP_LINES: i32 = 12;
+pub const JUMP_LINES: i32 = 12;
 /// A jump is worth nudging when it overlaps less than this many times what staying does.
-const PROMISING: i64 = 2;
+pub const PROMISING: i64 = 2;
 /// In sixteenths of its weight: what any overlapping pair gains, and what the worst gains besides.
-const LEAST_GAIN: u32 = 4;
-const FURTHER_GAIN: u32 = 12;
+pub const LEAST_GAIN: u32 = 4;
+pub const FURTHER_GAIN: u32 = 12;
 /// A pair that is apart loses its weight shifted right by this.
-const DECAY_SHIFT: i32 = 4;
-const LEAST_WEIGHT: i32 = 32;
+pub const DECAY_SHIFT: i32 = 4;
+pub const LEAST_WEIGHT: i32 = 32;
 /// Keeps the sums of a line within 32 bits.
-const MOST_WEIGHT: i32 = 1 << 19;
+pub const MOST_WEIGHT: i32 = 1 << 19;
 
 /// Boards of one shape, named by the cells on their longer side.
 #[derive(Clone, Copy, Debug)]

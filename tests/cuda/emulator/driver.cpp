@@ -53,7 +53,7 @@ template <class Argument> void call(void (*kernel)(Argument)) { kernel(*(Argumen
 #define KERNEL(name) {#name, [] { call(name); }}
 const std::map<std::string, void (*)()> kernels = {
     KERNEL(find_bounds),  KERNEL(rasterise),         KERNEL(measure_footprints), KERNEL(turn_footprints),
-    KERNEL(run_attempts), KERNEL(find_best_attempt),
+    KERNEL(run_attempts), KERNEL(find_best_attempt), KERNEL(repair),
 };
 
 bool is_allocated(char* start, size_t bytes) {

@@ -7,6 +7,7 @@
 
 #define __global__
 #define __shared__
+#define __noinline__
 #define __launch_bounds__(...)
 
 template <class T> T min(T a, T b) { return b < a ? b : a; }

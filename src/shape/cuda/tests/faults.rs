@@ -8,6 +8,7 @@ use crate::options::Device;
 use crate::random::Random;
 use crate::shape::cuda::Pace;
 use crate::shape::engine::Engine;
+use crate::shape::grid::overlap::Strips;
 
 /// As `Device::Auto`, but it always finds the GPU quicker.
 fn eager() -> Engine {
@@ -63,4 +64,17 @@ fn emulated_failures_in_attempts() {
     let attempts = inputs::attempts(&mut random, &sheet, IVec2::splat(30), 2);
     fail_every_call(&["run_attempts"], |engine| engine.attempt_all(&sheet, &attempts));
     fail_every_call(&["run_attempts", "find_best_attempt"], |engine| engine.best_attempt(&sheet, &attempts));
+}
+
+#[test]
+#[ignore = "needs the emulated driver"]
+fn emulated_failures_in_repairs() {
+    let mut random = Random::new(0);
+    let sheet = inputs::sheet(&mut random, 5, 10.0);
+    let strips = Strips::new(&sheet);
+    let (course, chains) = inputs::race(&mut random, &sheet, &strips, 20, 1000);
+    fail_every_call(&["repair"], |engine| {
+        let mut chains = chains.clone();
+        engine.repair(&course, &mut chains).map(|()| chains)
+    });
 }

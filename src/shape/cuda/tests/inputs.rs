@@ -4,7 +4,9 @@ use glam::{DVec2, IVec2, Vec2};
 
 use crate::random::Random;
 use crate::shape::grid::attempt::{Attempt, Rules};
+use crate::shape::grid::overlap::Strips;
 use crate::shape::grid::raster::{Stencil, rasterise};
+use crate::shape::grid::repair::{Chain, Course, Proportions};
 use crate::shape::grid::score::Terms;
 use crate::shape::grid::sheet::{Sheet, Spot};
 
@@ -94,4 +96,31 @@ pub fn attempts(random: &mut Random, sheet: &Sheet, size: IVec2, count: usize) -
         attempt(random, sheet, size)
     };
     (0..count).map(varied).collect()
+}
+
+/// A course on boards twice as wide as high, and chains whose pieces start anywhere on one of `side`.
+pub fn race<'a>(
+    random: &mut Random,
+    sheet: &'a Sheet,
+    strips: &'a Strips,
+    side: i32,
+    work: u64,
+) -> (Course<'a>, Vec<Chain>) {
+    let proportions = Proportions { shares: IVec2::new(1 << 16, 1 << 15), extra: IVec2::new(0, 70_000) };
+    let fitting = |poses: &std::ops::Range<u32>, side: i32| {
+        poses.clone().find(|&pose| sheet.footprint(pose).size.cmple(proportions.board(side)).all())
+    };
+    let least_side =
+        (1..).find(|&side| sheet.pieces.iter().all(|poses| fitting(poses, side).is_some())).unwrap();
+    let side = side.max(least_side + 3);
+    let mut chain = |index: u64| {
+        let spot = |poses| {
+            let pose = fitting(poses, side).unwrap();
+            let last = proportions.board(side) - sheet.footprint(pose).size;
+            Spot { pose, at: last.map(|last| random.below(last as u32 + 1) as i32) }
+        };
+        let spots = sheet.pieces.iter().map(spot).collect();
+        Chain::new(side, spots, random.fork(index))
+    };
+    (Course { sheet, strips, proportions, least_side, work }, (0..3).map(&mut chain).collect())
 }

@@ -11,6 +11,7 @@ use crate::options::Device;
 use crate::random::Random;
 use crate::shape::engine::Engine;
 use crate::shape::grid::attempt::Attempt;
+use crate::shape::grid::overlap::Strips;
 use crate::shape::grid::sheet::Sheet;
 
 pub fn check_drawing(gpu: &Engine, seed: u64, count: usize, size: f64) {
@@ -32,6 +33,34 @@ pub fn check_attempts(gpu: &Engine, sheet: &Sheet, attempts: &[Attempt]) -> usiz
     assert_eq!(gpu.attempt_all(sheet, attempts).unwrap(), wanted);
     assert_eq!(gpu.best_attempt(sheet, attempts).unwrap(), cpu.best_attempt(sheet, attempts).unwrap());
     wanted.iter().filter(|outcome| outcome.unplaced > 0).count()
+}
+
+/// Runs a few laps, and returns the cells by which the best chain's board shrank.
+fn check_repair(gpu: &Engine, seed: u64, pieces: u32, size: f64, side: i32) -> i32 {
+    let mut random = Random::new(seed);
+    let sheet = inputs::sheet(&mut random, pieces, size);
+    let strips = Strips::new(&sheet);
+    let (course, mut found) = inputs::race(&mut random, &sheet, &strips, side, 60_000);
+    let (mut wanted, side) = (found.clone(), found[0].side);
+    for _ in 0..3 {
+        gpu.repair(&course, &mut found).unwrap();
+        engine(Device::Cpu).repair(&course, &mut wanted).unwrap();
+        assert_eq!(found, wanted);
+    }
+    wanted.iter().map(|chain| side - chain.best_side).max().unwrap()
+}
+
+#[test]
+#[ignore = "needs a driver"]
+fn repairs_match() {
+    let (_turn, gpu) = (Turn::take(), engine(Device::Cuda));
+    let cases =
+        [(1, 30.0, 80), (3, 30.0, 80), (12, 30.0, 80), (40, 25.0, 110), (70, 12.0, 50), (6, 2500.0, 4200)];
+    let shrunk: Vec<i32> = (0..)
+        .zip(cases)
+        .map(|(seed, (pieces, size, side))| check_repair(&gpu, seed, pieces, size, side))
+        .collect();
+    assert!(shrunk.contains(&0) && shrunk[2] > 0, "some boards should be solved, and some not: {shrunk:?}");
 }
 
 #[test]
@@ -111,6 +140,9 @@ fn emulated_short_launches_change_nothing() {
     check_attempts(&engine(Device::Cuda), &sheet, &attempts);
     assert!(turn.set("launches", 0) > 2 * 30, "a launch should have ended after each piece");
 
+    check_repair(&engine(Device::Cuda), 2, 12, 30.0, 80);
+    assert!(turn.set("launches", 0) > 30);
+
     let stopped = Engine::new(Device::Cuda, Stop { deadline: Some(Instant::now()) }).unwrap();
     let (index, outcome) = stopped.best_attempt(&sheet, &attempts).unwrap();
     assert_eq!(turn.set("launches", 0), 10 + 1, "only the attempts already begun should finish");
@@ -130,6 +162,9 @@ fn emulated_low_memory_splits_batches() {
     turn.set("memory", 200_000);
     check_drawing(&engine(Device::Cuda), 3, 100, 30.0);
     assert!(turn.set("launches", 0) > 10 * 4);
+    turn.set("memory", 160_000);
+    check_repair(&engine(Device::Cuda), 4, 70, 6.0, 50);
+    assert!(turn.set("launches", 0) >= 3 * 3);
 }
 
 #[test]

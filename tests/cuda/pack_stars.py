@@ -1,0 +1,32 @@
+"""Packs on several devices in a process of its own, since a process loads one driver for good."""
+
+import hashlib
+import json
+import logging.handlers
+import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[2] / "scripts"))
+
+import skerry
+from check_gpu import stars
+
+
+def packed(device, islands, **options):
+    log = logging.handlers.BufferingHandler(capacity=1000)
+    logging.getLogger("skerry").handlers = [log]
+    logging.getLogger("skerry").setLevel(logging.INFO)
+    try:
+        result = skerry.pack(**stars(islands), device=device, **{"effort": "FAST", **options})
+    except skerry.PackError as error:
+        return {"error": str(error)}
+    return {
+        "uv": hashlib.sha256(result.uv.tobytes()).hexdigest(),
+        "device": [result.report["device"], result.report["gpu"]],
+        "log": [f"{record.levelname} {record.getMessage()}" for record in log.buffer],
+        "driver_loaded": "libcuda" in Path("/proc/self/maps").read_text(),
+    }
+
+
+if __name__ == "__main__":
+    print(json.dumps([packed(device, **json.loads(sys.argv[1])) for device in sys.argv[2:]]))

@@ -1,0 +1,79 @@
+"""Whole packs through the wheel. The Rust tests cover each step, and each driver call that can fail."""
+
+import ctypes.util
+import json
+import os
+import sys
+
+import pytest
+
+from toolbox import ROOT
+
+ON_CPU, ON_GPU = ["CPU", None], ["CUDA", "Emulated GPU"]
+# Enough work for one core that Auto turns to the GPU.
+HEAVY = {"islands": 12, "attempts": 4096, "RAYON_NUM_THREADS": 1}
+
+
+@pytest.fixture
+def pack(emulated):
+    """Packs on each device. Keywords in capitals go to the environment."""
+
+    def run(*devices, **keywords):
+        variables = {name: keywords.pop(name) for name in list(keywords) if name.isupper()}
+        script = ROOT / "tests" / "cuda" / "pack_stars.py"
+        return json.loads(emulated(sys.executable, script, json.dumps(keywords), *devices, **variables))
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        {"islands": 4, "rotation": "NONE", "alignment": 4},
+        {"islands": 4, "rotation": "HALF", "texture_size": [4096, 256], "SKERRY_EMULATOR_CYCLES": 10_000},
+        {"islands": 3, "rotation": "ANY", "grid_resolution": 128},
+        {"islands": 150, "rotation": "QUARTER", "search_depth": 30, "attempts": 2, "grid_resolution": 256},
+        {"islands": 4, "rotation": "QUARTER", "attempts": 24, "SKERRY_EMULATOR_MEMORY": 400_000},
+    ],
+    ids=str,
+)
+def test_the_gpu_gives_the_same_layout(pack, case):
+    cpu, gpu = pack("CPU", "CUDA", **case)
+    assert (cpu["device"], gpu["device"]) == (ON_CPU, ON_GPU)
+    assert not cpu["driver_loaded"]
+    assert gpu["uv"] == cpu["uv"]
+
+
+def test_auto_leaves_the_driver_alone_for_a_small_job(pack):
+    (auto,) = pack("AUTO", islands=12)
+    assert (auto["device"], auto["driver_loaded"]) == (ON_CPU, False)
+
+
+@pytest.mark.parametrize("call", range(1, 7))
+def test_a_failed_start_is_an_error_and_is_tried_again(pack, call):
+    failed, second = pack("CUDA", "CUDA", islands=1, SKERRY_EMULATOR_FAIL=call)
+    assert failed["error"].startswith("CUDA failed: ")
+    assert "while starting the GPU" in failed["error"] or "while loading the kernels" in failed["error"]
+    assert second["device"] == ON_GPU
+
+
+def test_auto_survives_what_cuda_refuses(pack):
+    cpu, auto, cuda = pack("CPU", "AUTO", "CUDA", **HEAVY, SKERRY_EMULATOR_MEMORY=100)
+    assert (auto["uv"], auto["device"]) == (cpu["uv"], ON_CPU)
+    (warning,) = (line for line in auto["log"] if line.startswith("WARNING"))
+    assert "out of memory" in warning
+    assert "out of memory" in cuda["error"]
+
+
+@pytest.mark.skipif(ctypes.util.find_library("cuda") is not None, reason="a real driver is installed")
+def test_without_a_driver(pack):
+    auto, cuda = pack("AUTO", "CUDA", **HEAVY, LD_LIBRARY_PATH=os.environ.get("LD_LIBRARY_PATH", ""))
+    assert auto["device"] == ON_CPU
+    assert "INFO The CPU takes over, since CUDA failed: no NVIDIA driver is installed" in auto["log"]
+    assert "no NVIDIA driver is installed" in cuda["error"]
+
+
+def test_a_driver_that_lacks_a_function_is_an_error(pack, emulated, tmp_path):
+    emulated("g++", "-shared", "-x", "c++", os.devnull, "-o", tmp_path / "libcuda.so")
+    (cuda,) = pack("CUDA", islands=2, LD_LIBRARY_PATH=tmp_path)
+    assert cuda["error"].startswith("CUDA failed: Missing symbol cuInit")
