@@ -28,6 +28,7 @@ COUNTS = [10, 30, 100, 300, 1000, 3000, 10_000]
 SEEDS = range(3)
 GROWTH_COUNTS = (10_000, 100_000)
 GROWTH_SEEDS = range(9)
+RATIO_TICKS = [1, 1.1, 1.25, 1.5, 2, 3, 5, 10, 20, 100]
 WIDTH = 1000
 SIDE = 100  # the longest side of a random box
 
@@ -132,16 +133,25 @@ def print_table(title: str, columns: Sequence[str], rows: dict[str, list[float]]
 
 
 def draw(results: dict[str, list[dict[str, Result]]], field: str, label: str, path: Path) -> None:
+    import numpy as np
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(12, 6), layout="constrained")
+    figure = Figure(figsize=(12, 8), layout="constrained")
     *panels, spare = figure.subplots(2, 4, sharey=True).flat
     for panel, (family, by_count) in zip(panels, results.items(), strict=True):
         for method, marker in zip(METHODS, "os^vDPX*", strict=True):
             values = [getattr(result[method], field) for result in by_count]
             panel.plot(COUNTS, values, marker=marker, markersize=4, linewidth=1.2, label=method)
         panel.set(title=family, xscale="log", xlabel="boxes")
-        panel.set(**({"yscale": "log"} if field == "seconds" else {"ylim": (0.99, 1.6)}))
+        if field == "seconds":
+            panel.set_yscale("log")
+        else:
+            # Linear within 10% of the bound, where the good methods differ, and logarithmic above.
+            panel.set_yscale(
+                "function", functions=(lambda y: np.arcsinh(10 * (y - 1)), lambda y: 1 + np.sinh(y) / 10)
+            )
+            panel.set_yticks(RATIO_TICKS, [f"{tick:g}" for tick in RATIO_TICKS])
+            panel.set_ylim(0.99, RATIO_TICKS[-1])
         panel.grid(alpha=0.3)
     figure.supylabel(label)
     spare.axis("off")

@@ -27,7 +27,7 @@ fn pack_strip<'py>(
     let width = read_side(width, || "The strip's width".into())?;
     limits::check("boxes", sizes.len()?, limits::BOXES)?;
     let sizes = valid_array(sizes).map_or_else(|| read_sizes(sizes), Ok)?;
-    let packing = py.detach(|| crate::pack_strip(&sizes, width, chosen))?;
+    let packing = py.detach(move || crate::pack_strip(&sizes, width, chosen))?;
     Ok((to_bytes(py, &packing.positions), packing.height))
 }
 
@@ -61,8 +61,12 @@ impl SpritePacker {
 /// The quick way, for an array of the usual integers. [`read_sizes`] reads the rest, and names faults.
 fn valid_array(sizes: &Bound<PyAny>) -> Option<Vec<[u32; 2]>> {
     fn read<T: Element + TryInto<u32>>(py: Python, buffer: &PyUntypedBuffer) -> Option<Vec<[u32; 2]>> {
-        let numbers = buffer.as_typed::<T>().ok()?.to_vec(py).ok()?;
-        numbers.as_chunks().0.iter().map(|&[w, h]| Some([w.try_into().ok()?, h.try_into().ok()?])).collect()
+        let numbers = buffer.as_typed::<T>().ok()?.as_slice(py)?;
+        let mut sizes = Vec::with_capacity(numbers.len() / 2);
+        for [width, height] in numbers.as_chunks().0 {
+            sizes.push([width.get().try_into().ok()?, height.get().try_into().ok()?]);
+        }
+        Some(sizes)
     }
     let (py, buffer) = (sizes.py(), PyUntypedBuffer::get(sizes).ok()?);
     // A longer format names a byte order.

@@ -38,7 +38,7 @@ impl MaxTree {
             );
         }
         let mut node = self.leaves() + index;
-        while node > 0 && self.nodes[node] != value {
+        while node > 0 {
             self.nodes[node] = value;
             value = value.max(self.nodes[node ^ 1]);
             node /= 2;

@@ -27,9 +27,11 @@ struct Packer<'a> {
     stacks: Stacks,
     /// Those not yet placed, in height order.
     narrow: &'a [Item],
-    /// All of them, in width order.
-    wide: &'a [Item],
-    /// For each of `wide`, its height with the bits inverted, or 0 once it is placed.
+    /// Those not yet placed, in width order, in runs of one size.
+    wide: Vec<&'a [Item]>,
+    /// Each width among the runs, with the first run that has it.
+    widths: Vec<(u32, usize)>,
+    /// For each run, its height with the bits inverted, or 0 once it is empty.
     lowness: MaxTree,
     packing: StripPacking,
 }
@@ -39,8 +41,12 @@ pub fn pack(sizes: &[Size], width: u32, stacks: Stacks) -> StripPacking {
         u64::from(width < height) << 63 | u64::from(width.max(height)) << 32 | u64::from(width.min(height))
     });
     let (narrow, wide) = items.split_at(items.partition_point(|item| item.width < item.height));
-    let lowness = MaxTree::new(wide.iter().map(|item| !item.height));
-    let mut packer = Packer { stacks, narrow, wide, lowness, packing: StripPacking::for_boxes(sizes.len()) };
+    let wide: Vec<_> = wide.chunk_by(|a, b| (a.width, a.height) == (b.width, b.height)).collect();
+    let mut widths: Vec<_> = wide.iter().map(|run| run[0].width).zip(0..).collect();
+    widths.dedup_by_key(|&mut (width, _)| width);
+    let lowness = MaxTree::new(wide.iter().map(|run| !run[0].height));
+    let mut packer =
+        Packer { stacks, narrow, wide, widths, lowness, packing: StripPacking::for_boxes(sizes.len()) };
     while packer.level(width).is_some() {}
     packer.packing
 }
@@ -48,7 +54,7 @@ pub fn pack(sizes: &[Size], width: u32, stacks: Stacks) -> StripPacking {
 impl Packer<'_> {
     /// Opens and fills a level, if any box is left.
     fn level(&mut self, width: u32) -> Option<()> {
-        let wide_height = self.lowness.first(1).map_or(0, |head| self.wide[head].height);
+        let wide_height = self.lowness.first(1).map_or(0, |head| self.wide[head][0].height);
         let narrow = self.take_narrow(|item| item.height > wide_height);
         let first = narrow.or_else(|| self.take_wide(width, u64::MAX))?;
         let floor = self.packing.height;
@@ -118,8 +124,11 @@ impl Packer<'_> {
         if self.lowness.greatest() < least {
             return None;
         }
-        let found = self.lowness.first_from(self.wide.partition_point(|item| item.width > width), least)?;
-        self.lowness.set(found, 0);
-        Some(self.wide[found])
+        let &(_, start) = self.widths.get(self.widths.partition_point(|&(other, _)| other > width))?;
+        let found = self.lowness.first_from(start, least)?;
+        if self.wide[found].len() == 1 {
+            self.lowness.set(found, 0);
+        }
+        self.wide[found].split_off_first().copied()
     }
 }

@@ -10,6 +10,9 @@ use std::collections::BinaryHeap;
 use super::item::in_width_order;
 use super::{Size, StripPacking};
 
+/// Entries for each current column at which the heaps are rebuilt. More rebuilds less, in more memory.
+const STALE_RATIO: usize = 6;
+
 /// Its top box is `used` wide, and reaches from `lower` to `upper`.
 #[derive(Clone, Copy)]
 struct Column {
@@ -21,44 +24,62 @@ struct Column {
 }
 
 /// The heaps hold indices into `all`. A column that has changed is `None` there, and is passed over.
+/// The busy heaps pack key and index into one number, which compares without branches.
 #[derive(Default)]
 struct Columns {
     all: Vec<Option<Column>>,
+    /// How many of `all` have not changed.
+    count: usize,
     /// By the room beside the top box, while that is too little.
-    tight: BinaryHeap<(u32, u32)>,
+    tight: BinaryHeap<u64>,
     /// By width, lower and x, once there is room.
     roomy: BinaryHeap<Reverse<(u32, u64, u32, u32)>>,
     /// By upper and x.
-    lowest: BinaryHeap<Reverse<(u64, u32, u32)>>,
+    lowest: BinaryHeap<Reverse<u128>>,
 }
 
 impl Columns {
     fn add(&mut self, column: Column) {
         let id = self.all.len() as u32;
         self.all.push(Some(column));
+        self.count += 1;
         if column.used < column.width {
-            self.tight.push((column.width - column.used, id));
+            self.tight.push(u64::from(column.width - column.used) << 32 | u64::from(id));
         }
-        self.lowest.push(Reverse((column.upper, column.x, id)));
+        self.lowest
+            .push(Reverse(u128::from(column.upper) << 64 | u128::from(column.x) << 32 | u128::from(id)));
+    }
+
+    /// Drops the changed columns once they are most, so that the heaps stay small.
+    fn tidy(&mut self) {
+        if self.all.len() > STALE_RATIO * self.count.max(16) {
+            let all = std::mem::take(self).all;
+            all.into_iter().flatten().for_each(|column| self.add(column));
+        }
+    }
+
+    fn take(&mut self, id: u32) -> Option<Column> {
+        self.all[id as usize].take().inspect(|_| self.count -= 1)
     }
 
     fn take_with_room(&mut self, needed: u32) -> Option<Column> {
-        while let Some(&(room, id)) = self.tight.peek()
-            && room >= needed
+        while let Some(&key) = self.tight.peek()
+            && key >> 32 >= u64::from(needed)
         {
             self.tight.pop();
+            let id = key as u32;
             if let Some(column) = self.all[id as usize] {
                 self.roomy.push(Reverse((column.width, column.lower, column.x, id)));
             }
         }
         let Reverse((.., id)) = self.roomy.pop()?;
-        self.all[id as usize].take()
+        self.take(id)
     }
 
     fn take_lowest(&mut self) -> Column {
         loop {
-            let Reverse((.., id)) = self.lowest.pop().expect("the columns span the strip");
-            if let Some(column) = self.all[id as usize].take() {
+            let Reverse(key) = self.lowest.pop().expect("the columns span the strip");
+            if let Some(column) = self.take(key as u32) {
                 return column;
             }
         }
@@ -70,6 +91,7 @@ pub fn pack(sizes: &[Size], width: u32) -> StripPacking {
     let mut columns = Columns::default();
     columns.add(Column { x: 0, width, used: width, lower: 0, upper: 0 });
     for item in in_width_order(sizes) {
+        columns.tidy();
         let (x, width, lower) = match columns.take_with_room(item.width) {
             Some(column) => {
                 columns.add(Column { width: column.used, lower: column.upper, ..column });

@@ -9,7 +9,7 @@ use super::Size;
 use super::max_tree::MaxTree;
 
 /// How many forms of a matching width or height are examined. More finds more flush fits, slowly.
-const LOOK_AHEAD: usize = 8;
+const LOOK_AHEAD: usize = 3;
 const END: u32 = u32::MAX;
 
 /// The lowest stretch of the skyline. Heights are measured from its floor.
