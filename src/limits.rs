@@ -9,7 +9,7 @@ pub const CORNERS: usize = 3 * TRIANGLES;
 pub const ISLANDS: usize = 5_000_000;
 /// On either side. A float32 UV still resolves 1/500 of a pixel here.
 pub const TEXTURE_PX: u32 = 32_768;
-/// In one strip. Packing so many takes up to about 1.5 GiB.
+/// In one strip.
 pub const BOXES: usize = 10_000_000;
 /// Of a box, a strip or a sprite atlas. Two sides must add up within 32 bits.
 pub const BOX_SIDE: u32 = i32::MAX as u32;

@@ -61,10 +61,10 @@ impl SpritePacker {
 /// The quick way, for an array of the usual integers. [`read_sizes`] reads the rest, and names faults.
 fn valid_array(sizes: &Bound<PyAny>) -> Option<Vec<[u32; 2]>> {
     fn read<T: Element + TryInto<u32>>(py: Python, buffer: &PyUntypedBuffer) -> Option<Vec<[u32; 2]>> {
-        let numbers = buffer.as_typed::<T>().ok()?.as_slice(py)?;
+        let numbers = buffer.as_typed::<T>().ok()?.to_vec(py).ok()?;
         let mut sizes = Vec::with_capacity(numbers.len() / 2);
-        for [width, height] in numbers.as_chunks().0 {
-            sizes.push([width.get().try_into().ok()?, height.get().try_into().ok()?]);
+        for &[width, height] in numbers.as_chunks().0 {
+            sizes.push([width.try_into().ok()?, height.try_into().ok()?]);
         }
         Some(sizes)
     }

@@ -10,6 +10,8 @@ use crate::random::Random;
 const PATIENCE: usize = 20;
 /// How many places apart two forms are in a near swap, which keeps large boxes early.
 const NEAR: u32 = 8;
+/// Times the fourth power of the number of forms, this caps the budget: a few forms have few orders.
+const FEW_FORMS_BUDGET: usize = 100;
 
 pub struct Search {
     order: Vec<u32>,
@@ -20,6 +22,7 @@ pub struct Search {
 
 impl Search {
     pub fn new(order: Vec<u32>, random: Random, budget: usize) -> Self {
+        let budget = budget.min(order.len().saturating_pow(4).saturating_mul(FEW_FORMS_BUDGET));
         Self { order, random, budget }
     }
 
