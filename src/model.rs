@@ -69,6 +69,11 @@ impl Frame {
     pub fn inner(&self) -> DVec2 {
         self.size - 2.0 * self.border
     }
+
+    /// The size of the part open to pieces that are grown by half the margin.
+    pub fn extent(&self) -> DVec2 {
+        self.inner() + self.margin
+    }
 }
 
 /// The angles that a piece may take.

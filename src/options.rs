@@ -174,15 +174,15 @@ options! {
     }
     {
         /// How much shutting in free cells below an island is avoided. Raise it if caves stay empty
-        weight_waste: f64 = 0.5, "Waste Weight", "advanced", between(0, 10); only with mode = "SHAPE"
+        weight_waste: f64 = 0.7, "Waste Weight", "advanced", between(0, 10); only with mode = "SHAPE"
     }
     {
         /// How much edges that face open space are avoided. Raise it to tuck islands into corners
-        weight_perimeter: f64 = 0.5, "Perimeter Weight", "advanced", between(0, 10); only with mode = "SHAPE"
+        weight_perimeter: f64 = 1.5, "Perimeter Weight", "advanced", between(0, 10); only with mode = "SHAPE"
     }
     {
         /// How much edges that touch other islands are preferred. Raise it for shapes that fit together
-        weight_contact: f64 = 0.5, "Contact Weight", "advanced", between(0, 10); only with mode = "SHAPE"
+        weight_contact: f64 = 2.0, "Contact Weight", "advanced", between(0, 10); only with mode = "SHAPE"
     }
 }
 

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use crate::geometry::{degrees_of, levelling_turn, smallest_box_turn, turn_by};
+use crate::geometry::{QUARTER_TURNS, degrees_of, levelling_turn, smallest_box_turn, turn_by};
 use crate::model::{Piece, Turns};
 
 /// Two angles nearer than this many degrees give nearly the same footprint.
@@ -15,6 +15,15 @@ const LEVEL_EDGES: usize = 3;
 pub struct Angle {
     pub turn: DVec2,
     pub quarters: u8,
+}
+
+impl Angle {
+    /// By rising quarter turn.
+    pub fn turns(self) -> impl Iterator<Item = DVec2> {
+        (0..4)
+            .filter(move |quarter| self.quarters >> quarter & 1 == 1)
+            .map(move |quarter| QUARTER_TURNS[quarter].rotate(self.turn))
+    }
 }
 
 /// Which allowed angles to draw.

@@ -18,6 +18,10 @@ const LEAST_STEP: f64 = 0.004;
 /// How much the side grows for a share of unplaced area. Below a half, since a refused piece needs less than its own room.
 const SHORTFALL_SHARE: f64 = 0.4;
 
+/// A board of this side takes about 200 MiB.
+const MOST_SIDE: i32 = 12_000;
+const RESHAPE: f64 = 0.5;
+
 /// All pieces on a board, without overlap.
 #[derive(Clone, Debug)]
 pub struct Arrangement {
@@ -62,7 +66,14 @@ impl Plan {
         // Squaring favours the first pieces, which shape the rest.
         let early_piece = |random: &mut Random| (random.unit() * random.unit() * count as f64) as usize;
         let factor = |random: &mut Random, most: f64| libm::pow(most, 2.0 * random.unit() - 1.0);
-        match random.below(4) {
+        match random.below(5) {
+            4 => {
+                let power = RESHAPE * (2.0 * random.unit() - 1.0);
+                for (priority, item) in plan.priorities.iter_mut().zip(draft.items) {
+                    let grown = |side: f64| side * draft.pen.scale + 2.0 * draft.pen.radius + 1.0;
+                    *priority *= libm::pow(grown(item.length) / grown(item.thickness), power);
+                }
+            }
             0 => {
                 let weights = &mut plan.rules.weights;
                 for weight in [&mut weights.waste, &mut weights.perimeter, &mut weights.contact] {
@@ -109,27 +120,28 @@ pub struct Rounds {
     pub attempts: u32,
 }
 
-/// Every arrangement that was the best so far, the best last. The search goes on past its rounds
-/// until it has one, unless it is stopped.
+/// The arrangement on the smallest board. The search goes on past its rounds until it has one,
+/// unless it is stopped or the board has grown beyond hope.
 pub fn arrange(
     job: &Job,
     draft: &Draft,
     first_side: i32,
     rounds: Rounds,
     random: Random,
-) -> Result<Vec<Arrangement>> {
+) -> Result<Option<Arrangement>> {
     let count = draft.items.len();
     let priorities = draft.items.iter().map(|item| item.bulk).collect();
     let mut parent = Plan { priorities, forced: vec![None; count], rules: job.rules(), poses: FIRST_POSES };
     let total: u64 =
         draft.sheet.pieces.iter().map(|poses| u64::from(draft.sheet.footprint(poses.start).area)).sum();
-    let mut found: Vec<Arrangement> = Vec::new();
+    let mut found: Option<Arrangement> = None;
     let mut side = first_side.max(draft.least_side);
     // What the parent left unplaced on this board, once it has been tried there.
     let mut parent_rank = None;
     let mut missed: Vec<usize> = Vec::new();
     let mut round = 0;
-    while (round < rounds.count || found.is_empty()) && !job.problem.stop.is_due() {
+    let hopeless = (side * 3).min(MOST_SIDE).max(side);
+    while (round < rounds.count || found.is_none()) && side <= hopeless && !job.problem.stop.is_due() {
         let plans: Vec<Plan> = (0..rounds.attempts)
             .into_par_iter()
             .map(|index| match (index, parent_rank) {
@@ -146,7 +158,7 @@ pub fn arrange(
             let spots = parent.spots(&outcome);
             missed = (0..count).filter(|&piece| spots[piece].is_none()).collect();
             if let Some(spots) = spots.into_iter().collect() {
-                found.push(Arrangement { side, spots });
+                found = Some(Arrangement { side, spots });
                 if side == draft.least_side {
                     break;
                 }
@@ -158,7 +170,7 @@ pub fn arrange(
         }
         // A board that is far too small teaches little: move to where the shortfall suggests.
         let shortfall = parent_rank.map_or(0.0, |rank| rank.0 as f64 / total as f64);
-        let next = match found.last() {
+        let next = match &found {
             None => {
                 (f64::from(side) * (1.0 + shortfall * SHORTFALL_SHARE + 0.002 * f64::from(round * round)))
                     .ceil() as i32

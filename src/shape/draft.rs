@@ -14,7 +14,7 @@ use super::grid::sheet::{Sheet, Spot};
 use super::job::Job;
 use super::stock::Item;
 use crate::error::Result;
-use crate::geometry::{Bounds, QUARTER_TURNS};
+use crate::geometry::Bounds;
 use crate::model::{Frame, Layout, Placement};
 
 /// Added to every radius, in cells: more than float32 loses on the widest board.
@@ -30,6 +30,17 @@ pub struct Pen {
 }
 
 impl Pen {
+    /// For pieces at `scale`, with `cells` along the frame's longer side.
+    pub fn new(frame: &Frame, scale: f64, cells: f64) -> Self {
+        let cell_px = frame.extent().max_element() / cells;
+        Self { scale: scale / cell_px, radius: frame.margin / 2.0 / cell_px }
+    }
+
+    /// Draws up to `lean` cells less than half the margin.
+    pub fn leaner(self, lean: f64) -> Self {
+        Self { radius: (self.radius - lean).max(0.0), ..self }
+    }
+
     /// Each item's turns and footprints.
     pub fn draw(
         self,
@@ -44,15 +55,9 @@ impl Pen {
             .flat_map(|(edges, angles)| angles.iter().map(|&angle| self.stencil(edges, angle)))
             .collect();
         let mut footprints = job.engine.draw(&stencils)?.into_iter().flatten();
-        let turns = |angle: &Angle| {
-            let Angle { turn, quarters } = *angle;
-            (0..4)
-                .filter(move |quarter| quarters >> quarter & 1 == 1)
-                .map(move |quarter| QUARTER_TURNS[quarter].rotate(turn))
-        };
         Ok(prepared
             .iter()
-            .map(|(_, angles)| angles.iter().flat_map(turns).zip(&mut footprints).collect())
+            .map(|(_, angles)| angles.iter().flat_map(|angle| angle.turns()).zip(&mut footprints).collect())
             .collect())
     }
 

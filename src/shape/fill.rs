@@ -119,11 +119,17 @@ impl Grid {
 }
 
 /// Places `loose` around `placed`, which lie as in `layout`.
-pub fn fill(job: &Job, placed: &[Item], layout: &Layout, loose: &[Item], filling: Filling) -> Result<Filled> {
+pub fn fill(
+    job: &Job,
+    placed: &[Item],
+    layout: &Layout,
+    loose: &[&Item],
+    filling: Filling,
+) -> Result<Filled> {
     let frame = &job.problem.frame;
-    let extent = frame.inner() + frame.margin;
-    let cell_px = extent.max_element() / filling.cells.round();
-    let pen = Pen { scale: layout.scale / cell_px, radius: frame.margin / 2.0 / cell_px };
+    let extent = frame.extent();
+    let cell_px = extent.max_element() / filling.cells;
+    let pen = Pen::new(frame, layout.scale, filling.cells);
     let grid = Grid { cell_px, corner_px: frame.border - frame.margin / 2.0, pen };
     let board = (extent / cell_px + 1e-9).as_ivec2().max(IVec2::ONE);
     let obstacles = grid.obstacles(job, placed, layout)?;
@@ -143,7 +149,7 @@ pub fn fill(job: &Job, placed: &[Item], layout: &Layout, loose: &[Item], filling
             .collect();
         let hands = deal(&pool, |piece| loose[piece].room(pen.scale, 2.0 * pen.radius + 1.0), &shares);
 
-        let dealt: Vec<&Item> = hands[..wave.len()].iter().flatten().map(|&piece| &loose[piece]).collect();
+        let dealt: Vec<&Item> = hands[..wave.len()].iter().flatten().map(|&piece| loose[piece]).collect();
         let fixed = wave
             .iter()
             .flat_map(|region| &region.obstacles)

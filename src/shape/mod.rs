@@ -2,18 +2,24 @@
 
 mod angles;
 mod arrange;
+mod contest;
+mod crowd;
 mod cuda;
 mod draft;
 mod engine;
+mod family;
 mod fill;
 mod grid;
 mod job;
+mod recipe;
 mod refine;
 mod search;
 mod squeeze;
 mod stock;
+mod survey;
 
 use self::engine::Engine;
+use self::family::Family;
 use self::job::Job;
 use self::search::Search;
 use crate::error::Result;
@@ -35,17 +41,16 @@ pub struct Found {
 pub fn pack(problem: &Problem, options: &Options, start: Layout) -> Result<Found> {
     let job = Job { problem, options, engine: Engine::new(options.device, problem.stop)? };
     let items = stock::items(problem);
-    let mut searches = vec![Search::new(&job, &items, false)];
+    let mut searches = vec![Search::new(Family { job: &job, fanned: false }, &items)];
     if !matches!(problem.turns, Turns::Step(step) if step % 90.0 == 0.0) {
-        searches.push(Search::new(&job, &items, true));
+        searches.push(Search::new(Family { job: &job, fanned: true }, &items));
     }
     let mut best = start;
     for effort in
         [Effort::Fast, Effort::Balanced, Effort::Best].into_iter().filter(|&effort| effort <= options.effort)
     {
         for search in searches.iter_mut().take_while(|_| !problem.stop.is_due()) {
-            search.advance(effort)?;
-            if let Some(found) = search.best.as_ref().filter(|found| found.scale > best.scale) {
+            if let Some(found) = search.advance(effort)?.filter(|found| found.scale > best.scale) {
                 let mut layout = found.clone();
                 for (item, &placement) in items.iter().zip(&found.placements) {
                     layout.placements[item.index] = placement;

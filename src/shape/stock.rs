@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use crate::geometry::smallest_box_turn;
 use crate::model::{Frame, Piece, Problem};
 
+#[derive(Clone, Copy)]
 pub struct Item<'a> {
     pub piece: &'a Piece,
     /// Its index in the problem.
@@ -30,7 +31,7 @@ impl Item<'_> {
 }
 
 /// The share of the frame that a typical layout takes, margins and all.
-pub const TYPICAL_SHARE: f64 = 0.82;
+const TYPICAL_SHARE: f64 = 0.82;
 
 /// The pieces, bulkiest first.
 pub fn items<'a>(problem: &Problem<'a>) -> Vec<Item<'a>> {
@@ -50,8 +51,7 @@ pub fn items<'a>(problem: &Problem<'a>) -> Vec<Item<'a>> {
         .collect();
     let margin = problem.frame.margin;
     let longest = items.iter().map(|item| item.length).fold(0.0, f64::max);
-    let scale = scale_to_fill(&items, &problem.frame, margin, TYPICAL_SHARE)
-        .min(problem.frame.inner().length() / longest);
+    let scale = typical_scale(&items, &problem.frame).min(problem.frame.inner().length() / longest);
     for item in &mut items {
         let grown = DVec2::new(item.length, item.thickness) * scale + margin;
         item.bulk = (item.room(scale, margin) * grown.element_product() * grown.x).sqrt();
@@ -60,10 +60,14 @@ pub fn items<'a>(problem: &Problem<'a>) -> Vec<Item<'a>> {
     items
 }
 
-/// The scale at which the items, `gap` apart, take `share` of the frame.
-pub fn scale_to_fill(items: &[Item], frame: &Frame, gap: f64, share: f64) -> f64 {
+/// The scale of a typical layout. It is not a normal number when the margins alone take that much.
+pub fn typical_scale(items: &[Item], frame: &Frame) -> f64 {
+    scale_to_fill(items, frame.margin, TYPICAL_SHARE * frame.extent().element_product())
+}
+
+/// The scale at which the items, `gap` apart, take `room` pixels.
+pub fn scale_to_fill(items: &[Item], gap: f64, room: f64) -> f64 {
     let sums: DVec2 = items.iter().map(|item| DVec2::new(item.piece.area, item.perimeter * gap / 2.0)).sum();
-    let room =
-        (share * (frame.inner() + gap).element_product() - 0.8 * gap * gap * items.len() as f64).max(0.0);
+    let room = (room - 0.8 * gap * gap * items.len() as f64).max(0.0);
     2.0 * room / (sums.y + (sums.y * sums.y + 4.0 * sums.x * room).sqrt())
 }

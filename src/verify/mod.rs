@@ -48,16 +48,22 @@ pub fn passes(shapes: &Shapes, frame: &Frame, touch_px: f64) -> bool {
 /// Whether a layout that a search proposes keeps the frame's margin and border.
 ///
 /// Pieces that were placed at exactly the margin pass, whichever way their sums were rounded.
-pub fn keeps_margins(pieces: &[Piece], frame: &Frame, layout: &Layout) -> bool {
+pub fn keeps_margins<'a>(
+    pieces: impl IntoIterator<Item = &'a Piece, IntoIter: ExactSizeIterator>,
+    frame: &Frame,
+    layout: &Layout,
+) -> bool {
     // Far above the rounding of f64, and a sixteenth of the hair that the frame's margin includes.
     let slack = frame.size.max_element() / f64::from(1 << 24);
     let mut shapes = Shapes::default();
-    for (piece, placement) in pieces.iter().zip(&layout.placements) {
+    let pieces = pieces.into_iter();
+    let is_whole = pieces.len() == layout.placements.len();
+    for (piece, placement) in pieces.zip(&layout.placements) {
         let place = |&point: &DVec2| placement.apply(layout.scale, point);
         shapes.push(piece.outline.rings().map(|ring| ring.iter().map(place)));
     }
     let frame = Frame { size: frame.size, margin: frame.margin - slack, border: frame.border - slack };
-    layout.placements.len() == pieces.len() && passes(&shapes, &frame, slack)
+    is_whole && passes(&shapes, &frame, slack)
 }
 
 fn check_border(shapes: &Shapes, frame: &Frame) -> Result<(), Fault> {

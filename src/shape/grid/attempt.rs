@@ -139,8 +139,8 @@ impl<'a> Placer<'a> {
         {
             let top_row = ceiling - climb.lift;
             corners(ledges, top_row, &mut self.corners);
-            self.floors[climb.pose.class as usize] =
-                self.corners.first().map_or(top_row, |corner| corner.0).max(0);
+            let floor = &mut self.floors[climb.pose.class as usize];
+            *floor = self.corners.first().map_or(top_row.max(*floor), |corner| corner.0);
             for &(y, x) in self.corners.iter().take(self.rules.candidates as usize) {
                 let spot = Spot { pose, at: IVec2::new(x, y) };
                 let score = measure(&self.board, climb.pose, spot.at).weighted(self.rules.weights);

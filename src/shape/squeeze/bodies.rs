@@ -1,41 +1,54 @@
 //! The pieces' outlines as one flat list of corners.
 
-use std::ops::Range;
-
 use glam::{DVec2, Vec2};
 
-use crate::model::Piece;
+use crate::model::{Frame, Piece};
+
+/// A corner this near to a straight line, as a share of the frame's side, is left out, since
+/// contacts grow with the square of the corners' density. Gaps end up to twice that too wide.
+const STRAIGHT: f64 = 2e-5;
 
 pub struct Corner {
     pub at: DVec2,
     /// Unit vectors along its two edges, away from it.
     pub arms: [Vec2; 2],
     pub piece: u32,
-    /// The other end of the edge that starts here.
+    /// The other ends of the edge that ends here, and of the one that starts here.
+    pub previous: u32,
     pub next: u32,
 }
 
 pub struct Bodies {
     pub corners: Vec<Corner>,
-    /// Each piece's corners.
-    pub ranges: Vec<Range<u32>>,
+
     radii: Vec<f64>,
+    /// How far a true outline may be from its corners' edges, at scale 1.
+    pub error: f64,
 }
 
 impl Bodies {
-    pub fn new<'a>(pieces: impl Iterator<Item = &'a Piece>) -> Self {
-        let mut bodies = Self { corners: Vec::new(), ranges: Vec::new(), radii: Vec::new() };
+    /// For a layout in `frame` at about `scale`.
+    pub fn new<'a>(pieces: impl Iterator<Item = &'a Piece>, frame: &Frame, scale: f64) -> Self {
+        let tolerance = STRAIGHT * frame.size.max_element() / scale;
+        let mut bodies = Self { corners: Vec::new(), radii: Vec::new(), error: 0.0 };
         for (index, piece) in (0..).zip(pieces) {
-            let start = bodies.corners.len() as u32;
             for ring in piece.outline.rings() {
+                let (ring, error) = simplified(ring, tolerance);
+                bodies.error = bodies.error.max(error);
                 let first = bodies.corners.len();
                 bodies.corners.extend(ring.iter().enumerate().map(|(place, &at)| {
                     let [before, after] = [ring.len() - 1, 1].map(|step| (place + step) % ring.len());
                     let arms = [before, after].map(|end| (ring[end] - at).normalize_or_zero().as_vec2());
-                    Corner { at, arms, piece: index, next: (first + after) as u32 }
+                    Corner {
+                        at,
+                        arms,
+                        piece: index,
+                        previous: (first + before) as u32,
+                        next: (first + after) as u32,
+                    }
                 }));
             }
-            bodies.ranges.push(start..bodies.corners.len() as u32);
+
             bodies.radii.push(piece.hull.iter().map(|point| point.length()).fold(0.0, f64::max));
         }
         bodies
@@ -45,4 +58,28 @@ impl Bodies {
     pub fn rim(&self, piece: usize, scale: f64) -> f64 {
         (self.radii[piece] * scale).max(1.0)
     }
+}
+
+/// The ring after Douglas and Peucker's simplification, and the farthest that a dropped point is from it.
+fn simplified(ring: &[DVec2], tolerance: f64) -> (Vec<DVec2>, f64) {
+    let (mut kept, mut error) = (Vec::new(), 0.0f64);
+    let mut pending = vec![(0, ring.len())];
+    while let Some((first, last)) = pending.pop() {
+        let (from, along) = (ring[first], ring[last % ring.len()] - ring[first]);
+        let distance = |index: usize| {
+            let offset = ring[index] - from;
+            let share = offset.dot(along) / along.length_squared().max(f64::MIN_POSITIVE);
+            offset.distance(along * share.clamp(0.0, 1.0))
+        };
+        match (first + 1..last).map(|index| (distance(index), index)).max_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some((distance, index)) if distance > tolerance => {
+                pending.extend([(index, last), (first, index)])
+            }
+            farthest => {
+                error = error.max(farthest.map_or(0.0, |(distance, _)| distance));
+                kept.push(from);
+            }
+        }
+    }
+    (kept, error)
 }

@@ -1,5 +1,6 @@
 //! Finds where pieces come near each other or the border, and how each gap changes as they move.
 
+use bytemuck::Zeroable;
 use glam::{DVec2, IVec2, Vec2};
 
 use super::bodies::Bodies;
@@ -24,6 +25,24 @@ pub struct Contact {
     pub slack: f32,
 }
 
+/// An edge in float32, which is enough to tell that it is too far away.
+#[derive(Clone, Copy, Zeroable)]
+struct RoughEdge {
+    from: Vec2,
+    along: Vec2,
+    inverse_length_squared: f32,
+    piece: u32,
+}
+
+impl RoughEdge {
+    #[inline(always)]
+    fn distance_squared(&self, point: Vec2) -> f32 {
+        let offset = point - self.from;
+        (offset - self.along * (offset.dot(self.along) * self.inverse_length_squared).max(0.0).min(1.0))
+            .length_squared()
+    }
+}
+
 /// Edges by square bucket, each in every bucket that has a point within reach of it.
 #[derive(Default)]
 struct Buckets {
@@ -40,7 +59,7 @@ impl Buckets {
     }
 
     fn fill(&mut self, bodies: &Bodies, corners: &[DVec2], size: DVec2, reach: f64) {
-        self.side = (size.element_product() / corners.len() as f64).sqrt().max(2.0 * reach);
+        self.side = (size.element_product() / corners.len() as f64).sqrt().max(1.5 * reach);
         self.count = (size / self.side).as_ivec2() + 1;
         self.pending.clear();
         for (edge, (&from, corner)) in corners.iter().zip(&bodies.corners).enumerate() {
@@ -86,17 +105,37 @@ impl Buckets {
     }
 }
 
+pub struct Crossed;
+
+fn cross(a: [DVec2; 2], b: [DVec2; 2]) -> bool {
+    let straddles = |line: [DVec2; 2], ends: [DVec2; 2]| {
+        let [first, second] = ends.map(|end| (line[1] - line[0]).perp_dot(end - line[0]));
+        first * second < 0.0
+    };
+    straddles(b, a) && straddles(a, b)
+}
+
 /// Keeps its memory from one search to the next.
 #[derive(Default)]
 pub struct ContactFinder {
     corners: Vec<DVec2>,
     buckets: Buckets,
+    rough: Vec<RoughEdge>,
+    near: Vec<u32>,
     pub contacts: Vec<Contact>,
 }
 
 impl ContactFinder {
-    /// Finds the gaps with less than `skin` pixels of slack.
-    pub fn find(&mut self, bodies: &Bodies, frame: &Frame, layout: &Layout, skin: f64) {
+    /// Finds the gaps with less than `skin` pixels of slack, unless two outlines have just crossed.
+    pub fn find(
+        &mut self,
+        bodies: &Bodies,
+        frame: &Frame,
+        layout: &Layout,
+        skin: f64,
+    ) -> Result<(), Crossed> {
+        let error = bodies.error * layout.scale;
+        let frame = &Frame { margin: frame.margin + 2.0 * error, border: frame.border + error, ..*frame };
         let placement = |piece: u32| &layout.placements[piece as usize];
         self.corners.clear();
         self.corners.extend(
@@ -105,6 +144,17 @@ impl ContactFinder {
         let (corners, reach) = (&self.corners, frame.margin + skin);
         self.buckets.fill(bodies, corners, frame.size, reach);
         self.contacts.clear();
+        self.rough.clear();
+        self.rough.extend(corners.iter().zip(&bodies.corners).map(|(&from, corner)| {
+            let along = (corners[corner.next as usize] - from).as_vec2();
+            RoughEdge {
+                from: from.as_vec2(),
+                along,
+                inverse_length_squared: 1.0 / (along.length_squared() + 1e-20),
+                piece: corner.piece,
+            }
+        }));
+        let rough_reach = (reach + 1e-6 * frame.size.max_element()) as f32;
 
         let border = layout.placements.len() as u32;
         let mut add = |pieces: [u32; 2], points: [DVec2; 2], normal: DVec2, slack: f64| {
@@ -141,19 +191,34 @@ impl ContactFinder {
                     }
                 }
             }
-            let own = &bodies.ranges[corner.piece as usize];
-            for &edge in self.buckets.near(point).iter().filter(|edge| !own.contains(edge)) {
+            // Sifting without branches is quicker than skipping, as no pattern tells which edges pass.
+            let (bucket, mut count) = (self.buckets.near(point), 0);
+            self.near.resize(self.near.len().max(bucket.len()), 0);
+            for &edge in bucket {
+                let rough = &self.rough[edge as usize];
+                self.near[count] = edge;
+                count += usize::from(
+                    (rough.piece != corner.piece)
+                        & (rough.distance_squared(point.as_vec2()) < rough_reach * rough_reach),
+                );
+            }
+            for &edge in &self.near[..count] {
                 let other = &bodies.corners[edge as usize];
                 let (from, along) =
                     (corners[edge as usize], corners[other.next as usize] - corners[edge as usize]);
                 let (ahead, length) = ((point - from).dot(along), along.length_squared());
-                // Beyond an edge's end, the next edge has the contact. Two corners meet once.
-                if (ahead >= length && length > 0.0) || (ahead <= 0.0 && other.piece < corner.piece) {
-                    continue;
-                }
-                let nearest = if ahead <= 0.0 { from } else { from + along * (ahead / length) };
+
+                let nearest = if ahead <= 0.0 { from } else { from + along * (ahead / length).min(1.0) };
                 let squared = point.distance_squared(nearest);
                 if squared >= reach * reach {
+                    continue;
+                }
+                let ends = [corner.previous, corner.next].map(|end| corners[end as usize]);
+                if ends.into_iter().any(|end| cross([point, end], [from, from + along])) {
+                    return Err(Crossed);
+                }
+                // Beyond an edge's end, the next edge has the contact. Two corners meet once.
+                if (ahead >= length && length > 0.0) || (ahead <= 0.0 && other.piece < corner.piece) {
                     continue;
                 }
                 let distance = squared.sqrt();
@@ -163,5 +228,6 @@ impl ContactFinder {
                 }
             }
         }
+        Ok(())
     }
 }

@@ -18,15 +18,18 @@ use crate::model::{Frame, Layout, Stop};
 /// The last cushion, as a share of the frame's side. The gaps end about this much too wide.
 const LAST_CUSHION: f64 = 2e-5;
 /// Steps in which the cushion goes from its first size to its last.
-const HARDENING_STEPS: u32 = 8;
+const HARDENING_STEPS: u32 = 6;
 /// Steps without pressure in which to meet the margin, before giving up.
-const RELAXING_STEPS: u32 = 8;
+const RELAXING_STEPS: u32 = 10;
 /// How far a piece may go in one step, in cushions.
 const LEASH: f64 = 4.0;
 /// How far ahead contacts are found, in leashes. Less is quicker, and holds pieces back.
 const SKIN: f64 = 2.2;
 /// The pieces have jammed when none moves more than this share of its leash.
 const JAMMED: f64 = 0.03;
+/// They have also jammed after this many steps in which the frame's side gains under this many cushions.
+const PATIENCE: u32 = 8;
+const PROGRESS: f64 = 0.1;
 /// Of the solver, in each step.
 const ITERATIONS: u32 = 30;
 
@@ -44,6 +47,10 @@ struct Press<'a> {
     frame: &'a Frame,
     plan: Squeeze,
     layout: Layout,
+    /// The layout before the last push.
+    previous: Layout,
+    /// The share of the leash allowed. It drops when outlines cross.
+    daring: f64,
     finder: ContactFinder,
     /// The pressure over the cushion: about how many chains of contacts carry it.
     chains: f64,
@@ -52,12 +59,21 @@ struct Press<'a> {
 
 impl Press<'_> {
     fn leash(&self, cushion: f64) -> f64 {
-        (LEASH * (cushion * self.plan.cushion).sqrt()).min(self.frame.margin + cushion)
+        (LEASH * (cushion * self.plan.cushion).sqrt()).min(self.frame.margin + cushion) * self.daring
     }
 
     /// Finds the contacts, keeps the layout if it is the best, and tells whether it meets the margin.
     fn look(&mut self, cushion: f64) -> bool {
-        self.finder.find(self.bodies, self.frame, &self.layout, cushion + SKIN * self.leash(cushion));
+        self.daring = (self.daring * 1.2).min(1.0);
+        let skin = cushion + SKIN * self.leash(cushion);
+        if self.finder.find(self.bodies, self.frame, &self.layout, skin).is_err() {
+            self.layout.clone_from(&self.previous);
+            self.daring /= 4.0;
+            if self.finder.find(self.bodies, self.frame, &self.layout, skin).is_err() {
+                return false;
+            }
+        }
+        self.previous.clone_from(&self.layout);
         let is_valid = self.finder.contacts.iter().all(|contact| contact.slack >= 0.0);
         if is_valid && self.best.as_ref().is_none_or(|best| self.layout.scale > best.scale) {
             self.best = Some(self.layout.clone());
@@ -81,29 +97,41 @@ impl Press<'_> {
             iterations: ITERATIONS,
         };
         let found = balance(&self.finder.contacts, pieces, &load);
-        let share = safe_share(&self.finder.contacts, &found, pieces, margin, cushion);
-        apply(self.bodies, &mut self.layout, &found, share, side, (margin + cushion + SKIN * leash) / 2.0);
+        // A piece that went further than half the reach could meet one that was out of sight.
+        let longest = found.moves.iter().map(|step| f64::from(step.truncate().length())).fold(0.0, f64::max);
+        let in_sight = (margin + cushion + SKIN * leash) / 2.0 / longest;
+        let outline_margin = margin + 2.0 * self.bodies.error * self.layout.scale;
+        let share = safe_share(&self.finder.contacts, &found, pieces, outline_margin, cushion).min(in_sight);
+        apply(self.bodies, &mut self.layout, &found, share, side);
         self.chains *= (depth / typical_depth(&found.gaps)).clamp(0.5, 1.5);
         self.chains = self.chains.min(4.0 * pieces as f64);
-        found
-            .moves
-            .iter()
-            .map(|step| f64::from(step.abs().max_element()))
-            .fold(f64::from(found.growth.abs()), f64::max)
-            / leash
+        longest.max(found.growth.abs().into()) / leash
     }
 }
 
 /// The densest layout met on the way that keeps the margin and the border.
 pub fn squeeze(bodies: &Bodies, frame: &Frame, layout: Layout, plan: Squeeze, stop: Stop) -> Option<Layout> {
     let chains = (layout.placements.len() as f64).sqrt() / 2.0;
-    let mut press =
-        Press { bodies, frame, plan, layout, finder: ContactFinder::default(), chains, best: None };
+    let mut press = Press {
+        bodies,
+        frame,
+        plan,
+        previous: layout.clone(),
+        layout,
+        daring: 1.0,
+        finder: ContactFinder::default(),
+        chains,
+        best: None,
+    };
     let mut cushion = plan.cushion;
-    for _ in 0..plan.soft_steps {
+    let (mut record, mut record_step) = (0.0, 0);
+    for step in 0..plan.soft_steps {
         press.look(cushion);
-        if press.push(cushion) < JAMMED || stop.is_due() {
+        if press.push(cushion) < JAMMED || stop.is_due() || step > record_step + PATIENCE {
             break;
+        }
+        if press.layout.scale > record * (1.0 + PROGRESS * cushion / frame.size.max_element()) {
+            (record, record_step) = (press.layout.scale, step);
         }
     }
     let last_cushion = (LAST_CUSHION * frame.size.max_element()).min(cushion);
@@ -142,15 +170,14 @@ fn safe_share(contacts: &[Contact], found: &Balance, pieces: usize, margin: f64,
     })
 }
 
-/// No piece goes further than `limit`, beyond which it could meet one that was out of sight.
-fn apply(bodies: &Bodies, layout: &mut Layout, found: &Balance, share: f64, side: f64, limit: f64) {
+fn apply(bodies: &Bodies, layout: &mut Layout, found: &Balance, share: f64, side: f64) {
     for (piece, (placement, step)) in layout.placements.iter_mut().zip(&found.moves).enumerate() {
         let step = step.as_dvec4() * share;
         let shift = DVec2::new(step.x, step.y);
-        let allowed = (limit / (shift.length() + step.z.abs())).min(1.0);
-        placement.offset += shift * allowed;
+
+        placement.offset += shift;
         if step.z != 0.0 {
-            let angle = step.z * allowed / bodies.rim(piece, layout.scale);
+            let angle = step.z / bodies.rim(piece, layout.scale);
             placement.turn = placement.turn.rotate(DVec2::new(1.0, angle)).normalize();
         }
     }

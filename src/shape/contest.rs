@@ -1,0 +1,99 @@
+//! The search over the core pieces: arrange, refine, squeeze.
+
+use rayon::prelude::*;
+
+use super::arrange::{Arrangement, arrange};
+use super::draft::{Draft, Pen};
+use super::family::Family;
+use super::recipe::Recipe;
+use super::refine::refine;
+use super::squeeze::{Bodies, Squeeze, squeeze};
+use super::stock::Item;
+use crate::error::Result;
+use crate::model::Layout;
+use crate::random::Random;
+use crate::verify::keeps_margins;
+
+/// In cells. A softer start lets pieces pass each other more easily, and favours another jam than the true one.
+const CUSHION: f64 = 0.5;
+/// Boards outside this range of the expected side make the drawn margin too wrong, and are drawn again.
+const TRUSTED_SIDES: std::ops::Range<f64> = 0.85..1.05;
+
+/// The soft steps when one piece caps the scale, and little is left to gain.
+const CAPPED_STEPS: u32 = 4;
+
+pub struct Winner {
+    pub layout: Layout,
+    /// Whether one piece alone stops the scale from growing.
+    pub capped: bool,
+}
+
+/// The best arrangement of each start, the best first.
+fn arrangements(
+    family: Family,
+    draft: &Draft,
+    cells: f64,
+    recipe: &Recipe,
+    random: Random,
+) -> Result<Vec<Arrangement>> {
+    let (starts, rounds) = recipe.starts(family.job.options, draft.attempt_work(cells as i32));
+    let start = |index: usize| {
+        arrange(family.job, draft, cells as i32, rounds, random.fork(index as u64)).transpose()
+    };
+    let mut found: Vec<Arrangement> = (0..starts).into_par_iter().filter_map(start).collect::<Result<_>>()?;
+    found.sort_by_key(|found| found.side);
+    Ok(found)
+}
+
+/// The densest layout of `items` that the recipe finds, starting near `scale`.
+pub fn contest(
+    family: Family,
+    items: &[Item],
+    mut scale: f64,
+    recipe: &Recipe,
+    random: Random,
+) -> Result<Option<Winner>> {
+    let (job, frame) = (family.job, family.frame());
+    let mut redraws = 2;
+    let (draft, cells, mut found) = loop {
+        let cells = family.cells(items, scale, recipe.cells);
+        let draft = family.draft(items, Pen::new(frame, scale, cells).leaner(recipe.lean), recipe.fan)?;
+        let found = arrangements(family, &draft, cells, recipe, random.fork(0))?;
+        let Some(best) = found.first() else { return Ok(None) };
+        let ratio = f64::from(best.side) / cells;
+        let margin_matters = frame.margin * cells / frame.size.max_element() * (ratio - 1.0).abs() > 0.2;
+        if redraws == 0 || TRUSTED_SIDES.contains(&ratio) || !margin_matters {
+            break (draft, cells, found);
+        }
+        scale = family.rescaled(items, scale, cells, ratio * ratio);
+        redraws -= 1;
+    };
+    if recipe.refines && found[0].side > draft.least_side {
+        found = refine(job, &draft, &found, recipe.race(), random.fork(1))?;
+    }
+
+    let capped = found[0].side <= draft.least_side;
+    let bodies = Bodies::new(items.iter().map(|item| item.piece), frame, scale);
+    let (count, soft_steps) = if capped && !family.turns_freely() {
+        (1, CAPPED_STEPS)
+    } else {
+        recipe.squeezes(bodies.corners.len())
+    };
+    let squeezed = (0..count.min(2 * found.len())).into_par_iter().filter_map(|index| {
+        // An arrangement that comes round again starts softer.
+        let cushion = CUSHION * frame.size.max_element() / cells * (1 + index / found.len()) as f64;
+        let plan = Squeeze { cushion, soft_steps, may_turn: family.turns_freely() };
+        squeeze(
+            &bodies,
+            frame,
+            draft.layout(frame, &found[index % found.len()].spots),
+            plan,
+            job.problem.stop,
+        )
+    });
+    let mut squeezed: Vec<Layout> = squeezed.collect();
+    squeezed.sort_by(|a, b| b.scale.total_cmp(&a.scale));
+    let best =
+        squeezed.into_iter().find(|layout| keeps_margins(items.iter().map(|item| item.piece), frame, layout));
+    Ok(best.map(|layout| Winner { layout, capped }))
+}

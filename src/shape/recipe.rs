@@ -1,0 +1,113 @@
+//! How each effort spends its work.
+//!
+//! Work is an estimate made from the input alone, in nanoseconds of a plain core. It is never
+//! measured, so the same recipe comes out on every machine.
+
+use super::arrange::Rounds;
+use super::job::chosen;
+use super::refine::Race;
+use crate::options::{Effort, Options};
+
+/// For a typical core. Ten times the work gains about a point of coverage.
+const FAST_WORK: f64 = 6e7;
+const BALANCED_WORK: f64 = 1.1e9;
+const BEST_WORK: f64 = 1.2e10;
+const TYPICAL_CORE: f64 = 30.0;
+/// Larger cores get more work, by their square root, up to this many times the typical.
+const MOST_GROWTH: f64 = 2.5;
+/// Refining pays while each piece can have this much work, times the count of pieces.
+const REFINING_WORK: f64 = 5e4;
+/// Refining keeps a weight for every pair.
+const MOST_REFINED: usize = 250;
+/// The cells for a typical layout at `FAST_WORK`, with refining and without.
+const REFINED_CELLS: f64 = 260.0;
+const GREEDY_CELLS: f64 = 420.0;
+/// How the cells grow with the work.
+const REFINED_CELLS_POWER: f64 = 0.07;
+const GREEDY_CELLS_POWER: f64 = 0.17;
+/// Angles in each quarter turn, with refining and without.
+const REFINED_FAN: usize = 12;
+const GREEDY_FAN: usize = 2;
+/// Rounding to cells leaves gaps too wide on average, so footprints are drawn a little thin, and
+/// squeezing parts the few pieces that end too close. More wedges pieces where they cannot part.
+const FAST_LEAN: f64 = 0.08;
+const GREEDY_LEAN: f64 = 0.13;
+const REFINED_LEAN: f64 = 0.25;
+/// Shares of the work. Refining has the rest.
+const ARRANGING_SHARE: f64 = 0.25;
+const SQUEEZING_SHARE: f64 = 0.2;
+/// The attempts that one start should have before the work goes to more starts instead.
+const START_ATTEMPTS: f64 = 60.0;
+/// The work that one chain should have for each piece before there are more chains instead.
+const CHAIN_WORK: f64 = 2.5e6;
+const MOST_STARTS: usize = 64;
+/// The work in one of a chain's own steps, and in one corner's part of a squeezing step.
+const REPAIR_STEP_WORK: f64 = 3.0;
+const CORNER_WORK: f64 = 150.0;
+/// The soft steps that one squeeze should have before there are more squeezes instead.
+const SQUEEZE_STEPS: f64 = 100.0;
+
+pub struct Recipe {
+    work: f64,
+    core: usize,
+    pub refines: bool,
+    /// For a typical layout.
+    pub cells: f64,
+    pub fan: usize,
+    /// The cells by which footprints are drawn too thin.
+    pub lean: f64,
+}
+
+/// An even count, so that two threads share it.
+fn power_of_two(count: f64) -> usize {
+    (count as usize).next_power_of_two().clamp(2, MOST_STARTS)
+}
+
+impl Recipe {
+    /// For `share` of the effort's work.
+    pub fn new(effort: Effort, share: f64, core: usize) -> Self {
+        let typical = share * [FAST_WORK, BALANCED_WORK, BEST_WORK][effort as usize];
+        let work = typical * (core as f64 / TYPICAL_CORE).sqrt().min(MOST_GROWTH);
+        let refines = core <= MOST_REFINED && (core * core) as f64 * REFINING_WORK <= work;
+        let (cells, power, fan) = if refines {
+            (REFINED_CELLS, REFINED_CELLS_POWER, REFINED_FAN)
+        } else {
+            (GREEDY_CELLS, GREEDY_CELLS_POWER, GREEDY_FAN)
+        };
+        let lean = match (refines, effort) {
+            (true, _) => REFINED_LEAN,
+            (false, Effort::Fast) => FAST_LEAN,
+            (false, _) => GREEDY_LEAN,
+        };
+        Self { work, core, refines, cells: cells * libm::pow(typical / FAST_WORK, power), fan, lean }
+    }
+
+    /// How many independent starts to make, and the rounds of each.
+    pub fn starts(&self, options: &Options, attempt_work: f64) -> (usize, Rounds) {
+        let share = if self.refines { ARRANGING_SHARE } else { 1.0 - SQUEEZING_SHARE };
+        let total = self.work * share / attempt_work;
+        let starts = if options.attempts == 0 && (self.refines || total > 4.0 * START_ATTEMPTS) {
+            power_of_two(total / START_ATTEMPTS / if self.refines { 1.0 } else { 4.0 })
+        } else {
+            1
+        };
+        let each = (total / starts as f64) as u32;
+        let attempts = if starts > 1 { 1 } else { 2 }.max(each.isqrt() / 6 * 2).min(32);
+        (starts, Rounds { count: (each / attempts).max(2), attempts: chosen(options.attempts, attempts) })
+    }
+
+    pub fn race(&self) -> Race {
+        let work = self.work * (1.0 - ARRANGING_SHARE - SQUEEZING_SHARE);
+        Race {
+            chains: power_of_two(work / CHAIN_WORK / self.core as f64),
+            work: (work / REPAIR_STEP_WORK) as u64,
+        }
+    }
+
+    /// How many arrangements to squeeze, and the soft steps of each.
+    pub fn squeezes(&self, corners: usize) -> (usize, u32) {
+        let steps = self.work * SQUEEZING_SHARE / ((corners + 100) as f64 * CORNER_WORK);
+        let count = power_of_two(steps / SQUEEZE_STEPS / 2.0);
+        (count, (steps / count as f64).clamp(3.0, 4.0 * SQUEEZE_STEPS) as u32)
+    }
+}
