@@ -1,9 +1,10 @@
 // The one module that the library embeds. scripts/compile_kernels.py turns it into all.ptx.
 //
-// Each file has a twin of the same name in src/shape/grid/, which explains the method, and must
-// give the same bits. A kernel takes one struct, which src/shape/cuda/ declares again in Rust.
+// A file must give the same bits as its twin of the same name in src/shape/grid/, which explains the
+// method. A kernel takes one struct, which src/shape/cuda/ declares again in Rust.
 
 #include "attempt.cu"
 #include "footprint.cu"
 #include "raster.cu"
+#include "reduce.cu"
 #include "repair.cu"

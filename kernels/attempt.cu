@@ -96,7 +96,8 @@ struct Placer {
     void begin() const {
         board.free_rows.reset();
         board.free_columns.reset();
-        for (u32 index = threadIdx.x; index < batch.classes; index += blockDim.x) batch.floors.mine()[index] = 0;
+        for (u32 index = threadIdx.x; index < batch.classes; index += blockDim.x)
+            batch.floors.mine()[index] = 0;
         __syncthreads();
         for (u32 index = attempt.obstacles.start; index < attempt.obstacles.end; index++) {
             board.occupy(batch.sheet, batch.obstacles[index]);
@@ -153,7 +154,8 @@ struct Placer {
                     u64 allowed = aligned(corner.x) & low_bits(attempt.size.x - pose.size.x - corner.x + 1);
                     int limit = min(from_lane(top_row, owner), ceiling - lift(pose));
                     const Span* spans = batch.sheet.spans + pose.rows.start;
-                    Fit fit = board.lowest_fit(corner, limit, allowed, spans, pose.rows.length(), pose.widest);
+                    Fit fit =
+                        board.lowest_fit(corner, limit, allowed, spans, pose.rows.length(), pose.widest);
                     if (!fit.bits) return;
                     ceiling = min(ceiling, fit.row + lift(pose) + headroom);
                     u16 left = trailing_zeros(fit.bits), right = 63 - __clzll(fit.bits);
@@ -177,7 +179,8 @@ struct Placer {
             const Ledge* ledges = batch.ledges.mine() + index * columns();
             int top_row = ceiling - lift(pose);
             u64 corner = next_corner(ledges, columns(), top_row, 0);
-            if (lane() == 0) new_floors[index] = max(corner == NO_CORNER ? top_row : position_of(corner).y, 0);
+            if (lane() == 0)
+                new_floors[index] = max(corner == NO_CORNER ? top_row : position_of(corner).y, 0);
             for (u32 tried = 0; tried < attempt.rules.candidates && corner != NO_CORNER; tried++) {
                 Terms terms = measure(board, batch.sheet.spans, pose, position_of(corner), batch.tuning);
                 i64 score = terms.weighted(attempt.rules.weights);
@@ -220,13 +223,15 @@ extern "C" __global__ void __launch_bounds__(512, 2) run_attempts(Batch batch) {
     u32 index = batch.current[blockIdx.x];
     do {
         bool is_new = index == NO_ATTEMPT;
-        if (is_new) index = over_warps<Min>(threadIdx.x == 0 ? atomicAdd(&batch.queue->taken, 1u) : NO_ATTEMPT);
+        if (is_new)
+            index = over_warps<Min>(threadIdx.x == 0 ? atomicAdd(&batch.queue->taken, 1u) : NO_ATTEMPT);
         if (index >= batch.count) {
             index = NO_ATTEMPT;
             break;
         }
         const Attempt& attempt = batch.attempts[index];
-        Board board = {{batch.free_rows.mine(), attempt.size}, {batch.free_columns.mine(), attempt.size.swapped()}};
+        Board board = {{batch.free_rows.mine(), attempt.size},
+                       {batch.free_columns.mine(), attempt.size.swapped()}};
         const Placer placer = {batch, attempt, board};
         if (is_new) placer.begin();
         Outcome outcome = is_new ? Outcome{0, 0, 0} : batch.outcomes[index];
@@ -240,24 +245,4 @@ extern "C" __global__ void __launch_bounds__(512, 2) run_attempts(Batch batch) {
         index = NO_ATTEMPT;
     } while (!slice.is_over());
     if (threadIdx.x == 0) batch.current[blockIdx.x] = index;
-}
-
-struct Contest {
-    const Outcome* outcomes;
-    u64* winner;
-    u64 count;
-};
-
-// One block finds the first attempt of least rank.
-extern "C" __global__ void find_best_attempt(Contest contest) {
-    u64 unplaced = U64_MAX, front_and_index = U64_MAX;
-    for (u32 index = threadIdx.x; index < contest.count; index += blockDim.x) {
-        Outcome outcome = contest.outcomes[index];
-        u64 rest = (u64)outcome.front << 32 | index;
-        if (outcome.unplaced < unplaced || (outcome.unplaced == unplaced && rest < front_and_index)) {
-            unplaced = outcome.unplaced, front_and_index = rest;
-        }
-    }
-    u64 best = over_block<Min>(over_block<Min>(unplaced) == unplaced ? front_and_index : U64_MAX);
-    if (threadIdx.x == 0) *contest.winner = best & U32_MAX;
 }

@@ -36,7 +36,8 @@ struct Strips {
                 their_span = theirs.first_span + first - their_first;
             }
             for_lanes_where(lines > 0, [&](int owner) {
-                visit(ends + from_lane(our_span, owner), ends + from_lane(their_span, owner), from_lane(lines, owner));
+                visit(ends + from_lane(our_span, owner), ends + from_lane(their_span, owner),
+                      from_lane(lines, owner));
             });
         }
     }
@@ -108,7 +109,8 @@ struct Profile {
     }
 
     // The least weighted overlap on `line`. A weight of zero leaves a piece out.
-    Least least(const Strips& strips, const Line& line, const Placed* others, const int* weights, int count) const {
+    Least least(const Strips& strips, const Line& line, const Placed* others, const int* weights,
+                int count) const {
         const Placed& through = line.through;
         const int axis = line.axis, across = 1 - axis, length = through.end[axis] - through.spot.at[axis];
         int lowest = line.first, highest = line.last;

@@ -19,7 +19,9 @@ constexpr int WHOLE_BOARD = 1 << 15;
 struct Proportions {
     IVec2 shares, extra;
 
-    IVec2 board(int side) const { return {(shares.x * side + extra.x) >> 16, (shares.y * side + extra.y) >> 16}; }
+    IVec2 board(int side) const {
+        return {(shares.x * side + extra.x) >> 16, (shares.y * side + extra.y) >> 16};
+    }
 };
 
 enum Stage : u32 { FRESH, RUNNING, FINISHED };
@@ -74,7 +76,9 @@ struct Search {
     Placed placed_at(Spot spot) const { return {spot, spot.at + pose_of(spot.pose).size}; }
     // The highest position of `pose`; negative if it does not fit the board.
     IVec2 last(u32 pose) const { return board - pose_of(pose).size; }
-    int reach(u32 pose) const { return 2 + (pose_of(pose).size.x + pose_of(pose).size.y) * tuning.reach / 32; }
+    int reach(u32 pose) const {
+        return 2 + (pose_of(pose).size.x + pose_of(pose).size.y) * tuning.reach / 32;
+    }
 
     void put(int piece, Spot spot) {
         const Placed moved = placed_at(spot);
@@ -102,7 +106,8 @@ struct Search {
     __noinline__ Choice slide(int piece, Spot spot, int axis, int reach) {
         int now = spot.at[axis];
         int stride = reach == WHOLE_BOARD ? 1 + pose_of(spot.pose).size[1 - axis] / tuning.jump_lines : 1;
-        Line line = {placed_at(spot), axis, max(now - reach, 0), min(now + reach, last(spot.pose)[axis]), stride};
+        Line line = {placed_at(spot), axis, max(now - reach, 0), min(now + reach, last(spot.pose)[axis]),
+                     stride};
         Least least = profile.least(course.strips, line, placed, weights + piece * count, count);
         spot.at.set(axis, least.at);
         chain.work += least.work;
@@ -157,7 +162,8 @@ struct Search {
             int axis = chain.random.below(2);
             if (index >= tuning.turns_in_place) {
                 int most = last(pose)[1 - axis], overhang = most / 8;
-                spot.at.set(1 - axis, clamp((int)chain.random.below(most + 2 * overhang + 1) - overhang, 0, most));
+                spot.at.set(1 - axis,
+                            clamp((int)chain.random.below(most + 2 * overhang + 1) - overhang, 0, most));
             }
             Choice found = slide(piece, spot, axis, WHOLE_BOARD);
             if (!any || found.cost < best.cost) best = found, best_axis = axis, any = true;
@@ -245,10 +251,12 @@ struct Search {
         } else if (chain.work >= course.work) {
             chain.stage = FINISHED;
         } else {
-            for_indices_where(count, [&](int piece) { return totals[piece] > 0; }, [&](int piece) {
-                if (lane() == 0) course.queue.mine()[chain.queued] = piece;
-                chain.queued++;
-            });
+            for_indices_where(
+                count, [&](int piece) { return totals[piece] > 0; },
+                [&](int piece) {
+                    if (lane() == 0) course.queue.mine()[chain.queued] = piece;
+                    chain.queued++;
+                });
         }
     }
 
@@ -268,8 +276,15 @@ extern "C" __global__ void __launch_bounds__(LANES) repair(Course course) {
     int* bends = course.bends.each ? course.bends.mine() : (int*)shared_words;
     for (int at = lane(); at < course.bend_count; at += LANES) bends[at] = 0;
     Search search = {
-        course, course.tuning, (int)course.spots.each, chain, course.proportions.board(chain.side),
-        course.placed.mine(), course.weights.mine(), course.overlaps.mine(), course.totals.mine(),
+        course,
+        course.tuning,
+        (int)course.spots.each,
+        chain,
+        course.proportions.board(chain.side),
+        course.placed.mine(),
+        course.weights.mine(),
+        course.overlaps.mine(),
+        course.totals.mine(),
         {bends, course.bend_count - 1},
     };
     __syncwarp();

@@ -43,7 +43,8 @@ inline Terms measure(const Board& board, const Span* spans, const Pose& pose, IV
     u32 open_cells = clamp(size / 3, 2 * contact_cells, 64u);
     u32 step = 1 + pose.perimeter() / (4 * tuning.sampled_spans);
     Gaps across = gaps(board.free_rows, spans, pose.rows, at, step, open_cells, contact_cells);
-    Gaps upright = gaps(board.free_columns, spans, pose.columns, at.swapped(), step, open_cells, contact_cells);
+    Gaps upright =
+        gaps(board.free_columns, spans, pose.columns, at.swapped(), step, open_cells, contact_cells);
     u32 ends = 2 * ((pose.rows.length() + step - 1) / step + (pose.columns.length() + step - 1) / step);
     auto share = [&](u32 sum, u32 most) {
         return (int)((u64)over_lanes<Sum>(sum) * size * SUBCELLS / (ends * most));

@@ -11,7 +11,7 @@ from toolbox import ROOT
 
 ON_CPU, ON_GPU = ["CPU", None], ["CUDA", "Emulated GPU"]
 # Enough work for one core that Auto turns to the GPU.
-HEAVY = {"islands": 12, "attempts": 4096, "RAYON_NUM_THREADS": 1}
+HEAVY = {"islands": 12, "attempts": 16_384, "time_limit": 1, "RAYON_NUM_THREADS": 1}
 
 
 @pytest.fixture
@@ -58,8 +58,8 @@ def test_a_failed_start_is_an_error_and_is_tried_again(pack, call):
 
 
 def test_auto_survives_what_cuda_refuses(pack):
-    cpu, auto, cuda = pack("CPU", "AUTO", "CUDA", **HEAVY, SKERRY_EMULATOR_MEMORY=100)
-    assert (auto["uv"], auto["device"]) == (cpu["uv"], ON_CPU)
+    auto, cuda = pack("AUTO", "CUDA", **HEAVY, SKERRY_EMULATOR_MEMORY=100)
+    assert auto["device"] == ON_CPU
     (warning,) = (line for line in auto["log"] if line.startswith("WARNING"))
     assert "out of memory" in warning
     assert "out of memory" in cuda["error"]

@@ -1,4 +1,4 @@
-//! Drives `kernels/attempt.cu`.
+//! Drives `kernels/attempt.cu` and `kernels/reduce.cu`.
 
 use std::ops::Range;
 
@@ -85,7 +85,7 @@ struct Contest {
     count: u64,
 }
 
-// SAFETY: it mirrors `Contest` in attempt.cu.
+// SAFETY: it mirrors `Contest` in reduce.cu.
 unsafe impl Argument for Contest {
     const KERNELS: &[&str] = &["find_best_attempt"];
 }

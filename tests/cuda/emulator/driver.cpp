@@ -52,8 +52,9 @@ template <class Argument> void call(void (*kernel)(Argument)) { kernel(*(Argumen
 
 #define KERNEL(name) {#name, [] { call(name); }}
 const std::map<std::string, void (*)()> kernels = {
-    KERNEL(find_bounds),  KERNEL(rasterise),         KERNEL(measure_footprints), KERNEL(turn_footprints),
-    KERNEL(run_attempts), KERNEL(find_best_attempt), KERNEL(repair),
+    KERNEL(find_bounds),     KERNEL(rasterise),    KERNEL(measure_footprints),
+    KERNEL(turn_footprints), KERNEL(run_attempts), KERNEL(find_best_attempt),
+    KERNEL(repair),
 };
 
 bool is_allocated(char* start, size_t bytes) {
@@ -65,7 +66,8 @@ bool is_allocated(char* start, size_t bytes) {
 
 void run_block(void (*kernel)(), size_t shared_bytes) {
     // A little past the block's share is watched for writes.
-    unsigned char *shared = (unsigned char*)shared_words, *end = shared + min(shared_bytes + 256, SHARED_BYTES);
+    unsigned char *shared = (unsigned char*)shared_words,
+                  *end = shared + min(shared_bytes + 256, SHARED_BYTES);
     std::fill(shared, end, POISON);
     fibers::run_block(kernel);
     if (std::any_of(shared + shared_bytes, end, [](int byte) { return byte != POISON; })) {
@@ -76,11 +78,11 @@ void run_block(void (*kernel)(), size_t shared_bytes) {
 }  // namespace
 
 #define EXPORT extern "C" __attribute__((visibility("default")))
-#define ENTER(injected) \
+#define ENTER(injected)                       \
     std::lock_guard lock(one_call_at_a_time); \
     if (++calls == failing_call) return injected
 #define ENTER_CONTEXT(injected) \
-    ENTER(injected); \
+    ENTER(injected);            \
     if (!current_context) return INVALID_CONTEXT
 
 // Sets "memory", "cycles", "fail", "calls" or "launches", or reads "allocations". Returns the old value.
@@ -143,7 +145,7 @@ EXPORT Status cuCtxSynchronize() {
 
 EXPORT Status cuModuleLoadData(const void** module, const void* image) {
     ENTER_CONTEXT(OUT_OF_MEMORY);
-    *module = image;
+    *module = strdup((const char*)image);
     return SUCCESS;
 }
 

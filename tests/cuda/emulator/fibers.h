@@ -13,7 +13,9 @@
 #include <numeric>
 #include <random>
 
-static struct { unsigned x; } threadIdx, blockIdx, blockDim;
+static struct {
+    unsigned x;
+} threadIdx, blockIdx, blockDim;
 
 // Saves the registers that a call must keep, and goes on from where `next` was saved.
 extern "C" __attribute__((visibility("hidden"))) void switch_stack(void** saved, void* next);
@@ -100,7 +102,8 @@ static void run_block(void (*body)()) {
     kernel = body;
     std::iota(lane_order, lane_order + WARP, 0);
     std::shuffle(lane_order, lane_order + WARP, shuffler);
-    for (unsigned place = 0; place < WARP; place++) next_lane[lane_order[place]] = lane_order[(place + 1) % WARP];
+    for (unsigned place = 0; place < WARP; place++)
+        next_lane[lane_order[place]] = lane_order[(place + 1) % WARP];
     std::iota(warp_order, warp_order + blockDim.x / WARP, 0);
     std::shuffle(warp_order, warp_order + blockDim.x / WARP, shuffler);
     for (unsigned thread = 0; thread < blockDim.x; thread++) {

@@ -18,7 +18,9 @@ inline int __ffsll(unsigned long long bits) { return __builtin_ffsll(bits); }
 inline int __clzll(unsigned long long bits) { return bits ? __builtin_clzll(bits) : 64; }
 inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
 
-inline int saturated(double whole) { return std::isnan(whole) ? 0 : std::clamp<double>(whole, INT32_MIN, INT32_MAX); }
+inline int saturated(double whole) {
+    return std::isnan(whole) ? 0 : std::clamp<double>(whole, INT32_MIN, INT32_MAX);
+}
 inline int __float2int_rd(float value) { return saturated(floorf(value)); }
 inline int __float2int_ru(float value) { return saturated(ceilf(value)); }
 
@@ -27,7 +29,9 @@ template <class T> T exchanged(T* address, T value) {
     std::swap(*address, value);
     return value;
 }
-template <class T> T atomicAdd(T* address, T value) { return exchanged(address, (T)((uint64_t)*address + value)); }
+template <class T> T atomicAdd(T* address, T value) {
+    return exchanged(address, (T)((uint64_t)*address + value));
+}
 template <class T> T atomicAnd(T* address, T value) { return exchanged(address, *address & value); }
 template <class T> T atomicOr(T* address, T value) { return exchanged(address, *address | value); }
 

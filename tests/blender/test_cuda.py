@@ -1,0 +1,34 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from toolbox import ROOT
+
+# A Blender of its own, since the driver is looked for by the paths that a process starts with.
+PACK_ON_BOTH = """
+import sys, pathlib, blender_profile
+blender_profile.start(pathlib.Path(sys.argv[1]))
+import bpy, scenes
+results = []
+for device in ("CPU", "CUDA"):
+    bpy.ops.wm.read_homefile(use_empty=True)
+    obj = scenes.boxes()
+    made = scenes.pack(device=device)
+    results.append(scenes.uv(obj).tobytes())
+    print("Packed on", made["device"], made["gpu"])
+print("Same bits:", results[0] == results[1], flush=True)
+"""
+
+
+def test_the_installed_zip_packs_on_the_emulated_gpu(extension_zip):
+    emulate = (sys.executable, ROOT / "scripts" / "emulate_cuda.py")
+    paths = os.pathsep.join([str(ROOT / "scripts"), str(Path(__file__).parent)])
+    printed = subprocess.check_output(
+        [*emulate, sys.executable, "-c", PACK_ON_BOTH, extension_zip],
+        env={**os.environ, "PYTHONPATH": paths},
+        text=True,
+    )
+    assert "Packed on CPU None\n" in printed
+    assert "Packed on CUDA Emulated GPU\n" in printed
+    assert "Same bits: True\n" in printed
