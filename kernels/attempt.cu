@@ -171,7 +171,8 @@ struct Placer {
     Spot choose(Range poses, bool trust_floors, int front) const {
         int headroom = (int)pose_of(poses, 0).root_area * attempt.rules.headroom / 16;
         int ceiling = find_ledges(poses, start_climbs(poses, trust_floors, front), headroom);
-        int* new_floors = batch.first_rows.mine();
+        // The climbs are over, so their memory is free.
+        int* lowest_rows = batch.first_rows.mine();
         i64 best_score = I64_MAX;
         u64 best = NO_CORNER;
         for (u32 index = warp(); index < poses.length(); index += warps()) {
@@ -179,8 +180,7 @@ struct Placer {
             const Ledge* ledges = batch.ledges.mine() + index * columns();
             int top_row = ceiling - lift(pose);
             u64 corner = next_corner(ledges, columns(), top_row, 0);
-            if (lane() == 0)
-                new_floors[index] = max(corner == NO_CORNER ? top_row : position_of(corner).y, 0);
+            if (lane() == 0) lowest_rows[index] = corner == NO_CORNER ? NO_ROW : position_of(corner).y;
             for (u32 tried = 0; tried < attempt.rules.candidates && corner != NO_CORNER; tried++) {
                 Terms terms = measure(board, batch.sheet.spans, pose, position_of(corner), batch.tuning);
                 i64 score = terms.weighted(attempt.rules.weights);
@@ -191,7 +191,9 @@ struct Placer {
         best = over_warps<Min>(over_warps<Min>(best_score) == best_score ? best : NO_CORNER);
         // In order, since poses may share a class.
         for (u32 index = 0; index < poses.length() && threadIdx.x == 0; index++) {
-            batch.floors.mine()[pose_of(poses, index).size_class] = new_floors[index];
+            const Pose& pose = pose_of(poses, index);
+            int& floor = batch.floors.mine()[pose.size_class];
+            floor = lowest_rows[index] != NO_ROW ? lowest_rows[index] : max(ceiling - lift(pose), 0);
         }
         __syncthreads();
         if (best == NO_CORNER) return {NO_POSE, {0, 0}};

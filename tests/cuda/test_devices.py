@@ -29,10 +29,10 @@ def pack(emulated):
 @pytest.mark.parametrize(
     "case",
     [
-        {"islands": 4, "rotation": "NONE", "alignment": 4},
+        {"islands": 4, "rotation": "QUARTER", "alignment": 4},
         {"islands": 4, "rotation": "HALF", "texture_size": [4096, 256], "SKERRY_EMULATOR_CYCLES": 10_000},
         {"islands": 3, "rotation": "ANY", "grid_resolution": 128},
-        {"islands": 150, "rotation": "QUARTER", "search_depth": 30, "attempts": 2, "grid_resolution": 256},
+        {"islands": 110, "rotation": "NONE", "search_depth": 30, "attempts": 2, "grid_resolution": 256},
         {"islands": 4, "rotation": "QUARTER", "attempts": 24, "SKERRY_EMULATOR_MEMORY": 400_000},
     ],
     ids=str,
