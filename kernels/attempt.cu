@@ -193,7 +193,7 @@ struct Placer {
         for (u32 index = 0; index < poses.length() && threadIdx.x == 0; index++) {
             const Pose& pose = pose_of(poses, index);
             int& floor = batch.floors.mine()[pose.size_class];
-            floor = lowest_rows[index] != NO_ROW ? lowest_rows[index] : max(ceiling - lift(pose), 0);
+            floor = lowest_rows[index] != NO_ROW ? lowest_rows[index] : max(ceiling - lift(pose), floor);
         }
         __syncthreads();
         if (best == NO_CORNER) return {NO_POSE, {0, 0}};
