@@ -118,6 +118,9 @@ def check_speed(meshes: dict[str, Mesh], attempts: int) -> int:
         setups = [("CPU", 1), ("CPU", 0), ("CUDA", 0), ("AUTO", 0)]
         runs = [Run(mesh, device, threads, attempts=attempts) for device, threads in setups]
         rounds = [batch for batch in runs[0].batches if (batch.kind, batch.parts) == ("attempts", attempts)]
+        if not rounds:
+            print(f"{name:14}is packed without rounds of attempts")
+            continue
         line = f"{name:14}{runs[0].report['islands']:8}"
         one, every, gpu, _ = (run.ms("attempts", attempts) / len(rounds) for run in runs)
         line += f"{one:9.1f}{every:8.1f}{gpu:8.1f}{one / gpu:9.1f}"

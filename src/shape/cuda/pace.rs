@@ -1,6 +1,6 @@
 //! Guesses whether the CPU or the GPU will finish a batch sooner. A wrong guess costs only time.
 //!
-//! The constants come from `scripts/check_gpu.py`, as docs/gpu.md describes.
+//! The GPU's constants are estimates, not measurements. `scripts/check_gpu.py` times what they stand for.
 
 use std::fmt;
 
