@@ -134,7 +134,7 @@ def check_speed(meshes: dict[str, Mesh], attempts: int) -> int:
 
 
 def check(files: dict[str, Mesh], timed: list[str], attempts: int, only: str | None) -> int:
-    first, second = (Run(stars(2), "CUDA") for _ in range(2))
+    first, second = (Run(stars(3), "CUDA", grid_resolution=32) for _ in range(2))
     print(f"{first.report['gpu']} started in {first.seconds - second.seconds:.2f} s")
     meshes = {f"stars_{count}": stars(count) for count in (12, 60, 400, 3000)} | files
     if unknown := set(timed) - set(meshes):

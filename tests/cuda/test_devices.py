@@ -51,7 +51,7 @@ def test_auto_leaves_the_driver_alone_for_a_small_job(pack):
 
 @pytest.mark.parametrize("call", range(1, 7))
 def test_a_failed_start_is_an_error_and_is_tried_again(pack, call):
-    failed, second = pack("CUDA", "CUDA", islands=1, SKERRY_EMULATOR_FAIL=call)
+    failed, second = pack("CUDA", "CUDA", islands=3, grid_resolution=32, SKERRY_EMULATOR_FAIL=call)
     assert failed["error"].startswith("CUDA failed: ")
     assert "while starting the GPU" in failed["error"] or "while loading the kernels" in failed["error"]
     assert second["device"] == ON_GPU
