@@ -5,14 +5,14 @@ use rayon::prelude::*;
 use super::arrange::{Arrangement, arrange};
 use super::draft::{Draft, Pen};
 use super::family::Family;
+use super::partial::Partial;
 use super::recipe::Recipe;
 use super::refine::refine;
 use super::squeeze::{Bodies, Squeeze, squeeze};
 use super::stock::Item;
 use crate::error::Result;
-use crate::model::Layout;
+
 use crate::random::Random;
-use crate::verify::keeps_margins;
 
 /// In cells. A softer start lets pieces pass each other more easily, and favours another jam than the true one.
 const CUSHION: f64 = 0.5;
@@ -22,8 +22,11 @@ const TRUSTED_SIDES: std::ops::Range<f64> = 0.85..1.05;
 /// The soft steps when one piece caps the scale, and little is left to gain.
 const CAPPED_STEPS: u32 = 4;
 
+/// A layout that lacks a wedged piece may not find it room, so it counts for this share of its scale.
+const WEDGED_WORTH: f64 = 0.99;
+
 pub struct Winner {
-    pub layout: Layout,
+    pub layout: Partial,
     /// Whether one piece alone stops the scale from growing.
     pub capped: bool,
 }
@@ -57,7 +60,11 @@ pub fn contest(
     let mut redraws = 2;
     let (draft, cells, mut found) = loop {
         let cells = family.cells(items, scale, recipe.cells);
-        let draft = family.draft(items, Pen::new(frame, scale, cells).leaner(recipe.lean), recipe.fan)?;
+        let draft = family.draft(
+            items,
+            Pen { lean: recipe.lean(cells), ..Pen::new(frame, scale, cells) },
+            recipe.fan,
+        )?;
         let found = arrangements(family, &draft, cells, recipe, random.fork(0))?;
         let Some(best) = found.first() else { return Ok(None) };
         let ratio = f64::from(best.side) / cells;
@@ -79,7 +86,7 @@ pub fn contest(
     } else {
         recipe.squeezes(bodies.corners.len())
     };
-    let squeezed = (0..count.min(2 * found.len())).into_par_iter().filter_map(|index| {
+    let squeezed = (0..count.min(2 * found.len())).into_par_iter().map(|index| {
         // An arrangement that comes round again starts softer.
         let cushion = CUSHION * frame.size.max_element() / cells * (1 + index / found.len()) as f64;
         let plan = Squeeze { cushion, soft_steps, may_turn: family.turns_freely() };
@@ -91,9 +98,10 @@ pub fn contest(
             job.problem.stop,
         )
     });
-    let mut squeezed: Vec<Layout> = squeezed.collect();
-    squeezed.sort_by(|a, b| b.scale.total_cmp(&a.scale));
-    let best =
-        squeezed.into_iter().find(|layout| keeps_margins(items.iter().map(|item| item.piece), frame, layout));
+    let mut squeezed: Vec<Partial> = squeezed.collect();
+    let worth =
+        |partial: &Partial| partial.scale * if partial.loose().next().is_some() { WEDGED_WORTH } else { 1.0 };
+    squeezed.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
+    let best = squeezed.into_iter().find(|partial| partial.keeps_margins(items, frame));
     Ok(best.map(|layout| Winner { layout, capped }))
 }

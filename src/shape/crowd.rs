@@ -3,15 +3,19 @@
 //! A sample tells the scale. At that scale the few large pieces are placed first, and the rest
 //! fill the board region by region, holes included.
 
+use glam::DVec2;
+
 use super::arrange::{Rounds, arrange};
 use super::draft::Pen;
 use super::family::Family;
-use super::fill::{Filled, Filling, fill};
+use super::fill::{Filling, ONE_REGION, fill};
 use super::job::chosen;
+use super::partial::Partial;
 use super::squeeze::{Bodies, Squeeze, squeeze};
-use super::stock::Item;
+use super::stock::{Item, scale_to_fill};
 use crate::error::Result;
-use crate::model::Layout;
+use crate::geometry::Bounds;
+use crate::model::{Frame, Layout};
 use crate::options::Effort;
 
 /// Above this count, one attempt on the whole board takes too long.
@@ -27,11 +31,19 @@ const MOST_CELLS: f64 = 60_000.0;
 /// A piece longer than this share of a region is placed before the regions are filled.
 const LARGE: f64 = 0.4;
 /// The large pieces' grid has at most this many cells.
-const LARGE_CELLS: f64 = 6144.0;
-/// The sample is this many pieces, or a region's worth.
-const SAMPLE_PIECES: usize = 2000;
-/// Each pass aims this share below the scale that it expects to fill the board, since a miss costs a pass.
-const CAUTION: f64 = 0.002;
+const LARGE_CELLS: f64 = 4096.0;
+
+const SAMPLE_PIECES: usize = 1500;
+/// Pieces longer than this share of the sample's board are left out of it: a few would decide its size.
+const SAMPLE_LENGTH: f64 = 0.15;
+/// A pass is drawn with margins wide enough to shrink by this share, to open strips for what is left over.
+const OVERFLOW: f64 = 0.02;
+/// The strips' area over that of the pieces left over, at the first try.
+const OVERFLOW_ROOM: f64 = 1.25;
+/// After a pass fails, the next expects at least this much more of the frame to be needed.
+const RETREAT: f64 = 0.005;
+/// For each effort, the gain in scale that is worth another pass.
+const WORTHWHILE_GAIN: [f64; 3] = [0.015, 0.004, 0.002];
 const MOST_PASSES: usize = 12;
 /// Squeezing needs about a kilobyte for each corner.
 const MOST_SQUEEZED_CORNERS: usize = 1_500_000;
@@ -62,20 +74,21 @@ impl Crowd {
             if job.problem.stop.is_due() || !scale.is_normal() {
                 break;
             }
-            let filled = place_all(family, items, scale, cells)?;
+            let (layout, spare) = place_all(family, items, scale, cells)?;
             let room = |item: &Item| item.room(scale, frame.margin);
-            let refused = items.iter().zip(&filled.placements).filter(|(_, placement)| placement.is_none());
-            let shortfall =
-                refused.map(|(item, _)| room(item)).sum::<f64>() / items.iter().map(room).sum::<f64>();
-            let used = match filled.placements.into_iter().collect() {
-                Some(placements) => {
-                    best = Some(Layout { scale, placements });
-                    1.0 - filled.spare
-                }
-                None => 1.0 + shortfall.min(0.2) + CAUTION * (pass * pass) as f64,
+            let shortfall = layout.loose().map(|index| room(&items[index])).sum::<f64>()
+                / items.iter().map(room).sum::<f64>();
+            let layout = layout
+                .whole()
+                .map_or_else(|| with_overflow(family, items, &layout, cells), |whole| Ok(Some(whole)))?;
+            let used = match &layout {
+                Some(_) if shortfall > 0.0 => 1.0 + shortfall,
+                Some(_) => 1.0 - spare,
+                None => 1.0 + shortfall.min(0.1) + RETREAT * (1 + pass * pass) as f64,
             };
-            scale = capped(family.rescaled(items, scale, cells, used) * (1.0 - CAUTION));
-            let worthwhile = [0.01, 0.003, 0.001][effort as usize] * (1 + pass) as f64;
+            best = [best, layout].into_iter().flatten().max_by(|a, b| a.scale.total_cmp(&b.scale));
+            scale = capped(family.rescaled(items, scale, cells, used));
+            let worthwhile = WORTHWHILE_GAIN[effort as usize] * (1 + pass) as f64;
             if best.as_ref().is_some_and(|best| scale < best.scale * (1.0 + worthwhile)) {
                 break;
             }
@@ -93,7 +106,10 @@ impl Crowd {
             may_turn: family.turns_freely(),
         };
         let bodies = Bodies::new(items.iter().map(|item| item.piece), frame, best.scale);
-        Ok(squeeze(&bodies, frame, best.clone(), plan, job.problem.stop).or(Some(best)))
+        Ok(squeeze(&bodies, frame, best.clone(), plan, job.problem.stop)
+            .whole()
+            .filter(|squeezed| squeezed.scale > best.scale)
+            .or(Some(best)))
     }
 }
 
@@ -106,45 +122,84 @@ fn is_large(family: Family, item: &Item, scale: f64, cells: f64) -> bool {
 /// The scale at which all items would fill the frame as densely as a sample of the small ones does.
 fn sampled_scale(family: Family, items: &[Item], scale: f64, cells: f64) -> Result<f64> {
     let (job, frame) = (family.job, family.frame());
-    let room = |items: &[Item]| items.iter().map(|item| item.room(scale, frame.margin)).sum::<f64>();
-    let small = items.iter().filter(|item| !is_large(family, item, scale, cells));
+
     let stride = items.len() / SAMPLE_PIECES;
-    let sample: Vec<Item> = small.skip(stride / 2).step_by(stride).cloned().collect();
+    let longest = SAMPLE_LENGTH * (frame.extent().element_product() / stride as f64).sqrt() / scale;
+    let sample: Vec<Item> =
+        items.iter().filter(|item| item.length < longest).step_by(stride).copied().collect();
     if sample.is_empty() {
         return Ok(scale);
     }
-    let share = room(&sample) / room(items);
+
     let draft = family.draft(&sample, Pen::new(frame, scale, cells), 1)?;
-    let side = cells * share.sqrt();
-    let found = arrange(job, &draft, side as i32, Rounds { count: 3, attempts: 2 }, family.random())?;
-    let ratio =
-        found.filter(|found| found.side > draft.least_side).map_or(1.0, |found| f64::from(found.side) / side);
-    Ok(family.rescaled(items, scale, cells, ratio * ratio))
+    let cell_px = frame.extent().max_element() / cells;
+    let room = |items: &[Item], gap: f64| items.iter().map(|item| item.room(scale, gap)).sum::<f64>();
+    let usual_gap = frame.margin + 3.0 * cell_px;
+    let side = cells * (room(&sample, usual_gap) / frame.extent().element_product()).sqrt();
+    let found = arrange(job, &draft, side as i32, Rounds { count: 2, attempts: 2 }, family.random())?;
+    let Some(found) = found.filter(|found| found.side > draft.least_side) else { return Ok(scale) };
+    // Waste lies along outlines. So the gap that explains the sample's board holds for larger pieces too.
+    let taken = draft.proportions.board(found.side).as_dvec2().element_product() * cell_px * cell_px;
+    let gap = (0..20).fold(usual_gap, |gap, _| {
+        gap * ((taken - room(&sample, 0.0)) / (room(&sample, gap) - room(&sample, 0.0))).sqrt()
+    });
+    Ok(scale_to_fill(items, gap, frame.extent().element_product()))
 }
 
-/// One pass at `scale`. The placements are in the items' order.
-fn place_all(family: Family, items: &[Item], scale: f64, cells: f64) -> Result<Filled> {
-    let (large, small): (Vec<&Item>, Vec<&Item>) =
-        items.iter().partition(|item| is_large(family, item, scale, cells));
-    let mut layout = Layout { scale, placements: Vec::new() };
-    let coarse =
-        Filling { cells: cells.min(LARGE_CELLS), region_cells: i16::MAX.into(), spread: family.spread(2) };
-    let first = fill(family.job, &[], &layout, &large, coarse)?.placements;
-    let then = if first.iter().all(Option::is_some) {
-        layout.placements.extend(first.iter().flatten());
-        let large: Vec<Item> = large.into_iter().cloned().collect();
-        fill(
-            family.job,
-            &large,
-            &layout,
-            &small,
-            Filling { cells, region_cells: REGION_CELLS, spread: family.spread(1) },
-        )?
-    } else {
-        Filled { placements: vec![None; small.len()], spare: 0.0 }
-    };
-    let mut parts = [then.placements.into_iter(), first.into_iter()];
-    let placements =
-        items.iter().map(|item| parts[usize::from(is_large(family, item, scale, cells))].next().flatten());
-    Ok(Filled { placements: placements.collect(), spare: then.spare })
+/// One pass at `scale`, and the share of the board that it leaves spare.
+fn place_all(family: Family, items: &[Item], scale: f64, cells: f64) -> Result<(Partial, f64)> {
+    let (large, small): (Vec<usize>, _) =
+        (0..items.len()).partition(|&index| is_large(family, &items[index], scale, cells));
+    let mut layout = Partial::empty(scale, items.len());
+    let roomy = Frame { margin: family.frame().margin / (1.0 - OVERFLOW), ..*family.frame() };
+    let coarse = Filling::of(&roomy, cells.min(LARGE_CELLS), ONE_REGION, family.spread(2));
+    let spare = fill(family.job, items, &mut layout, large.clone(), coarse)?;
+    if small.is_empty() || large.iter().any(|&index| layout.placements[index].is_none()) {
+        return Ok((layout, spare));
+    }
+    let spare = fill(
+        family.job,
+        items,
+        &mut layout,
+        small,
+        Filling::of(&roomy, cells, REGION_CELLS, family.spread(1)),
+    )?;
+    Ok((layout, spare))
+}
+
+/// `layout`, shrunk until its loose items fit in strips along the top and the right.
+fn with_overflow(family: Family, items: &[Item], layout: &Partial, cells: f64) -> Result<Option<Layout>> {
+    let frame = family.frame();
+    let whole = Filling::of(frame, cells, REGION_CELLS, family.spread(1));
+    let gap = frame.margin + whole.cell_px;
+    let loose: Vec<Item> = layout.loose().map(|index| items[index]).collect();
+    let room: f64 = loose.iter().map(|item| item.room(layout.scale, gap)).sum();
+    let thickest = loose.iter().map(|item| item.thickness).fold(0.0, f64::max) * layout.scale + 2.0 * gap;
+    let mut share = (OVERFLOW_ROOM * room / frame.inner().element_product() / 2.0)
+        .max(thickest / frame.inner().max_element());
+    while share <= OVERFLOW {
+        let mut shrunk = layout.clone();
+        shrunk.shrink(frame, 1.0 - share);
+        let corner = frame.inner() * (1.0 - share) + frame.border;
+        let top = Bounds { min: whole.area.min.with_y(corner.y + frame.margin), ..whole.area };
+        let right = Bounds {
+            min: DVec2::new(corner.x + frame.margin, frame.border),
+            max: whole.area.max.with_y(corner.y),
+        };
+        let mut rest = Partial::empty(shrunk.scale, loose.len());
+        for area in [top, right] {
+            // Each strip is a problem of its own, so that the other's pieces are not drawn as obstacles.
+            let mut strip = Partial::empty(rest.scale, loose.len());
+            fill(family.job, &loose, &mut strip, rest.loose().collect(), Filling { area, ..whole })?;
+            strip.placed().for_each(|(index, placement)| rest.placements[index] = Some(placement));
+        }
+        for (index, placement) in layout.loose().zip(rest.placements) {
+            shrunk.placements[index] = placement;
+        }
+        if let Some(layout) = shrunk.whole() {
+            return Ok(Some(layout));
+        }
+        share *= 1.2;
+    }
+    Ok(None)
 }

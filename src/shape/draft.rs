@@ -20,6 +20,15 @@ use crate::model::{Frame, Layout, Placement};
 /// Added to every radius, in cells: more than float32 loses on the widest board.
 pub const ROUNDING_CELLS: f64 = 1.0 / 128.0;
 
+/// Rounding to cells leaves gaps too wide on average. So footprints may be drawn a little thin,
+/// and squeezing then parts the few pieces that end too close.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Lean {
+    pub cells: f64,
+    /// Thicker pieces, in cells, are drawn in full.
+    pub thickest: f64,
+}
+
 /// How finely to draw.
 #[derive(Clone, Copy, Debug)]
 pub struct Pen {
@@ -27,17 +36,22 @@ pub struct Pen {
     pub scale: f64,
     /// In cells.
     pub radius: f64,
+    pub lean: Lean,
 }
 
 impl Pen {
     /// For pieces at `scale`, with `cells` along the frame's longer side.
     pub fn new(frame: &Frame, scale: f64, cells: f64) -> Self {
-        let cell_px = frame.extent().max_element() / cells;
-        Self { scale: scale / cell_px, radius: frame.margin / 2.0 / cell_px }
+        Self::sized(frame.extent().max_element() / cells, scale, frame.margin)
     }
 
-    /// Draws up to `lean` cells less than half the margin.
-    pub fn leaner(self, lean: f64) -> Self {
+    pub fn sized(cell_px: f64, scale: f64, margin: f64) -> Self {
+        Self { scale: scale / cell_px, radius: margin / 2.0 / cell_px, lean: Lean::default() }
+    }
+
+    /// The pen for `item`, with its lean taken off the radius.
+    fn leaned(self, item: &Item) -> Self {
+        let lean = if item.thickness * self.scale <= self.lean.thickest { self.lean.cells } else { 0.0 };
         Self { radius: (self.radius - lean).max(0.0), ..self }
     }
 
@@ -51,8 +65,10 @@ impl Pen {
         let prepared: Vec<_> = (items.par_iter())
             .map(|item| (item.edges(self.scale), angles(item.piece, job.problem.turns, spread(item))))
             .collect();
-        let stencils: Vec<Stencil> = (prepared.iter())
-            .flat_map(|(edges, angles)| angles.iter().map(|&angle| self.stencil(edges, angle)))
+        let stencils: Vec<Stencil> = (prepared.iter().zip(items))
+            .flat_map(|((edges, angles), item)| {
+                angles.iter().map(|&angle| self.leaned(item).stencil(edges, angle))
+            })
             .collect();
         let mut footprints = job.engine.draw(&stencils)?.into_iter().flatten();
         Ok(prepared

@@ -12,31 +12,46 @@ use super::grid::footprint::Footprint;
 use super::grid::raster::Stencil;
 use super::grid::sheet::{Sheet, Spot};
 use super::job::Job;
+use super::partial::Partial;
 use super::stock::Item;
 use crate::error::Result;
-use crate::model::{Layout, Placement};
+use crate::geometry::Bounds;
+use crate::model::{Frame, Placement};
 
+/// A region size that leaves any board whole.
+pub const ONE_REGION: i32 = i16::MAX as i32;
 /// Regions that are filled together. What they refuse goes on to the next wave.
 const WAVE_REGIONS: usize = 4;
 /// Each region is offered this much more than its share, so that none is left slack.
 const SURPLUS: f64 = 1.02;
+/// A region that is mostly obstacles refuses the larger pieces, so it is offered this much more again.
+const BLOCKED_SURPLUS: f64 = 0.7;
 /// Loose classes make the search of a crowded board quicker, and miss a few holes.
 const FILL_CLASS_BITS: u32 = 2;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Filling {
-    /// Along the frame's longer side.
-    pub cells: f64,
+    /// The part of the texture to fill. The pieces' outlines stay inside it.
+    pub area: Bounds,
+    pub margin: f64,
+    pub cell_px: f64,
     /// The longest side of a region, in cells.
     pub region_cells: i32,
     pub spread: Spread,
 }
 
-pub struct Filled {
-    /// One for each loose piece that found room.
-    pub placements: Vec<Option<Placement>>,
-    /// The share of the board above the regions' fronts.
-    pub spare: f64,
+impl Filling {
+    /// For the whole frame, with `cells` along its longer side.
+    pub fn of(frame: &Frame, cells: f64, region_cells: i32, spread: Spread) -> Self {
+        let area = Bounds { min: DVec2::splat(frame.border), max: frame.size - frame.border };
+        Self {
+            area,
+            margin: frame.margin,
+            cell_px: frame.extent().max_element() / cells,
+            region_cells,
+            spread,
+        }
+    }
 }
 
 struct Region {
@@ -89,19 +104,20 @@ fn deal(pool: &[usize], room: impl Fn(usize) -> f64, shares: &[f64]) -> Vec<Vec<
     hands
 }
 
-/// The grid that lies over the frame, and half a margin beyond the border.
+/// The grid that lies over the area, and half a margin beyond it.
 struct Grid {
     cell_px: f64,
-    corner_px: f64,
+    corner_px: DVec2,
     pen: Pen,
 }
 
 impl Grid {
     /// The placed pieces' footprints, and where each lies.
-    fn obstacles(&self, job: &Job, placed: &[Item], layout: &Layout) -> Result<Vec<(IVec2, Footprint)>> {
-        let edges: Vec<_> = placed.iter().map(|item| item.edges(self.pen.scale)).collect();
+    fn obstacles(&self, job: &Job, items: &[Item], layout: &Partial) -> Result<Vec<(IVec2, Footprint)>> {
+        let (edges, placements): (Vec<_>, Vec<_>) =
+            layout.placed().map(|(index, placement)| (items[index].edges(self.pen.scale), placement)).unzip();
         let origin = |placement: &Placement| (placement.offset - self.corner_px) / self.cell_px;
-        let stencils: Vec<Stencil> = (edges.iter().zip(&layout.placements))
+        let stencils: Vec<Stencil> = (edges.iter().zip(&placements))
             .map(|(edges, placement)| Stencil {
                 anchor: Some(origin(placement).fract_gl().as_vec2()),
                 ..self.pen.stencil(edges, Angle { turn: placement.turn, quarters: 1 })
@@ -112,44 +128,50 @@ impl Grid {
             (origin(placement) - footprint.origin.as_dvec2()).round().as_ivec2()
         };
         Ok(footprints
-            .zip(&layout.placements)
+            .zip(&placements)
             .map(|(footprint, placement)| (at(placement, &footprint), footprint))
             .collect())
     }
 }
 
-/// Places `loose` around `placed`, which lie as in `layout`.
+/// Adds to `layout` those of the items in `pool` that find room, and returns the share of the board
+/// that is left above the regions' fronts.
 pub fn fill(
     job: &Job,
-    placed: &[Item],
-    layout: &Layout,
-    loose: &[&Item],
+    items: &[Item],
+    layout: &mut Partial,
+    mut pool: Vec<usize>,
     filling: Filling,
-) -> Result<Filled> {
-    let frame = &job.problem.frame;
-    let extent = frame.extent();
-    let cell_px = extent.max_element() / filling.cells;
-    let pen = Pen::new(frame, layout.scale, filling.cells);
-    let grid = Grid { cell_px, corner_px: frame.border - frame.margin / 2.0, pen };
-    let board = (extent / cell_px + 1e-9).as_ivec2().max(IVec2::ONE);
-    let obstacles = grid.obstacles(job, placed, layout)?;
+) -> Result<f64> {
+    if pool.is_empty() {
+        return Ok(1.0);
+    }
+    let Filling { area, margin, cell_px, .. } = filling;
+    let pen = Pen::sized(cell_px, layout.scale, margin);
+    let grid = Grid { cell_px, corner_px: area.min - margin / 2.0, pen };
+    let board = ((area.size() + margin) / cell_px + 1e-9).as_ivec2();
+    if board.min_element() < 1 {
+        return Ok(0.0);
+    }
+    let obstacles = grid.obstacles(job, items, layout)?;
     let regions = regions(board, filling.region_cells, &obstacles);
 
-    let mut filled = Filled { placements: vec![None; loose.len()], spare: 0.0 };
-    let mut pool: Vec<usize> = (0..loose.len()).collect();
+    let mut spare = 0.0;
     let mut free_cells: f64 = regions.iter().map(|region| region.free_cells).sum();
     for wave in regions.chunks(WAVE_REGIONS) {
         let wave_cells: f64 = wave.iter().map(|region| region.free_cells).sum();
-        let offered = (SURPLUS * wave_cells / free_cells).min(1.0);
+        let blocked = 1.0
+            - wave_cells / wave.iter().map(|region| f64::from(region.size.element_product())).sum::<f64>();
+        let offered = ((SURPLUS + BLOCKED_SURPLUS * blocked) * wave_cells / free_cells).min(1.0);
         free_cells -= wave_cells;
         let shares: Vec<f64> = wave
             .iter()
             .map(|region| offered * region.free_cells / wave_cells)
             .chain([1.0 - offered])
             .collect();
-        let hands = deal(&pool, |piece| loose[piece].room(pen.scale, 2.0 * pen.radius + 1.0), &shares);
+        let hands = deal(&pool, |piece| items[piece].room(pen.scale, 2.0 * pen.radius + 1.0), &shares);
 
-        let dealt: Vec<&Item> = hands[..wave.len()].iter().flatten().map(|&piece| loose[piece]).collect();
+        let dealt: Vec<&Item> = hands[..wave.len()].iter().flatten().map(|&piece| &items[piece]).collect();
         let fixed = wave
             .iter()
             .flat_map(|region| &region.obstacles)
@@ -171,20 +193,20 @@ pub fn fill(
         for ((region, hand), outcome) in
             wave.iter().zip(&hands).zip(job.engine.attempt_all(&sheet, &attempts)?)
         {
-            filled.spare += f64::from(region.size.x * (region.size.y - outcome.front))
+            spare += f64::from(region.size.x * (region.size.y - outcome.front))
                 / board.as_dvec2().element_product();
             for (&piece, spot) in hand.iter().zip(outcome.spots) {
-                filled.placements[piece] = spot.map(|spot| {
+                layout.placements[piece] = spot.map(|spot| {
                     let pose = &sheet.poses[spot.pose as usize];
                     let cells = (region.corner + spot.at).as_dvec2() + pose.footprint.origin.as_dvec2();
                     Placement { turn: pose.turn, offset: cells * cell_px + grid.corner_px }
                 });
             }
         }
-        pool.retain(|&piece| filled.placements[piece].is_none());
+        pool.retain(|&piece| layout.placements[piece].is_none());
         if job.problem.stop.is_due() {
             break;
         }
     }
-    Ok(filled)
+    Ok(spare)
 }

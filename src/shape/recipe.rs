@@ -4,6 +4,7 @@
 //! measured, so the same recipe comes out on every machine.
 
 use super::arrange::Rounds;
+use super::draft::Lean;
 use super::job::chosen;
 use super::refine::Race;
 use crate::options::{Effort, Options};
@@ -28,11 +29,11 @@ const GREEDY_CELLS_POWER: f64 = 0.17;
 /// Angles in each quarter turn, with refining and without.
 const REFINED_FAN: usize = 12;
 const GREEDY_FAN: usize = 2;
-/// Rounding to cells leaves gaps too wide on average, so footprints are drawn a little thin, and
-/// squeezing parts the few pieces that end too close. More wedges pieces where they cannot part.
-const FAST_LEAN: f64 = 0.08;
-const GREEDY_LEAN: f64 = 0.13;
-const REFINED_LEAN: f64 = 0.25;
+/// In cells. More gains more, and wedges more pieces into holes that are too small for them.
+const LEAN_CELLS: f64 = 0.27;
+/// Without refining there is one arrangement, which must not be lost. So only pieces that are
+/// thinner than this share of the board lean: if they are wedged, they can go elsewhere.
+const GREEDY_LEAN_THICKNESS: f64 = 0.02;
 /// Shares of the work. Refining has the rest.
 const ARRANGING_SHARE: f64 = 0.25;
 const SQUEEZING_SHARE: f64 = 0.2;
@@ -54,8 +55,7 @@ pub struct Recipe {
     /// For a typical layout.
     pub cells: f64,
     pub fan: usize,
-    /// The cells by which footprints are drawn too thin.
-    pub lean: f64,
+    pub may_lean: bool,
 }
 
 /// An even count, so that two threads share it.
@@ -74,12 +74,20 @@ impl Recipe {
         } else {
             (GREEDY_CELLS, GREEDY_CELLS_POWER, GREEDY_FAN)
         };
-        let lean = match (refines, effort) {
-            (true, _) => REFINED_LEAN,
-            (false, Effort::Fast) => FAST_LEAN,
-            (false, _) => GREEDY_LEAN,
-        };
-        Self { work, core, refines, cells: cells * libm::pow(typical / FAST_WORK, power), fan, lean }
+        Self {
+            work,
+            core,
+            refines,
+            cells: cells * libm::pow(typical / FAST_WORK, power),
+            fan,
+            may_lean: true,
+        }
+    }
+
+    /// For a board of `cells`.
+    pub fn lean(&self, cells: f64) -> Lean {
+        let thickest = if self.refines { f64::INFINITY } else { GREEDY_LEAN_THICKNESS * cells };
+        Lean { cells: if self.may_lean { LEAN_CELLS } else { 0.0 }, thickest }
     }
 
     /// How many independent starts to make, and the rounds of each.

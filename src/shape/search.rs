@@ -1,9 +1,10 @@
 //! The search within one family of angles. Each effort goes on from what the last one learnt.
 
-use super::contest::contest;
+use super::contest::{Winner, contest};
 use super::crowd::{self, Crowd};
+use super::dust::{COARSE, Completion, complete, sifted};
 use super::family::Family;
-use super::fill::{Filling, fill};
+use super::partial::Partial;
 use super::recipe::Recipe;
 use super::stock::{Item, typical_scale};
 use super::survey::{Survey, survey};
@@ -11,8 +12,6 @@ use crate::error::Result;
 use crate::model::{Layout, Placement};
 use crate::options::Effort;
 
-/// The grids on which dust is tried, for a typical layout, each with its angles in a quarter turn.
-const DUST_GRIDS: [(f64, usize); 2] = [(400.0, 1), (1000.0, 4)];
 /// A cap is tried while it is below this many times the scale of a typical layout.
 const REACHABLE_CAP: f64 = 1.0;
 /// The share of the work for each try. When dust finds no room, it joins the core for the next.
@@ -70,71 +69,42 @@ impl<'a> Search<'a> {
 
     /// Tries the scale at which item `index` just fits.
     fn around_cap(&self, index: usize, scale: f64, placement: Placement) -> Result<Option<Layout>> {
-        let others: Vec<&Item> =
-            self.items.iter().filter(|item| item.index != self.items[index].index).collect();
-        let alone = Layout { scale, placements: vec![placement] };
-        let placements = self.dust(&self.items[index..=index], &alone, &others, 1)?;
-        Ok(placements.into_iter().collect::<Option<Vec<_>>>().map(|mut placements| {
-            placements.insert(index, placement);
-            Layout { scale, placements }
-        }))
-    }
-
-    /// Places `loose` around `placed`, on up to `grids` grids, each finer than the last.
-    fn dust(
-        &self,
-        placed: &[Item],
-        layout: &Layout,
-        loose: &[&Item],
-        grids: usize,
-    ) -> Result<Vec<Option<Placement>>> {
-        let mut placements = Vec::new();
-        for (usual, fan) in DUST_GRIDS.into_iter().take(grids).filter(|_| !loose.is_empty()) {
-            let cells = self.family.cells(self.items, layout.scale, usual);
-            let region_cells =
-                if loose.len() > crowd::LEAST_PIECES { crowd::REGION_CELLS } else { i16::MAX.into() };
-            let filling = Filling { cells, region_cells, spread: self.family.spread(fan) };
-            placements = fill(self.family.job, placed, layout, loose, filling)?.placements;
-            if placements.iter().all(Option::is_some) {
-                break;
-            }
-        }
-        Ok(placements)
+        let mut alone = Partial::empty(scale, self.items.len());
+        alone.placements[index] = Some(placement);
+        Ok(sifted(self.family, self.items, &alone, COARSE)?.whole())
     }
 
     fn core_then_dust(&mut self, mut survey: Survey, effort: Effort) -> Result<Option<Layout>> {
         let (family, items) = (self.family, self.items);
-        let mut wedged = false;
+        let mut may_lean = true;
         for (tried, share) in TRIES.into_iter().enumerate() {
-            let (core, dust) = items.split_at(survey.core);
+            let core = &items[..survey.core];
             let scale = family.cap(core, survey.scale).map_or(survey.scale, |(_, scale, _)| scale);
             let mut recipe =
                 Recipe::new(effort, share * if family.fanned { FANNED_SHARE } else { 1.0 }, core.len());
-            if wedged {
-                recipe.lean = 0.0;
-            }
-            let Some(mut winner) =
+            recipe.may_lean = may_lean;
+            let Some(Winner { mut layout, capped }) =
                 contest(family, core, scale, &recipe, family.random().fork(effort as u64))?
             else {
-                if std::mem::replace(&mut wedged, true) {
-                    break;
-                }
+                may_lean = false;
                 continue;
             };
-            survey.scale = winner.layout.scale;
-            let placements =
-                self.dust(core, &winner.layout, &dust.iter().collect::<Vec<_>>(), DUST_GRIDS.len())?;
-            let Some(last_refused) = placements.iter().rposition(Option::is_none) else {
-                winner.layout.placements.extend(placements.into_iter().flatten());
-                self.state = if winner.capped { State::Finished } else { State::Surveyed(survey) };
-                return Ok(Some(winner.layout));
-            };
-            let is_last_chance = tried + 2 == TRIES.len();
-            survey.core = if is_last_chance {
-                items.len()
-            } else {
-                ((core.len() + last_refused + 1) * 5 / 4).min(items.len())
-            };
+            survey.scale = layout.scale;
+            let is_wedged = layout.loose().next().is_some();
+            layout.placements.resize(items.len(), None);
+            let Completion { layout, last_refused } = complete(family, items, &layout)?;
+            if let Some(last) = last_refused {
+                survey.core = (last + last / 4 + 1).clamp(core.len(), items.len());
+            }
+            if layout.is_some() {
+                self.state =
+                    if capped && last_refused.is_none() { State::Finished } else { State::Surveyed(survey) };
+                return Ok(layout);
+            }
+            may_lean &= !is_wedged;
+            if tried + 2 == TRIES.len() {
+                (survey.core, may_lean) = (items.len(), false);
+            }
         }
         self.state = State::Surveyed(survey);
         Ok(None)

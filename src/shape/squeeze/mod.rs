@@ -13,6 +13,7 @@ use glam::DVec2;
 pub use self::bodies::Bodies;
 use self::contacts::{Contact, ContactFinder};
 use self::springs::{Balance, Load, balance};
+use super::partial::Partial;
 use crate::model::{Frame, Layout, Stop};
 
 /// The last cushion, as a share of the frame's side. The gaps end about this much too wide.
@@ -20,7 +21,7 @@ const LAST_CUSHION: f64 = 2e-5;
 /// Steps in which the cushion goes from its first size to its last.
 const HARDENING_STEPS: u32 = 6;
 /// Steps without pressure in which to meet the margin, before giving up.
-const RELAXING_STEPS: u32 = 10;
+const RELAXING_STEPS: u32 = 4;
 /// How far a piece may go in one step, in cushions.
 const LEASH: f64 = 4.0;
 /// How far ahead contacts are found, in leashes. Less is quicker, and holds pieces back.
@@ -109,8 +110,11 @@ impl Press<'_> {
     }
 }
 
-/// The densest layout met on the way that keeps the margin and the border.
-pub fn squeeze(bodies: &Bodies, frame: &Frame, layout: Layout, plan: Squeeze, stop: Stop) -> Option<Layout> {
+/// The densest layout met on the way that keeps the margin and the border. If there was none, the
+/// last layout without the pieces that are wedged where they cannot keep them.
+pub fn squeeze(bodies: &Bodies, frame: &Frame, layout: Layout, mut plan: Squeeze, stop: Stop) -> Partial {
+    let last_cushion = LAST_CUSHION * frame.size.max_element();
+    plan.cushion = plan.cushion.max(last_cushion);
     let chains = (layout.placements.len() as f64).sqrt() / 2.0;
     let mut press = Press {
         bodies,
@@ -134,9 +138,9 @@ pub fn squeeze(bodies: &Bodies, frame: &Frame, layout: Layout, plan: Squeeze, st
             (record, record_step) = (press.layout.scale, step);
         }
     }
-    let last_cushion = (LAST_CUSHION * frame.size.max_element()).min(cushion);
+
     let hardening = libm::pow(last_cushion / cushion, 1.0 / f64::from(HARDENING_STEPS));
-    for _ in 0..HARDENING_STEPS {
+    for _ in (0..HARDENING_STEPS).filter(|_| hardening < 1.0) {
         cushion *= hardening;
         press.look(cushion);
         press.push(cushion);
@@ -149,7 +153,24 @@ pub fn squeeze(bodies: &Bodies, frame: &Frame, layout: Layout, plan: Squeeze, st
         press.push(cushion);
         cushion *= 1.6;
     }
-    press.best
+    if press.best.is_none() {
+        press.look(cushion);
+    }
+    let mut partial = Partial::from(press.best.clone().unwrap_or(press.layout));
+    for contact in press.finder.contacts.iter().filter(|contact| press.best.is_none() && contact.slack < 0.0)
+    {
+        let pieces = contact
+            .pieces
+            .into_iter()
+            .map(|piece| piece as usize)
+            .filter(|&piece| piece < partial.placements.len());
+        if pieces.clone().all(|piece| partial.placements[piece].is_some())
+            && let Some(later) = pieces.max()
+        {
+            partial.placements[later] = None;
+        }
+    }
+    partial
 }
 
 /// How far the springs that carry the load are pressed in.

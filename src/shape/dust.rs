@@ -1,0 +1,91 @@
+//! Completes a layout of the core with the pieces that it lacks.
+
+use glam::DVec2;
+
+use super::crowd;
+use super::family::Family;
+use super::fill::{Filling, ONE_REGION, fill};
+use super::partial::Partial;
+use super::squeeze::{Bodies, Squeeze, squeeze};
+use super::stock::Item;
+use crate::error::Result;
+use crate::model::{Frame, Layout};
+
+/// A grid for dust: its cells for a typical layout, and its angles in each quarter turn.
+#[derive(Clone, Copy)]
+pub struct Sieve(f64, usize);
+
+pub const COARSE: Sieve = Sieve(400.0, 1);
+const FINE: Sieve = Sieve(1000.0, 4);
+/// The widest strip that is opened for refused pieces, as a share of the frame's side. Beyond
+/// this, a new search with them in the core loses less.
+const WIDEST_STRIP: f64 = 0.02;
+/// The strips' area over that of the pieces that they are opened for.
+const STRIP_ROOM: f64 = 2.0;
+
+/// `layout` with those of its loose items added that find room.
+pub fn sifted(family: Family, items: &[Item], layout: &Partial, Sieve(usual, fan): Sieve) -> Result<Partial> {
+    let loose: Vec<usize> = layout.loose().collect();
+    let region_cells = if loose.len() > crowd::LEAST_PIECES { crowd::REGION_CELLS } else { ONE_REGION };
+    let cells = family.cells(items, layout.scale, usual);
+    let mut filled = layout.clone();
+    fill(
+        family.job,
+        items,
+        &mut filled,
+        loose,
+        Filling::of(family.frame(), cells, region_cells, family.spread(fan)),
+    )?;
+    Ok(filled)
+}
+
+pub struct Completion {
+    pub layout: Option<Layout>,
+    /// The last item that found no room at the scale of the core.
+    pub last_refused: Option<usize>,
+}
+
+pub fn complete(family: Family, items: &[Item], core: &Partial) -> Result<Completion> {
+    let mut filled = sifted(family, items, core, COARSE)?;
+    if filled.loose().next().is_some() {
+        filled = sifted(family, items, core, FINE)?;
+    }
+    let last_refused = filled.loose().next_back();
+    if last_refused.is_some()
+        && let Some(opened) = with_strips(family, items, core, &filled)
+    {
+        filled = sifted(family, items, &opened, FINE)?;
+    }
+    Ok(Completion { layout: filled.whole(), last_refused })
+}
+
+/// `core`, shrunk to open strips along the top and the right for the items that `filled` lacks.
+fn with_strips(family: Family, items: &[Item], core: &Partial, filled: &Partial) -> Option<Partial> {
+    let frame = family.frame();
+    let refused = || filled.loose().map(|index| &items[index]);
+    let thickness = |item: &Item| {
+        if family.turns_freely() { item.thickness } else { item.piece.bounds(DVec2::X).size().min_element() }
+    };
+    let rounding = 3.0 * frame.extent().max_element() / family.cells(items, core.scale, FINE.0);
+    let thickest = refused().map(thickness).fold(0.0, f64::max) * core.scale + frame.margin + rounding;
+    let room: f64 = refused().map(|item| item.room(core.scale, frame.margin + rounding)).sum();
+    let strip = thickest.max(STRIP_ROOM * room / frame.inner().element_sum()) / frame.inner().min_element();
+    if strip > WIDEST_STRIP {
+        return None;
+    }
+
+    let mut shrunk = core.clone();
+    shrunk.shrink(frame, 1.0 - strip);
+    let (indices, placements): (Vec<usize>, Vec<_>) = shrunk.placed().unzip();
+    // The gaps have shrunk with the rest, and must be opened again.
+    let scale = shrunk.scale;
+    let smaller = Frame { size: frame.size - frame.inner() * strip, ..*frame };
+    let bodies = Bodies::new(indices.iter().map(|&index| items[index].piece), frame, scale);
+    let plan = Squeeze { cushion: 0.0, soft_steps: 0, may_turn: false };
+    let squeezed = squeeze(&bodies, &smaller, Layout { scale, placements }, plan, family.job.problem.stop);
+    let mut opened = Partial::empty(squeezed.scale, items.len());
+    for (index, placement) in indices.into_iter().zip(squeezed.placements) {
+        opened.placements[index] = placement;
+    }
+    opened.keeps_margins(items, frame).then_some(opened)
+}
