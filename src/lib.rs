@@ -23,7 +23,7 @@ mod guard;
 mod islands;
 mod limits;
 mod mesh;
-pub mod model;
+mod model;
 mod options;
 mod orient;
 mod pack;

@@ -17,6 +17,7 @@ pub struct Outline {
 }
 
 impl Outline {
+    #[cfg(test)]
     pub fn from_rings<R: IntoIterator<Item = DVec2>>(rings: impl IntoIterator<Item = R>) -> Self {
         let mut outline = Self::default();
         for ring in rings {

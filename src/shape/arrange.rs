@@ -20,7 +20,10 @@ const SHORTFALL_SHARE: f64 = 0.4;
 
 /// A board of this side takes about 200 MiB.
 const MOST_SIDE: i32 = 12_000;
+/// A varied plan may favour slender pieces, or stout ones, by up to this power of their slenderness.
 const RESHAPE: f64 = 0.5;
+/// A round is planned in batches of this many steps, to bound its memory.
+const BATCH_STEPS: usize = 1 << 22;
 
 /// All pieces on a board, without overlap.
 #[derive(Clone, Debug)]
@@ -120,6 +123,23 @@ pub struct Rounds {
     pub attempts: u32,
 }
 
+/// The first of `count` attempts that has the least rank, by index, and its outcome.
+fn best_of(
+    job: &Job,
+    draft: &Draft,
+    count: u32,
+    attempt: impl Fn(u32) -> Attempt + Sync + Send,
+) -> Result<(u32, Outcome)> {
+    let batch = (BATCH_STEPS / draft.items.len()).max(1);
+    let mut winners = Vec::new();
+    for first in (0..count).step_by(batch).take_while(|&first| first == 0 || !job.problem.stop.is_due()) {
+        let attempts: Vec<Attempt> = (first..count).into_par_iter().take(batch).map(&attempt).collect();
+        let (index, outcome) = job.engine.best_attempt(&draft.sheet, &attempts)?;
+        winners.push((first + index as u32, outcome));
+    }
+    Ok(winners.into_iter().min_by_key(|(_, outcome)| outcome.rank()).expect("a round has attempts"))
+}
+
 /// The arrangement on the smallest board. The search goes on past its rounds until it has one,
 /// unless it is stopped or the board has grown beyond hope.
 pub fn arrange(
@@ -142,19 +162,17 @@ pub fn arrange(
     let mut round = 0;
     let hopeless = (side * 3).min(MOST_SIDE).max(side);
     while (round < rounds.count || found.is_none()) && side <= hopeless && !job.problem.stop.is_due() {
-        let plans: Vec<Plan> = (0..rounds.attempts)
-            .into_par_iter()
-            .map(|index| match (index, parent_rank) {
-                (0, None) => parent.clone(),
-                _ => parent.varied(draft, &missed, random.fork(round.into()).fork(index.into())),
-            })
-            .collect();
-        let attempts: Vec<Attempt> = plans.par_iter().map(|plan| plan.attempt(draft, side)).collect();
-        let (winner, outcome) = job.engine.best_attempt(&draft.sheet, &attempts)?;
+        let plan = |index: u32| match (index, parent_rank) {
+            (0, None) => parent.clone(),
+            _ => parent.varied(draft, &missed, random.fork(round.into()).fork(index.into())),
+        };
+        let (winner, outcome) =
+            best_of(job, draft, rounds.attempts, |index| plan(index).attempt(draft, side))?;
+        let winner = plan(winner);
         round += 1;
-        log::trace!("Round {round} on a board of {side}: attempt {winner} ranks {:?}", outcome.rank());
+        log::trace!("Round {round} on a board of {side}: the best ranks {:?}", outcome.rank());
         if parent_rank.is_none_or(|rank| outcome.rank() <= rank) {
-            (parent, parent_rank) = (plans[winner].clone(), Some(outcome.rank()));
+            (parent, parent_rank) = (winner, Some(outcome.rank()));
             let spots = parent.spots(&outcome);
             missed = (0..count).filter(|&piece| spots[piece].is_none()).collect();
             if let Some(spots) = spots.into_iter().collect() {
@@ -162,7 +180,7 @@ pub fn arrange(
                 if side == draft.least_side {
                     break;
                 }
-                let used = f64::from(outcome.front) / f64::from(attempts[winner].size.y);
+                let used = f64::from(outcome.front) / f64::from(draft.proportions.board(side).y);
                 let next = (f64::from(side) * used.sqrt().min(1.0 - LEAST_STEP)) as i32;
                 (side, parent_rank) = (next.clamp(draft.least_side, side - 1), None);
                 continue;

@@ -75,8 +75,11 @@ pub fn contest(
         scale = family.rescaled(items, scale, cells, ratio * ratio);
         redraws -= 1;
     };
+    let scale_of = |found: &Arrangement| draft.layout(frame, &found.spots).scale;
+    log::debug!("Arranged {} pieces on {cells} cells at scale {}", items.len(), scale_of(&found[0]));
     if recipe.refines && found[0].side > draft.least_side {
         found = refine(job, &draft, &found, recipe.race(), random.fork(1))?;
+        log::debug!("Refined to scale {}", scale_of(&found[0]));
     }
 
     let capped = found[0].side <= draft.least_side;
@@ -86,7 +89,7 @@ pub fn contest(
     } else {
         recipe.squeezes(bodies.corners.len())
     };
-    let squeezed = (0..count.min(2 * found.len())).into_par_iter().map(|index| {
+    let squeezed = (0..count.min(2 * found.len())).into_par_iter().filter_map(|index| {
         // An arrangement that comes round again starts softer.
         let cushion = CUSHION * frame.size.max_element() / cells * (1 + index / found.len()) as f64;
         let plan = Squeeze { cushion, soft_steps, may_turn: family.turns_freely() };
@@ -103,5 +106,6 @@ pub fn contest(
         |partial: &Partial| partial.scale * if partial.loose().next().is_some() { WEDGED_WORTH } else { 1.0 };
     squeezed.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
     let best = squeezed.into_iter().find(|partial| partial.keeps_margins(items, frame));
+    log::debug!("Squeezed to scale {}", best.as_ref().map_or(0.0, |layout| layout.scale));
     Ok(best.map(|layout| Winner { layout, capped }))
 }

@@ -81,6 +81,9 @@ impl Crowd {
             let layout = layout
                 .whole()
                 .map_or_else(|| with_overflow(family, items, &layout, cells), |whole| Ok(Some(whole)))?;
+            log::debug!(
+                "A pass left out {shortfall:.4} of the room, with {spare:.4} spare, at scale {scale}"
+            );
             let used = match &layout {
                 Some(_) if shortfall > 0.0 => 1.0 + shortfall,
                 Some(_) => 1.0 - spare,
@@ -107,7 +110,7 @@ impl Crowd {
         };
         let bodies = Bodies::new(items.iter().map(|item| item.piece), frame, best.scale);
         Ok(squeeze(&bodies, frame, best.clone(), plan, job.problem.stop)
-            .whole()
+            .and_then(|squeezed| squeezed.whole())
             .filter(|squeezed| squeezed.scale > best.scale)
             .or(Some(best)))
     }

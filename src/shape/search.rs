@@ -94,6 +94,7 @@ impl<'a> Search<'a> {
             layout.placements.resize(items.len(), None);
             let Completion { layout, last_refused } = complete(family, items, &layout)?;
             if let Some(last) = last_refused {
+                log::debug!("Piece {last} found no room as dust");
                 survey.core = (last + last / 4 + 1).clamp(core.len(), items.len());
             }
             if layout.is_some() {

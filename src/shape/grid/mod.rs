@@ -10,3 +10,5 @@ pub mod raster;
 pub mod repair;
 pub mod score;
 pub mod sheet;
+#[cfg(test)]
+pub mod tests;

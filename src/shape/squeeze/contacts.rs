@@ -38,7 +38,7 @@ impl RoughEdge {
     #[inline(always)]
     fn distance_squared(&self, point: Vec2) -> f32 {
         let offset = point - self.from;
-        (offset - self.along * (offset.dot(self.along) * self.inverse_length_squared).max(0.0).min(1.0))
+        (offset - self.along * (offset.dot(self.along) * self.inverse_length_squared).clamp(0.0, 1.0))
             .length_squared()
     }
 }
@@ -123,6 +123,8 @@ pub struct ContactFinder {
     rough: Vec<RoughEdge>,
     near: Vec<u32>,
     pub contacts: Vec<Contact>,
+    /// Pieces that are no longer in the layout, in order.
+    pub absent: Vec<u32>,
 }
 
 impl ContactFinder {
@@ -174,6 +176,7 @@ impl ContactFinder {
                 slack: slack as f32,
             });
         };
+        let is_absent = |piece: u32| self.absent.binary_search(&piece).is_ok();
         let faces = |index: usize, direction: DVec2| {
             let corner = &bodies.corners[index];
             let local = (placement(corner.piece).turn * DVec2::new(1.0, -1.0)).rotate(direction).as_vec2();
@@ -181,6 +184,9 @@ impl ContactFinder {
         };
 
         for (index, (&point, corner)) in corners.iter().zip(&bodies.corners).enumerate() {
+            if is_absent(corner.piece) {
+                continue;
+            }
             let (low, high) = (point - frame.border, frame.size - frame.border - point);
             if low.min(high).min_element() < skin {
                 for (slack, normal) in
@@ -210,7 +216,7 @@ impl ContactFinder {
 
                 let nearest = if ahead <= 0.0 { from } else { from + along * (ahead / length).min(1.0) };
                 let squared = point.distance_squared(nearest);
-                if squared >= reach * reach {
+                if squared >= reach * reach || is_absent(other.piece) {
                     continue;
                 }
                 let ends = [corner.previous, corner.next].map(|end| corners[end as usize]);

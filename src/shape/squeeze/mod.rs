@@ -7,6 +7,8 @@
 mod bodies;
 mod contacts;
 mod springs;
+#[cfg(test)]
+mod tests;
 
 use glam::DVec2;
 
@@ -21,7 +23,9 @@ const LAST_CUSHION: f64 = 2e-5;
 /// Steps in which the cushion goes from its first size to its last.
 const HARDENING_STEPS: u32 = 6;
 /// Steps without pressure in which to meet the margin, before giving up.
-const RELAXING_STEPS: u32 = 4;
+const RELAXING_STEPS: u32 = 3;
+/// How often wedged pieces are left out and the rest relaxed again.
+const EVICTIONS: u32 = 3;
 /// How far a piece may go in one step, in cushions.
 const LEASH: f64 = 4.0;
 /// How far ahead contacts are found, in leashes. Less is quicker, and holds pieces back.
@@ -82,6 +86,32 @@ impl Press<'_> {
         is_valid
     }
 
+    /// Lets the scale give way until the margin is met, and tells whether it is.
+    fn relax(&mut self, mut cushion: f64) -> bool {
+        for _ in 0..RELAXING_STEPS {
+            if self.look(cushion) {
+                return true;
+            }
+            self.push(cushion);
+            cushion *= 2.0;
+        }
+        self.look(cushion)
+    }
+
+    /// Leaves out the later piece of each of the pairs that are much too close.
+    fn evict_wedged(&mut self) {
+        let ContactFinder { contacts, absent, .. } = &mut self.finder;
+        let pairs =
+            || contacts.iter().filter(|contact| contact.pieces[1] as usize != self.layout.placements.len());
+        let worst = pairs().map(|contact| contact.slack).fold(0.0, f32::min);
+        for Contact { pieces, .. } in pairs().filter(|contact| contact.slack < worst / 8.0) {
+            if !pieces.iter().any(|piece| absent.contains(piece)) {
+                absent.push(pieces[0].max(pieces[1]));
+            }
+        }
+        absent.sort_unstable();
+    }
+
     /// Balances the contacts last found, and returns the longest move as a share of the leash.
     fn push(&mut self, cushion: f64) -> f64 {
         let (pieces, side, margin) =
@@ -110,9 +140,15 @@ impl Press<'_> {
     }
 }
 
-/// The densest layout met on the way that keeps the margin and the border. If there was none, the
-/// last layout without the pieces that are wedged where they cannot keep them.
-pub fn squeeze(bodies: &Bodies, frame: &Frame, layout: Layout, mut plan: Squeeze, stop: Stop) -> Partial {
+/// The densest layout met on the way that keeps the margin and the border. If none does, the
+/// pieces that are wedged where they cannot keep them are left out.
+pub fn squeeze(
+    bodies: &Bodies,
+    frame: &Frame,
+    layout: Layout,
+    mut plan: Squeeze,
+    stop: Stop,
+) -> Option<Partial> {
     let last_cushion = LAST_CUSHION * frame.size.max_element();
     plan.cushion = plan.cushion.max(last_cushion);
     let chains = (layout.placements.len() as f64).sqrt() / 2.0;
@@ -146,31 +182,17 @@ pub fn squeeze(bodies: &Bodies, frame: &Frame, layout: Layout, mut plan: Squeeze
         press.push(cushion);
     }
     press.chains = 0.0;
-    for _ in 0..RELAXING_STEPS {
-        if press.look(cushion) {
+    for _ in 0..=EVICTIONS {
+        if press.relax(cushion) || press.best.is_some() {
             break;
         }
-        press.push(cushion);
-        cushion *= 1.6;
+        press.evict_wedged();
     }
-    if press.best.is_none() {
-        press.look(cushion);
+    let mut partial = Partial::from(press.best?);
+    for piece in press.finder.absent {
+        partial.placements[piece as usize] = None;
     }
-    let mut partial = Partial::from(press.best.clone().unwrap_or(press.layout));
-    for contact in press.finder.contacts.iter().filter(|contact| press.best.is_none() && contact.slack < 0.0)
-    {
-        let pieces = contact
-            .pieces
-            .into_iter()
-            .map(|piece| piece as usize)
-            .filter(|&piece| piece < partial.placements.len());
-        if pieces.clone().all(|piece| partial.placements[piece].is_some())
-            && let Some(later) = pieces.max()
-        {
-            partial.placements[later] = None;
-        }
-    }
-    partial
+    Some(partial)
 }
 
 /// How far the springs that carry the load are pressed in.

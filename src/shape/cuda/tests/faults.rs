@@ -2,7 +2,7 @@
 
 use glam::IVec2;
 
-use super::{Turn, engine, inputs};
+use super::{Turn, engine, samples};
 use crate::error::{Error, Result};
 use crate::options::Device;
 use crate::random::Random;
@@ -50,8 +50,8 @@ fn fail_every_call<T: PartialEq + std::fmt::Debug>(kernels: &[&str], step: impl 
 #[ignore = "needs the emulated driver"]
 fn emulated_failures_while_drawing() {
     let mut random = Random::new(0);
-    let edges = inputs::outline(&mut random, 10.0);
-    let stencils = [0; 3].map(|_| inputs::stencil(&mut random, &edges));
+    let edges = samples::outline(&mut random, 10.0);
+    let stencils = [0; 3].map(|_| samples::stencil(&mut random, &edges));
     let kernels = ["find_bounds", "rasterise", "measure_footprints", "turn_footprints"];
     fail_every_call(&kernels, |engine| engine.draw(&stencils));
 }
@@ -60,8 +60,8 @@ fn emulated_failures_while_drawing() {
 #[ignore = "needs the emulated driver"]
 fn emulated_failures_in_attempts() {
     let mut random = Random::new(0);
-    let sheet = inputs::sheet(&mut random, 3, 10.0);
-    let attempts = inputs::attempts(&mut random, &sheet, IVec2::splat(30), 2);
+    let sheet = samples::sheet(&mut random, 3, 10.0);
+    let attempts = samples::attempts(&mut random, &sheet, IVec2::splat(30), 2);
     fail_every_call(&["run_attempts"], |engine| engine.attempt_all(&sheet, &attempts));
     fail_every_call(&["run_attempts", "find_best_attempt"], |engine| engine.best_attempt(&sheet, &attempts));
 }
@@ -70,9 +70,9 @@ fn emulated_failures_in_attempts() {
 #[ignore = "needs the emulated driver"]
 fn emulated_failures_in_repairs() {
     let mut random = Random::new(0);
-    let sheet = inputs::sheet(&mut random, 5, 10.0);
+    let sheet = samples::sheet(&mut random, 5, 10.0);
     let strips = Strips::new(&sheet);
-    let (course, chains) = inputs::race(&mut random, &sheet, &strips, 20, 1000);
+    let (course, chains) = samples::race(&mut random, &sheet, &strips, 20, 1000);
     fail_every_call(&["repair"], |engine| {
         let mut chains = chains.clone();
         engine.repair(&course, &mut chains).map(|()| chains)

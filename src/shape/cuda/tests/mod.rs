@@ -5,7 +5,6 @@
 //! ```
 
 mod faults;
-mod inputs;
 mod parity;
 
 use std::ffi::{CString, c_char};
@@ -18,6 +17,7 @@ use crate::model::Stop;
 use crate::options::Device;
 use crate::random::Random;
 use crate::shape::engine::Engine;
+use crate::shape::grid::tests::samples;
 
 fn engine(device: Device) -> Engine {
     Engine::new(device, Stop::default()).unwrap()
@@ -70,8 +70,8 @@ fn runs_stay_within_their_limit_and_lose_nothing() {
 #[test]
 fn the_gpu_starts_only_once_it_would_have_paid_for_itself() {
     let mut random = Random::new(0);
-    let sheet = inputs::sheet(&mut random, 40, 60.0);
-    let attempts = vec![inputs::attempt(&mut random, &sheet, IVec2::splat(400)); 16_384];
+    let sheet = samples::sheet(&mut random, 40, 60.0);
+    let attempts = vec![samples::attempt(&mut random, &sheet, IVec2::splat(400)); 16_384];
     let load = |count: usize| Load::attempts(&sheet, &attempts[..count]);
     let batches_on_cpu = |threads, count, started| {
         let mut pace = Pace::new(threads);

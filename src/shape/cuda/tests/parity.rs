@@ -5,7 +5,7 @@ use std::time::Instant;
 use glam::IVec2;
 use rayon::prelude::*;
 
-use super::{Turn, engine, inputs};
+use super::{Turn, engine, samples};
 use crate::model::Stop;
 use crate::options::Device;
 use crate::random::Random;
@@ -16,9 +16,9 @@ use crate::shape::grid::sheet::Sheet;
 
 pub fn check_drawing(gpu: &Engine, seed: u64, count: usize, size: f64) {
     let mut random = Random::new(seed);
-    let outlines: Vec<_> = (0..count).map(|_| inputs::outline(&mut random, size)).collect();
+    let outlines: Vec<_> = (0..count).map(|_| samples::outline(&mut random, size)).collect();
     let stencils: Vec<_> =
-        outlines.iter().flat_map(|edges| [0; 2].map(|_| inputs::stencil(&mut random, edges))).collect();
+        outlines.iter().flat_map(|edges| [0; 2].map(|_| samples::stencil(&mut random, edges))).collect();
     let (found, wanted) = (gpu.draw(&stencils).unwrap(), engine(Device::Cpu).draw(&stencils).unwrap());
     assert_eq!(found.len(), wanted.len());
     for ((found, wanted), stencil) in found.iter().zip(&wanted).zip(&stencils) {
@@ -38,9 +38,9 @@ pub fn check_attempts(gpu: &Engine, sheet: &Sheet, attempts: &[Attempt]) -> usiz
 /// Runs a few laps, and returns the cells by which the best chain's board shrank.
 fn check_repair(gpu: &Engine, seed: u64, pieces: u32, size: f64, side: i32) -> i32 {
     let mut random = Random::new(seed);
-    let sheet = inputs::sheet(&mut random, pieces, size);
+    let sheet = samples::sheet(&mut random, pieces, size);
     let strips = Strips::new(&sheet);
-    let (course, mut found) = inputs::race(&mut random, &sheet, &strips, side, 60_000);
+    let (course, mut found) = samples::race(&mut random, &sheet, &strips, side, 60_000);
     let (mut wanted, side) = (found.clone(), found[0].side);
     for _ in 0..3 {
         gpu.repair(&course, &mut found).unwrap();
@@ -88,8 +88,8 @@ fn attempts_match_on_boards_of_every_shape() {
     let (mut failed, mut all) = (0, 0);
     for (seed, (pieces, size, board, count)) in (0..).zip(cases) {
         let mut random = Random::new(seed);
-        let sheet = inputs::sheet(&mut random, pieces + 1, size);
-        let mut attempts = inputs::attempts(&mut random, &sheet, board.into(), count + 1);
+        let sheet = samples::sheet(&mut random, pieces + 1, size);
+        let mut attempts = samples::attempts(&mut random, &sheet, board.into(), count + 1);
         attempts[count].steps.clear();
         // The attempt without steps would win, so the others also run without it.
         check_attempts(&gpu, &sheet, &attempts[count..]);
@@ -105,8 +105,9 @@ fn attempts_match_on_boards_of_every_shape() {
 #[ignore = "needs a driver"]
 fn the_first_of_equal_attempts_wins() {
     let (_turn, mut random) = (Turn::take(), Random::new(1));
-    let sheet = inputs::sheet(&mut random, 2, 10.0);
-    let good = Attempt { obstacles: Vec::new(), ..inputs::attempt(&mut random, &sheet, IVec2::new(200, 40)) };
+    let sheet = samples::sheet(&mut random, 2, 10.0);
+    let good =
+        Attempt { obstacles: Vec::new(), ..samples::attempt(&mut random, &sheet, IVec2::new(200, 40)) };
     let mut attempts = vec![Attempt { size: IVec2::ONE, ..good.clone() }; 300];
     for index in [170, 171, 298] {
         attempts[index] = good.clone();
@@ -122,9 +123,9 @@ fn threads_may_share_an_engine_or_have_their_own() {
     let check = |seed: u64| {
         let (own, mut random) = (engine(Device::Cuda), Random::new(seed));
         let gpu = if seed.is_multiple_of(3) { &own } else { &shared };
-        let sheet = inputs::sheet(&mut random, 6, 20.0);
+        let sheet = samples::sheet(&mut random, 6, 20.0);
         check_drawing(gpu, seed, 5, 30.0);
-        check_attempts(gpu, &sheet, &inputs::attempts(&mut random, &sheet, IVec2::splat(70), 2));
+        check_attempts(gpu, &sheet, &samples::attempts(&mut random, &sheet, IVec2::splat(70), 2));
     };
     pool.install(|| (0..12).into_par_iter().for_each(check));
 }
@@ -133,8 +134,8 @@ fn threads_may_share_an_engine_or_have_their_own() {
 #[ignore = "needs the emulated driver"]
 fn emulated_short_launches_change_nothing() {
     let (mut turn, mut random) = (Turn::take(), Random::new(2));
-    let sheet = inputs::sheet(&mut random, 10, 25.0);
-    let attempts = inputs::attempts(&mut random, &sheet, IVec2::splat(70), 40);
+    let sheet = samples::sheet(&mut random, 10, 25.0);
+    let attempts = samples::attempts(&mut random, &sheet, IVec2::splat(70), 40);
     turn.set("cycles", 1 << 30);
     turn.set("launches", 0);
     check_attempts(&engine(Device::Cuda), &sheet, &attempts);
@@ -153,8 +154,8 @@ fn emulated_short_launches_change_nothing() {
 #[ignore = "needs the emulated driver"]
 fn emulated_low_memory_splits_batches() {
     let (mut turn, mut random) = (Turn::take(), Random::new(3));
-    let sheet = inputs::sheet(&mut random, 8, 12.0);
-    let attempts = inputs::attempts(&mut random, &sheet, IVec2::splat(40), 80);
+    let sheet = samples::sheet(&mut random, 8, 12.0);
+    let attempts = samples::attempts(&mut random, &sheet, IVec2::splat(40), 80);
     turn.set("memory", 32_000);
     turn.set("launches", 0);
     check_attempts(&engine(Device::Cuda), &sheet, &attempts);
@@ -171,8 +172,8 @@ fn emulated_low_memory_splits_batches() {
 #[ignore = "needs the emulated driver"]
 fn emulated_rounds_reuse_the_sheet_and_their_memory() {
     let (mut turn, mut random) = (Turn::take(), Random::new(4));
-    let sheet = inputs::sheet(&mut random, 4, 12.0);
-    let attempts = inputs::attempts(&mut random, &sheet, IVec2::splat(40), 3);
+    let sheet = samples::sheet(&mut random, 4, 12.0);
+    let attempts = samples::attempts(&mut random, &sheet, IVec2::splat(40), 3);
     let gpu = engine(Device::Cuda);
     let [first, second, third] = [0; 3].map(|_| {
         turn.set("calls", 0);

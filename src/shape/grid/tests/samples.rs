@@ -1,4 +1,4 @@
-//! Seeded work for the engine.
+//! Seeded outlines, sheets and jobs.
 
 use glam::{DVec2, IVec2, Vec2};
 
