@@ -164,8 +164,8 @@ options! {
         search_depth: u32 = 0, "Search Depth", "advanced", between(0, 8192); only with mode = "SHAPE"
     }
     {
-        /// The step between positions along X, in cells. Raise it to line islands up in columns, at a
-        /// small cost in coverage
+        /// The step in cells between the positions along X that an attempt tries. Raise it to start from
+        /// more regular columns. Islands still slide together afterwards
         alignment: u32 = 1, "Alignment", "advanced", between(1, 256); only with mode = "SHAPE"
     }
     {

@@ -59,12 +59,15 @@ fn pack_meshes<'py>(
     let options = settings::read(options)?;
     let owned = OwnedMesh::read_all(&meshes)?;
     let meshes: Vec<Mesh> = owned.iter().map(OwnedMesh::borrow).collect();
+
+    // Workers take the GIL to log, so it must be free for as long as this thread waits for them.
+    let outcome = py.detach(|| run_guarded(|| crate::pack(&meshes, &options)));
+    // The next call must see new levels. Cached loggers would also keep their handlers' modules
+    // alive, and the `bpy` module hangs at exit if it is never freed.
     if let Some(levels) = LOG_LEVELS.get() {
         levels.reset();
     }
-    // Workers take the GIL to log, so it must be free for as long as this thread waits for them.
-    let packed =
-        py.detach(|| run_guarded(|| crate::pack(&meshes, &options))).map_err(PackError::new_err)??;
+    let packed = outcome.map_err(PackError::new_err)??;
 
     let moved = meshes.iter().zip(&packed.islands).map(|(mesh, islands)| moved_corners(mesh, islands));
     let report = packed.report.into_pyobject(py)?;

@@ -3,7 +3,7 @@
 //! The footprints never change. A search tries boards of different sizes instead: when a smaller
 //! board is stretched over the texture, the scale is larger.
 
-use glam::{DVec2, IVec2};
+use glam::DVec2;
 use rayon::prelude::*;
 
 use super::angles::{Angle, Spread, angles};
@@ -113,13 +113,11 @@ impl<'a> Draft<'a> {
             shares: (shares * 65536.0).ceil().as_ivec2(),
             extra: ((1.0 - shares) * (2.0 * pen.radius + 0.5) * 65536.0).as_ivec2(),
         };
-        let side_for = |size: IVec2| {
-            let needed =
-                (size.as_dvec2() * 65536.0 - proportions.extra.as_dvec2()) / proportions.shares.as_dvec2();
-            needed.max_element().ceil() as i32
-        };
+
         let least_side = (sheet.pieces.iter())
-            .filter_map(|poses| sheet.poses_in(poses).iter().map(|pose| side_for(pose.footprint.size)).min())
+            .filter_map(|poses| {
+                sheet.poses_in(poses).iter().map(|pose| proportions.side_for(pose.footprint.size)).min()
+            })
             .fold(1, i32::max);
         Ok(Self { items, sheet, pen, proportions, least_side })
     }

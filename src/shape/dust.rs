@@ -9,7 +9,7 @@ use super::partial::Partial;
 use super::squeeze::{Bodies, Squeeze, squeeze};
 use super::stock::Item;
 use crate::error::Result;
-use crate::model::{Frame, Layout};
+use crate::model::{Frame, Layout, Placement};
 
 /// A grid for dust: its cells for a typical layout, and its angles in each quarter turn.
 #[derive(Clone, Copy)]
@@ -20,6 +20,10 @@ const FINE: Sieve = Sieve(1000.0, 4);
 /// The widest strip that is opened for refused pieces, as a share of the frame's side. Beyond
 /// this, a new search with them in the core loses less.
 const WIDEST_STRIP: f64 = 0.02;
+/// A strip up to this share of the side costs too little to look for a better way.
+const NARROW_STRIP: f64 = 0.005;
+/// How often a piece that needs a wider strip may push out lesser ones instead.
+const DISPLACEMENTS: u32 = 3;
 /// The strips' area over that of the pieces that they are opened for.
 const STRIP_ROOM: f64 = 2.0;
 
@@ -51,30 +55,81 @@ pub fn complete(family: Family, items: &[Item], core: &Partial) -> Result<Comple
         filled = sifted(family, items, core, FINE)?;
     }
     let last_refused = filled.loose().next_back();
-    if last_refused.is_some()
-        && let Some(opened) = with_strips(family, items, core, &filled)
+    let mut strip = strip_share(family, items, &filled);
+    let mut displaced = filled.clone();
+    for _ in 0..DISPLACEMENTS {
+        if strip <= NARROW_STRIP {
+            break;
+        }
+        displaced = sifted(family, items, &displacing(family, items, &displaced)?, FINE)?;
+        let needed = strip_share(family, items, &displaced);
+        if needed < strip {
+            (filled, strip) = (displaced.clone(), needed);
+        }
+    }
+    if strip > 0.0
+        && let Some(opened) = with_strips(family, items, &filled, strip)
     {
         filled = sifted(family, items, &opened, FINE)?;
     }
     Ok(Completion { layout: filled.whole(), last_refused })
 }
 
-/// `core`, shrunk to open strips along the top and the right for the items that `filled` lacks.
-fn with_strips(family: Family, items: &[Item], core: &Partial, filled: &Partial) -> Option<Partial> {
-    let frame = family.frame();
+/// `filled` with its loose items put in as if lesser ones were not there, and those in their way taken out.
+fn displacing(family: Family, items: &[Item], filled: &Partial) -> Result<Partial> {
+    let loose: Vec<usize> = filled.loose().collect();
+    let before = |lesser: usize| {
+        sifted(
+            family,
+            items,
+            &Partial { scale: filled.scale, placements: filled.placements[..lesser].to_vec() },
+            FINE,
+        )
+    };
+    let mut layout = before((loose[0] + items.len()).div_ceil(2))?;
+    if layout.placements[loose[0]].is_none() {
+        layout = before(loose[0] + 1)?;
+    }
+    let lesser = layout.placements.len();
+    let reach = |index: usize, placement: Placement| {
+        let bounds = items[index].piece.bounds(placement.turn);
+        let (centre, half) =
+            (bounds.centre() * filled.scale + placement.offset, bounds.size() * filled.scale / 2.0);
+        (centre, half + family.frame().margin / 2.0)
+    };
+    let newcomers: Vec<_> =
+        loose.iter().filter_map(|&index| Some(reach(index, (*layout.placements.get(index)?)?))).collect();
+    layout.placements.extend((lesser..items.len()).map(|index| {
+        filled.placements[index].filter(|&placement| {
+            let (centre, half) = reach(index, placement);
+            newcomers.iter().all(|&(other, other_half)| (centre - other).abs().cmpgt(half + other_half).any())
+        })
+    }));
+    Ok(layout)
+}
+
+/// How wide strips must be for the items that `filled` lacks, as a share of the frame.
+fn strip_share(family: Family, items: &[Item], filled: &Partial) -> f64 {
+    let (frame, scale) = (family.frame(), filled.scale);
     let refused = || filled.loose().map(|index| &items[index]);
     let thickness = |item: &Item| {
         if family.turns_freely() { item.thickness } else { item.piece.bounds(DVec2::X).size().min_element() }
     };
-    let rounding = 3.0 * frame.extent().max_element() / family.cells(items, core.scale, FINE.0);
-    let thickest = refused().map(thickness).fold(0.0, f64::max) * core.scale + frame.margin + rounding;
-    let room: f64 = refused().map(|item| item.room(core.scale, frame.margin + rounding)).sum();
-    let strip = thickest.max(STRIP_ROOM * room / frame.inner().element_sum()) / frame.inner().min_element();
+    let rounding = 3.0 * frame.extent().max_element() / family.cells(items, scale, FINE.0);
+    let thickest =
+        refused().map(|item| thickness(item) * scale + frame.margin + rounding).fold(0.0, f64::max);
+    let room: f64 = refused().map(|item| item.room(scale, frame.margin + rounding)).sum();
+    thickest.max(STRIP_ROOM * room / frame.inner().element_sum()) / frame.inner().min_element()
+}
+
+/// `layout`, shrunk by the share `strip` to open strips along the top and the right.
+fn with_strips(family: Family, items: &[Item], layout: &Partial, strip: f64) -> Option<Partial> {
+    let frame = family.frame();
     if strip > WIDEST_STRIP {
         return None;
     }
 
-    let mut shrunk = core.clone();
+    let mut shrunk = layout.clone();
     shrunk.shrink(frame, 1.0 - strip);
     let (indices, placements): (Vec<usize>, Vec<_>) = shrunk.placed().unzip();
     // The gaps have shrunk with the rest, and must be opened again.

@@ -10,8 +10,8 @@ use super::refine::Race;
 use crate::options::{Effort, Options};
 
 /// For a typical core. Ten times the work gains about a point of coverage.
-const FAST_WORK: f64 = 6e7;
-const BALANCED_WORK: f64 = 1.1e9;
+const FAST_WORK: f64 = 4.5e7;
+const BALANCED_WORK: f64 = 1.3e9;
 const BEST_WORK: f64 = 1.2e10;
 const TYPICAL_CORE: f64 = 30.0;
 /// Larger cores get more work, by their square root, up to this many times the typical.
@@ -30,7 +30,7 @@ const GREEDY_CELLS_POWER: f64 = 0.17;
 const REFINED_FAN: usize = 12;
 const GREEDY_FAN: usize = 2;
 /// In cells. More gains more, and wedges more pieces into holes that are too small for them.
-const LEAN_CELLS: f64 = 0.27;
+const LEAN_CELLS: f64 = 0.22;
 /// Without refining there is one arrangement, which must not be lost. So only pieces that are
 /// thinner than this share of the board lean: if they are wedged, they can go elsewhere.
 const GREEDY_LEAN_THICKNESS: f64 = 0.02;

@@ -51,6 +51,12 @@ impl Proportions {
     pub fn board(self, side: i32) -> IVec2 {
         (self.shares * side + self.extra) >> 16
     }
+
+    /// The least side whose board holds `size`.
+    pub fn side_for(self, size: IVec2) -> i32 {
+        ((size.as_dvec2() * 65536.0 - self.extra.as_dvec2()) / self.shares.as_dvec2()).max_element().ceil()
+            as i32
+    }
 }
 
 /// A search that can be paused and resumed.

@@ -21,11 +21,11 @@ use crate::model::{Frame, Layout, Stop};
 /// The last cushion, as a share of the frame's side. The gaps end about this much too wide.
 const LAST_CUSHION: f64 = 2e-5;
 /// Steps in which the cushion goes from its first size to its last.
-const HARDENING_STEPS: u32 = 6;
+const HARDENING_STEPS: u32 = 5;
 /// Steps without pressure in which to meet the margin, before giving up.
-const RELAXING_STEPS: u32 = 3;
-/// How often wedged pieces are left out and the rest relaxed again.
-const EVICTIONS: u32 = 3;
+const RELAXING_STEPS: u32 = 6;
+/// How often wedged pieces are left out and the rest squeezed again.
+const EVICTIONS: u32 = 2;
 /// How far a piece may go in one step, in cushions.
 const LEASH: f64 = 4.0;
 /// How far ahead contacts are found, in leashes. Less is quicker, and holds pieces back.
@@ -36,7 +36,7 @@ const JAMMED: f64 = 0.03;
 const PATIENCE: u32 = 8;
 const PROGRESS: f64 = 0.1;
 /// Of the solver, in each step.
-const ITERATIONS: u32 = 30;
+const ITERATIONS: u32 = 24;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Squeeze {
@@ -86,6 +86,16 @@ impl Press<'_> {
         is_valid
     }
 
+    /// Thins the cushion step by step, under pressure.
+    fn harden(&mut self, mut cushion: f64, last_cushion: f64) {
+        let thinning = libm::pow(last_cushion / cushion, 1.0 / f64::from(HARDENING_STEPS));
+        for _ in (0..HARDENING_STEPS).filter(|_| thinning < 1.0) {
+            cushion *= thinning;
+            self.look(cushion);
+            self.push(cushion);
+        }
+    }
+
     /// Lets the scale give way until the margin is met, and tells whether it is.
     fn relax(&mut self, mut cushion: f64) -> bool {
         for _ in 0..RELAXING_STEPS {
@@ -93,7 +103,7 @@ impl Press<'_> {
                 return true;
             }
             self.push(cushion);
-            cushion *= 2.0;
+            cushion *= 1.5;
         }
         self.look(cushion)
     }
@@ -163,7 +173,7 @@ pub fn squeeze(
         chains,
         best: None,
     };
-    let mut cushion = plan.cushion;
+    let cushion = plan.cushion;
     let (mut record, mut record_step) = (0.0, 0);
     for step in 0..plan.soft_steps {
         press.look(cushion);
@@ -175,18 +185,15 @@ pub fn squeeze(
         }
     }
 
-    let hardening = libm::pow(last_cushion / cushion, 1.0 / f64::from(HARDENING_STEPS));
-    for _ in (0..HARDENING_STEPS).filter(|_| hardening < 1.0) {
-        cushion *= hardening;
-        press.look(cushion);
-        press.push(cushion);
-    }
-    press.chains = 0.0;
     for _ in 0..=EVICTIONS {
-        if press.relax(cushion) || press.best.is_some() {
+        let chains = press.chains;
+        press.harden(plan.cushion, last_cushion);
+        press.chains = 0.0;
+        if press.relax(last_cushion) || press.best.is_some() {
             break;
         }
         press.evict_wedged();
+        press.chains = chains;
     }
     let mut partial = Partial::from(press.best?);
     for piece in press.finder.absent {
