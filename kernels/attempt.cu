@@ -116,12 +116,12 @@ struct Placer {
     }
 
     // Sets the row that each pose climbs from, and returns the lowest centroid height there.
-    int start_climbs(Range poses, bool trust_floors, int front) const {
+    int start_climbs(Range poses, bool hurried, int front) const {
         int lowest = NO_ROW;
         for (u32 index = threadIdx.x; index < poses.length(); index += blockDim.x) {
             const Pose& pose = pose_of(poses, index);
-            int floor = trust_floors ? batch.floors.mine()[pose.size_class] : 0;
-            int first_row = max(floor, front - attempt.rules.depth - pose.size.y);
+            int deepest = front - attempt.rules.depth - pose.size.y;
+            int first_row = hurried ? max(batch.floors.mine()[pose.size_class], deepest) : 0;
             batch.first_rows.mine()[index] = first_row;
             if (pose.size.x <= attempt.size.x) lowest = min(lowest, first_row + lift(pose));
         }
@@ -168,9 +168,9 @@ struct Placer {
     }
 
     // The best position of any of `poses`. Of equal scores, the first pose and corner win.
-    Spot choose(Range poses, bool trust_floors, int front) const {
+    Spot choose(Range poses, bool hurried, int front) const {
         int headroom = (int)pose_of(poses, 0).root_area * attempt.rules.headroom / 16;
-        int ceiling = find_ledges(poses, start_climbs(poses, trust_floors, front), headroom);
+        int ceiling = find_ledges(poses, start_climbs(poses, hurried, front), headroom);
         // The climbs are over, so their memory is free.
         int* lowest_rows = batch.first_rows.mine();
         i64 best_score = I64_MAX;
@@ -204,10 +204,10 @@ struct Placer {
         u32 step = attempt.steps.start + outcome.steps_done++;
         Range poses = batch.steps[step];
         Spot spot;
-        // Floors are a guess, so an attempt fails only after a look without them.
-        for (bool trust_floors = true;; trust_floors = false) {
-            spot = choose(poses, trust_floors, outcome.front);
-            if (spot.pose != NO_POSE || outcome.unplaced > 0 || !trust_floors) break;
+        // Floors and depth only save time, so a piece fails an attempt only after a look without them.
+        for (bool hurried = true;; hurried = false) {
+            spot = choose(poses, hurried, outcome.front);
+            if (spot.pose != NO_POSE || outcome.unplaced > 0 || !hurried) break;
         }
         if (spot.pose == NO_POSE) {
             outcome.unplaced += pose_of(poses, 0).area;

@@ -159,8 +159,8 @@ options! {
         candidates: u32 = 0, "Candidates", "advanced", between(0, 64); only with mode = "SHAPE"
     }
     {
-        /// How many cells below the front of the packing an island may be put. Lower it to save time, at
-        /// the cost of unfilled holes. 0 lets the effort choose
+        /// How many cells below the front of the packing an island looks for room first. Lower it to save
+        /// time, at the cost of unfilled holes. 0 lets the effort choose
         search_depth: u32 = 0, "Search Depth", "advanced", between(0, 8192); only with mode = "SHAPE"
     }
     {

@@ -88,7 +88,7 @@ fn search(problem: &Problem, options: &Options, asked: &Frame) -> Result<Found> 
     let boxed = match options.mode {
         Mode::Shape => {
             let found = shape::pack(problem, options, start()?)?;
-            return Ok(Found { layout: found.layout, gpu: found.gpu, warning: None });
+            return Ok(Found { layout: found.layout, gpu: found.gpu, warning: found.warning });
         }
         Mode::Strip => boxes::pack_in_strip(problem, options.strip_method),
         Mode::Sprite => boxes::pack_as_sprites(problem),

@@ -15,6 +15,7 @@ const FIRST_POSES: u32 = 8;
 const POSE_DOUBLINGS: u32 = 2;
 /// The least share by which the board shrinks after a success.
 const LEAST_STEP: f64 = 0.004;
+
 /// The step grows by this factor with each success in a row.
 const BOLDNESS: f64 = 1.8;
 /// The strips that rescue a near miss have this many times the cells of the pieces that it lacks.
@@ -22,7 +23,7 @@ const STRIP_ROOM: f64 = 1.5;
 /// How much the side grows for a share of unplaced area. Below a half, since a refused piece needs less than its own room.
 const SHORTFALL_SHARE: f64 = 0.4;
 
-/// A board of this side takes about 200 MiB.
+/// The search gives up beyond this side, where a square board takes about 200 MiB.
 const MOST_SIDE: i32 = 12_000;
 /// A varied plan may favour slender pieces, or stout ones, by up to this power of their slenderness.
 const RESHAPE: f64 = 0.5;
@@ -166,7 +167,7 @@ pub fn arrange(
     let mut near_miss = None;
     let mut step = LEAST_STEP;
     let mut round = 0;
-    let hopeless = (side * 3).min(MOST_SIDE).max(side);
+    let hopeless = (side * 3).min(MOST_SIDE);
     while (round < rounds.count || found.is_none()) && side <= hopeless && !job.problem.stop.is_due() {
         let plan = |index: u32| match (index, parent_rank) {
             (0, None) => parent.clone(),

@@ -22,11 +22,10 @@ const TRUSTED_SIDES: std::ops::Range<f64> = 0.85..1.05;
 /// The soft steps when one piece caps the scale, and little is left to gain.
 const CAPPED_STEPS: u32 = 4;
 
-/// A layout that lacks a wedged piece may not find it room, so it counts for this share of its scale.
-const WEDGED_WORTH: f64 = 0.99;
-
-pub struct Winner {
-    pub layout: Partial,
+#[derive(Default)]
+pub struct Finalists {
+    /// The densest first. They lack any pieces that were wedged.
+    pub layouts: Vec<Partial>,
     /// Whether one piece alone stops the scale from growing.
     pub capped: bool,
 }
@@ -48,14 +47,14 @@ fn arrangements(
     Ok(found)
 }
 
-/// The densest layout of `items` that the recipe finds, starting near `scale`.
+/// The layouts of `items` that the recipe finds, starting near `scale`.
 pub fn contest(
     family: Family,
     items: &[Item],
     mut scale: f64,
     recipe: &Recipe,
     random: Random,
-) -> Result<Option<Winner>> {
+) -> Result<Finalists> {
     let (job, frame) = (family.job, family.frame());
     let mut redraws = 2;
     let (draft, cells, mut found) = loop {
@@ -66,7 +65,7 @@ pub fn contest(
             recipe.fan,
         )?;
         let found = arrangements(family, &draft, cells, recipe, random.fork(0))?;
-        let Some(best) = found.first() else { return Ok(None) };
+        let Some(best) = found.first() else { return Ok(Finalists::default()) };
         let ratio = f64::from(best.side) / cells;
         let margin_matters = frame.margin * cells / frame.size.max_element() * (ratio - 1.0).abs() > 0.2;
         if redraws == 0 || TRUSTED_SIDES.contains(&ratio) || !margin_matters {
@@ -101,11 +100,8 @@ pub fn contest(
             job.problem.stop,
         )
     });
-    let mut squeezed: Vec<Partial> = squeezed.collect();
-    let worth =
-        |partial: &Partial| partial.scale * if partial.loose().next().is_some() { WEDGED_WORTH } else { 1.0 };
-    squeezed.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
-    let best = squeezed.into_iter().find(|partial| partial.keeps_margins(items, frame));
-    log::debug!("Squeezed to scale {}", best.as_ref().map_or(0.0, |layout| layout.scale));
-    Ok(best.map(|layout| Winner { layout, capped }))
+    let mut layouts: Vec<Partial> = squeezed.collect();
+    layouts.sort_by(|a, b| b.scale.total_cmp(&a.scale));
+    log::debug!("Squeezed to scale {}", layouts.first().map_or(0.0, |layout| layout.scale));
+    Ok(Finalists { layouts, capped })
 }

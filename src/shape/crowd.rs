@@ -26,6 +26,8 @@ pub const REGION_CELLS: i32 = 1536;
 const FAST_PIECE_CELLS: f64 = 30.0;
 const BALANCED_PIECE_CELLS: f64 = 50.0;
 const BEST_PIECE_CELLS: f64 = 80.0;
+/// Slender pieces need more: this many times those, for a typical length of outlines.
+const OUTLINE_CELLS: f64 = 14.0;
 /// Footprints count cells in 16 bits.
 const MOST_CELLS: f64 = 60_000.0;
 /// A piece longer than this share of a region is placed before the regions are filled.
@@ -33,6 +35,7 @@ const LARGE: f64 = 0.4;
 /// The large pieces' grid has at most this many cells.
 const LARGE_CELLS: f64 = 4096.0;
 
+/// The pieces in the sample. More tell the scale better, and take longer.
 const SAMPLE_PIECES: usize = 1500;
 /// Pieces longer than this share of the sample's board are left out of it: a few would decide its size.
 const SAMPLE_LENGTH: f64 = 0.15;
@@ -44,6 +47,7 @@ const OVERFLOW_ROOM: f64 = 1.25;
 const RETREAT: f64 = 0.005;
 /// For each effort, the gain in scale that is worth another pass.
 const WORTHWHILE_GAIN: [f64; 3] = [0.015, 0.004, 0.002];
+/// Beyond this many passes over all pieces, the search gives up.
 const MOST_PASSES: usize = 12;
 /// Squeezing needs about a kilobyte for each corner.
 const MOST_SQUEEZED_CORNERS: usize = 1_500_000;
@@ -62,7 +66,9 @@ impl Crowd {
         let (job, frame) = (family.job, family.frame());
         let piece_px = (frame.extent().element_product() / items.len() as f64).sqrt();
         let piece_cells = [FAST_PIECE_CELLS, BALANCED_PIECE_CELLS, BEST_PIECE_CELLS][effort as usize];
-        let cells = (frame.extent().max_element() / piece_px * piece_cells).min(MOST_CELLS);
+        let cells = (frame.extent().max_element() / piece_px * piece_cells)
+            .min(MOST_CELLS)
+            .max(family.suitable_cells(items, self.scale, OUTLINE_CELLS * piece_cells));
         let cells = f64::from(chosen(job.options.grid_resolution, cells as u32));
         let capped = |scale: f64| {
             family.cap(items, scale).map_or(scale, |(_, cap, _)| cap * (1.0 - 4.0 / cells.min(LARGE_CELLS)))
@@ -70,6 +76,7 @@ impl Crowd {
 
         let mut scale = capped(sampled_scale(family, items, self.scale, cells)?);
         let mut best: Option<Layout> = None;
+        let mut least_failed = f64::INFINITY;
         for pass in 0..MOST_PASSES {
             if job.problem.stop.is_due() || !scale.is_normal() {
                 break;
@@ -89,8 +96,14 @@ impl Crowd {
                 Some(_) => 1.0 - spare,
                 None => 1.0 + shortfall.min(0.1) + RETREAT * (1 + pass * pass) as f64,
             };
+            if layout.is_none() {
+                least_failed = scale;
+            }
             best = [best, layout].into_iter().flatten().max_by(|a, b| a.scale.total_cmp(&b.scale));
             scale = capped(family.rescaled(items, scale, cells, used));
+            if let Some(best) = &best {
+                scale = scale.min(best.scale.midpoint(least_failed));
+            }
             let worthwhile = WORTHWHILE_GAIN[effort as usize] * (1 + pass) as f64;
             if best.as_ref().is_some_and(|best| scale < best.scale * (1.0 + worthwhile)) {
                 break;

@@ -7,9 +7,9 @@ use glam::DVec2;
 use rayon::prelude::*;
 
 use super::angles::{Angle, Spread, angles};
+use super::grid::chain::Proportions;
 use super::grid::footprint::Footprint;
 use super::grid::raster::Stencil;
-use super::grid::repair::Proportions;
 use super::grid::sheet::{Sheet, Spot};
 use super::job::Job;
 use super::stock::Item;
@@ -36,6 +36,7 @@ pub struct Pen {
     pub scale: f64,
     /// In cells.
     pub radius: f64,
+    /// What thin pieces lose of that radius.
     pub lean: Lean,
 }
 

@@ -24,6 +24,8 @@ const WIDEST_STRIP: f64 = 0.02;
 const NARROW_STRIP: f64 = 0.005;
 /// How often a piece that needs a wider strip may push out lesser ones instead.
 const DISPLACEMENTS: u32 = 3;
+/// The layouts of the core that are tried in turn, when dust keeps the first from its scale.
+const COMPLETIONS: usize = 4;
 /// The strips' area over that of the pieces that they are opened for.
 const STRIP_ROOM: f64 = 2.0;
 
@@ -49,7 +51,22 @@ pub struct Completion {
     pub last_refused: Option<usize>,
 }
 
-pub fn complete(family: Family, items: &[Item], core: &Partial) -> Result<Completion> {
+/// The densest of the first few `cores` once completed. They come densest first.
+pub fn best_completed(family: Family, items: &[Item], cores: Vec<Partial>) -> Result<Completion> {
+    let mut best = Completion { layout: None, last_refused: None };
+    for mut core in cores.into_iter().take(COMPLETIONS) {
+        let to_beat = best.layout.as_ref().map_or(0.0, |layout| layout.scale);
+        core.placements.resize(items.len(), None);
+        if core.scale > to_beat && core.keeps_margins(items, family.frame()) {
+            let Completion { layout, last_refused } = complete(family, items, &core)?;
+            best.last_refused = best.last_refused.max(last_refused);
+            best.layout = layout.filter(|layout| layout.scale > to_beat).or(best.layout);
+        }
+    }
+    Ok(best)
+}
+
+fn complete(family: Family, items: &[Item], core: &Partial) -> Result<Completion> {
     let mut filled = sifted(family, items, core, COARSE)?;
     if filled.loose().next().is_some() {
         filled = sifted(family, items, core, FINE)?;

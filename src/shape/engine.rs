@@ -7,9 +7,10 @@ use rayon::prelude::*;
 
 use super::cuda::{Failure, Load, Pace, Session};
 use super::grid::attempt::{self, Attempt, Outcome};
+use super::grid::chain::{Chain, Course};
 use super::grid::footprint::Footprint;
 use super::grid::raster::{Stencil, rasterise};
-use super::grid::repair::{self, Chain, Course};
+use super::grid::repair;
 use super::grid::sheet::Sheet;
 use crate::error::{Error, Result};
 use crate::model::Stop;

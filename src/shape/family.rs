@@ -48,14 +48,18 @@ impl<'a> Family<'a> {
         if self.fanned { Spread::Fan(fan) } else { Spread::Upright }
     }
 
-    /// Cells along the frame's longer side, where `usual` would suit a typical layout.
+    /// The grid resolution that the user chose, or else one that suits.
     pub fn cells(self, items: &[Item], scale: f64, usual: f64) -> f64 {
+        chosen(self.job.options.grid_resolution, self.suitable_cells(items, scale, usual) as u32).into()
+    }
+
+    /// Cells along the frame's longer side, where `usual` would suit a typical layout.
+    pub fn suitable_cells(self, items: &[Item], scale: f64, usual: f64) -> f64 {
         let frame = self.frame();
         let side = frame.extent().element_product().sqrt();
         let outline: f64 = items.iter().map(|item| item.perimeter * scale + 3.0 * frame.margin).sum();
         let cells = usual * libm::pow(outline / side / TYPICAL_OUTLINE, GRID_POWER);
-        let cells = (cells.max(LEAST_CELLS) * frame.extent().max_element() / side).min(MOST_CELLS);
-        chosen(self.job.options.grid_resolution, cells as u32).into()
+        (cells.max(LEAST_CELLS) * frame.extent().max_element() / side).min(MOST_CELLS).floor()
     }
 
     /// The items drawn by `pen`, with up to `fan` angles in each quarter turn.

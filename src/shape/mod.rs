@@ -34,6 +34,7 @@ pub struct Found {
     pub layout: Layout,
     /// The GPU's name, if one did the work.
     pub gpu: Option<String>,
+    pub warning: Option<&'static str>,
 }
 
 /// Searches for a layout at a larger scale than the valid layout `start`, which is kept otherwise.
@@ -47,7 +48,7 @@ pub fn pack(problem: &Problem, options: &Options, start: Layout) -> Result<Found
     if !matches!(problem.turns, Turns::Step(step) if step % 90.0 == 0.0) {
         searches.push(Search::new(Family { job: &job, fanned: true }, &items));
     }
-    let mut best = start;
+    let (start_scale, mut best) = (start.scale, start);
     for effort in
         [Effort::Fast, Effort::Balanced, Effort::Best].into_iter().filter(|&effort| effort <= options.effort)
     {
@@ -65,5 +66,8 @@ pub fn pack(problem: &Problem, options: &Options, start: Layout) -> Result<Found
             }
         }
     }
-    Ok(Found { layout: best, gpu: job.engine.gpu() })
+    let is_restricted = options.grid_resolution > 0 || options.search_depth > 0 || options.alignment > 1;
+    let warning = (is_restricted && best.scale == start_scale && !problem.stop.is_due()).then_some(
+"The search did no better than plain rows. Try it without the grid resolution, search depth or alignment that you set");
+    Ok(Found { layout: best, gpu: job.engine.gpu(), warning })
 }

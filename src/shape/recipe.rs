@@ -11,7 +11,7 @@ use crate::options::{Effort, Options};
 
 /// For a typical core. Ten times the work gains about a point of coverage.
 const FAST_WORK: f64 = 4.5e7;
-const BALANCED_WORK: f64 = 1.3e9;
+const BALANCED_WORK: f64 = 1.2e9;
 const BEST_WORK: f64 = 1.2e10;
 const TYPICAL_CORE: f64 = 30.0;
 /// Larger cores get more work, by their square root, up to this many times the typical.
@@ -31,9 +31,10 @@ const REFINED_FAN: usize = 12;
 const GREEDY_FAN: usize = 2;
 /// In cells. More gains more, and wedges more pieces into holes that are too small for them.
 const LEAN_CELLS: f64 = 0.22;
-/// Without refining there is one arrangement, which must not be lost. So only pieces that are
-/// thinner than this share of the board lean: if they are wedged, they can go elsewhere.
-const GREEDY_LEAN_THICKNESS: f64 = 0.02;
+/// Among more pieces than this, or with one arrangement, too many layouts would be lost to a wedged
+/// large piece. Then only those thinner than this share of the board lean, as they can go elsewhere.
+const MOST_ALL_LEANING: usize = 64;
+const LEANING_THICKNESS: f64 = 0.02;
 /// Shares of the work. Refining has the rest.
 const ARRANGING_SHARE: f64 = 0.25;
 const SQUEEZING_SHARE: f64 = 0.2;
@@ -41,7 +42,8 @@ const SQUEEZING_SHARE: f64 = 0.2;
 const START_ATTEMPTS: f64 = 60.0;
 /// The work that one chain should have for each piece before there are more chains instead.
 const CHAIN_WORK: f64 = 2.5e6;
-const MOST_STARTS: usize = 64;
+/// Of starts, of chains and of squeezes.
+const MOST_RIVALS: usize = 64;
 /// The work in one of a chain's own steps, and in one corner's part of a squeezing step.
 const REPAIR_STEP_WORK: f64 = 3.0;
 const CORNER_WORK: f64 = 150.0;
@@ -58,9 +60,9 @@ pub struct Recipe {
     pub may_lean: bool,
 }
 
-/// An even count, so that two threads share it.
+/// A count that halves evenly, among threads and from one heat to the next.
 fn power_of_two(count: f64) -> usize {
-    (count as usize).next_power_of_two().clamp(2, MOST_STARTS)
+    (count as usize).next_power_of_two().clamp(2, MOST_RIVALS)
 }
 
 impl Recipe {
@@ -86,7 +88,11 @@ impl Recipe {
 
     /// For a board of `cells`.
     pub fn lean(&self, cells: f64) -> Lean {
-        let thickest = if self.refines { f64::INFINITY } else { GREEDY_LEAN_THICKNESS * cells };
+        let thickest = if self.refines && self.core <= MOST_ALL_LEANING {
+            f64::INFINITY
+        } else {
+            LEANING_THICKNESS * cells
+        };
         Lean { cells: if self.may_lean { LEAN_CELLS } else { 0.0 }, thickest }
     }
 

@@ -2,8 +2,8 @@
 
 use super::arrange::Arrangement;
 use super::draft::Draft;
+use super::grid::chain::{Chain, Course};
 use super::grid::overlap::Strips;
-use super::grid::repair::{Chain, Course};
 use super::job::Job;
 use crate::error::Result;
 use crate::random::Random;

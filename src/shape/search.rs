@@ -1,8 +1,8 @@
 //! The search within one family of angles. Each effort goes on from what the last one learnt.
 
-use super::contest::{Winner, contest};
+use super::contest::{Finalists, contest};
 use super::crowd::{self, Crowd};
-use super::dust::{COARSE, Completion, complete, sifted};
+use super::dust::{COARSE, Completion, best_completed, sifted};
 use super::family::Family;
 use super::partial::Partial;
 use super::recipe::Recipe;
@@ -12,10 +12,10 @@ use crate::error::Result;
 use crate::model::{Layout, Placement};
 use crate::options::Effort;
 
-/// A cap is tried while it is below this many times the scale of a typical layout.
-const REACHABLE_CAP: f64 = 1.0;
 /// The share of the work for each try. When dust finds no room, it joins the core for the next.
 const TRIES: [f64; 3] = [1.0, 0.5, 0.25];
+/// The core grows by this factor with each effort, since tighter layouts leave smaller holes.
+const CORE_GROWTH: f64 = 1.15;
 /// Free angles come on top of quarter turns, and gain most by squeezing, which is cheap.
 const FANNED_SHARE: f64 = 0.7;
 
@@ -47,7 +47,7 @@ impl<'a> Search<'a> {
                 self.state = State::Finished;
                 return Ok(None);
             }
-            if let Some((index, scale, placement)) = family.cap(items, REACHABLE_CAP * guess) {
+            if let Some((index, scale, placement)) = family.cap(items, guess) {
                 if let Some(layout) = self.around_cap(index, scale, placement)? {
                     self.state = State::Finished;
                     return Ok(Some(layout));
@@ -76,23 +76,23 @@ impl<'a> Search<'a> {
 
     fn core_then_dust(&mut self, mut survey: Survey, effort: Effort) -> Result<Option<Layout>> {
         let (family, items) = (self.family, self.items);
+        if effort > Effort::Fast {
+            survey.core = ((survey.core as f64 * CORE_GROWTH) as usize).min(items.len());
+        }
         let mut may_lean = true;
-        for (tried, share) in TRIES.into_iter().enumerate() {
+        for (tried, share) in TRIES.into_iter().enumerate().take_while(|_| !family.job.problem.stop.is_due())
+        {
             let core = &items[..survey.core];
             let scale = family.cap(core, survey.scale).map_or(survey.scale, |(_, scale, _)| scale);
             let mut recipe =
                 Recipe::new(effort, share * if family.fanned { FANNED_SHARE } else { 1.0 }, core.len());
             recipe.may_lean = may_lean;
-            let Some(Winner { mut layout, capped }) =
-                contest(family, core, scale, &recipe, family.random().fork(effort as u64))?
-            else {
-                may_lean = false;
-                continue;
-            };
-            survey.scale = layout.scale;
-            let is_wedged = layout.loose().next().is_some();
-            layout.placements.resize(items.len(), None);
-            let Completion { layout, last_refused } = complete(family, items, &layout)?;
+            let Finalists { layouts, capped } =
+                contest(family, core, scale, &recipe, family.random().fork(effort as u64))?;
+            survey.scale = layouts.first().map_or(survey.scale, |layout| layout.scale);
+            may_lean &= layouts.first().is_some_and(|layout| layout.loose().next().is_none());
+
+            let Completion { layout, last_refused } = best_completed(family, items, layouts)?;
             if let Some(last) = last_refused {
                 log::debug!("Piece {last} found no room as dust");
                 survey.core = (last + last / 4 + 1).clamp(core.len(), items.len());
@@ -102,7 +102,7 @@ impl<'a> Search<'a> {
                     if capped && last_refused.is_none() { State::Finished } else { State::Surveyed(survey) };
                 return Ok(layout);
             }
-            may_lean &= !is_wedged;
+
             if tried + 2 == TRIES.len() {
                 (survey.core, may_lean) = (items.len(), false);
             }

@@ -10,6 +10,7 @@ use super::grid::sheet::Spot;
 use super::stock::Item;
 use crate::error::Result;
 
+/// For a typical layout. The survey gives no layout, so it is coarser than any search.
 const SURVEY_CELLS: f64 = 250.0;
 /// Dust must find room below this share of the front, which leaves holes to spare for a tighter layout.
 const DUST_HEIGHT: f64 = 0.9;
@@ -27,7 +28,7 @@ pub struct Survey {
 
 pub fn survey(family: Family, items: &[Item], guess: f64) -> Result<Survey> {
     let (job, frame) = (family.job, family.frame());
-    let cells = family.cells(items, guess, SURVEY_CELLS);
+    let cells = family.suitable_cells(items, guess, SURVEY_CELLS);
     let draft = family.draft(items, Pen::new(frame, guess, cells), 1)?;
     let board = draft.proportions.board((cells as i32).max(draft.least_side));
     let size = board.with_y(2 * board.y);

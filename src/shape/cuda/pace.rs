@@ -6,8 +6,8 @@ use std::fmt;
 
 use super::driver::Gpu;
 use crate::shape::grid::attempt::Attempt;
+use crate::shape::grid::chain::{Chain, Course};
 use crate::shape::grid::raster::Stencil;
-use crate::shape::grid::repair::{Chain, Course};
 use crate::shape::grid::sheet::Sheet;
 
 /// Loading the driver, making a context and loading the kernels.

@@ -7,8 +7,8 @@ use super::driver::{Argument, Result, Shape};
 use super::memory::{Address, PerBlock};
 use super::{LAUNCH_CYCLES, Session};
 use crate::random::Random;
-use crate::shape::grid::repair;
 use crate::shape::grid::sheet::Spot;
+use crate::shape::grid::{chain, repair};
 
 /// A profile up to this size is kept in shared memory. Every card allows a block that much.
 const SHARED_BYTES: usize = 32 << 10;
@@ -30,8 +30,8 @@ const TUNING: [i32; 14] = [
     repair::LEAST_GAIN as i32,
     repair::FURTHER_GAIN as i32,
     repair::DECAY_SHIFT,
-    repair::LEAST_WEIGHT,
-    repair::MOST_WEIGHT,
+    chain::LEAST_WEIGHT,
+    chain::MOST_WEIGHT,
 ];
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -82,11 +82,7 @@ unsafe impl Argument for Course {
 
 impl Session {
     /// The chains after one lap. Those given stay as they are, so that the CPU can take over.
-    pub fn repair(
-        &mut self,
-        course: &repair::Course,
-        chains: &[repair::Chain],
-    ) -> Result<Vec<repair::Chain>> {
+    pub fn repair(&mut self, course: &chain::Course, chains: &[chain::Chain]) -> Result<Vec<chain::Chain>> {
         let gpu = self.gpu;
         let resident = self.resident(course.sheet)?;
         let strips = resident.strips(gpu, course.strips)?;
@@ -105,8 +101,12 @@ impl Session {
         let mut advanced = Vec::with_capacity(chains.len());
         for batch in chains.chunks(at_once) {
             let blocks = batch.len();
-            let fresh = |&repair::Chain { best_side, side, least_overlap, random, .. }: &repair::Chain| {
-                Chain { best_side, side, least_overlap, random, ..Chain::zeroed() }
+            let fresh = |&chain::Chain { best_side, side, least_overlap, random, .. }: &chain::Chain| Chain {
+                best_side,
+                side,
+                least_overlap,
+                random,
+                ..Chain::zeroed()
             };
             let states = gpu.upload(&batch.iter().map(fresh).collect::<Vec<_>>())?;
             let best = gpu.upload(&joined(batch, |chain| &chain.best))?;
@@ -145,7 +145,7 @@ impl Session {
                 }
             };
             let (best, spots, weights) = (best.read_all()?, spots.read_all()?, weights.read_all()?);
-            advanced.extend(states.iter().enumerate().map(|(index, state)| repair::Chain {
+            advanced.extend(states.iter().enumerate().map(|(index, state)| chain::Chain {
                 best_side: state.best_side,
                 best: best[index * count..][..count].to_vec(),
                 side: state.side,
@@ -159,6 +159,6 @@ impl Session {
     }
 }
 
-fn joined<T: Copy>(chains: &[repair::Chain], part: impl Fn(&repair::Chain) -> &Vec<T>) -> Vec<T> {
+fn joined<T: Copy>(chains: &[chain::Chain], part: impl Fn(&chain::Chain) -> &Vec<T>) -> Vec<T> {
     chains.iter().flat_map(part).copied().collect()
 }

@@ -203,12 +203,11 @@ pub fn run(sheet: &Sheet, attempt: &Attempt) -> Outcome {
     let mut outcome = Outcome { spots: Vec::with_capacity(attempt.steps.len()), unplaced: 0, front: 0 };
     for (step, poses) in attempt.steps.iter().enumerate() {
         let mut spot = None;
-        // Floors are a guess, so an attempt fails only after a look without them.
-        for trust_floors in [true, false] {
+        // Floors and depth only save time, so a piece fails an attempt only after a look without them.
+        for hurried in [true, false] {
             let deepest = outcome.front - rules.depth;
             spot = placer.choose(poses, |floors, pose| {
-                let floor = if trust_floors { floors[pose.class as usize] } else { 0 };
-                floor.max(deepest - pose.footprint.size.y)
+                if hurried { floors[pose.class as usize].max(deepest - pose.footprint.size.y) } else { 0 }
             });
             if spot.is_some() || outcome.unplaced > 0 {
                 break;

@@ -11,7 +11,7 @@ use super::footprint::{Footprint, Span};
 #[derive(Clone, Copy, Debug)]
 pub struct Stencil<'a> {
     pub edges: &'a [[Vec2; 2]],
-    /// The turn, times the cells per unit of the edges.
+    /// The turn to apply to the edges, which are in cells.
     pub transform: Vec2,
     /// In cells.
     pub radius: f32,

@@ -5,10 +5,10 @@
 
 use glam::IVec2;
 
+use super::chain::{Chain, Course, LEAST_WEIGHT, MOST_WEIGHT};
 use super::footprint::SUBCELLS;
-use super::overlap::{Line, Placed, Profile, Strips};
-use super::sheet::{Sheet, Spot};
-use crate::random::Random;
+use super::overlap::{Line, Placed, Profile};
+use super::sheet::Spot;
 
 /// Slides in a row before a descent is cut short.
 pub const DESCENT_SLIDES: u32 = 3;
@@ -34,72 +34,6 @@ pub const LEAST_GAIN: u32 = 4;
 pub const FURTHER_GAIN: u32 = 12;
 /// A pair that is apart loses its weight shifted right by this.
 pub const DECAY_SHIFT: i32 = 4;
-pub const LEAST_WEIGHT: i32 = 32;
-/// Keeps the sums of a line within 32 bits.
-pub const MOST_WEIGHT: i32 = 1 << 19;
-
-/// Boards of one shape, named by the cells on their longer side.
-#[derive(Clone, Copy, Debug)]
-pub struct Proportions {
-    /// Each side's share of the longer one, in 65,536ths.
-    pub shares: IVec2,
-    /// Cells that the shorter side has besides: the half margins that hang over the border.
-    pub extra: IVec2,
-}
-
-impl Proportions {
-    pub fn board(self, side: i32) -> IVec2 {
-        (self.shares * side + self.extra) >> 16
-    }
-
-    /// The least side whose board holds `size`.
-    pub fn side_for(self, size: IVec2) -> i32 {
-        ((size.as_dvec2() * 65536.0 - self.extra.as_dvec2()) / self.shares.as_dvec2()).max_element().ceil()
-            as i32
-    }
-}
-
-/// A search that can be paused and resumed.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Chain {
-    /// The smallest board solved so far, and its layout.
-    pub best_side: i32,
-    pub best: Vec<Spot>,
-    /// The board being worked on, and its layout with overlaps. It equals `best_side` when no piece may shrink further.
-    pub side: i32,
-    pub spots: Vec<Spot>,
-    /// For each pair, both ways round. Zero on the diagonal.
-    pub weights: Vec<i32>,
-    /// The fewest overlapping cells seen on this board.
-    pub least_overlap: u64,
-    pub random: Random,
-}
-
-impl Chain {
-    pub fn new(side: i32, spots: Vec<Spot>, random: Random) -> Self {
-        let count = spots.len();
-        let weights = (0..count * count)
-            .map(|pair| if pair / count == pair % count { 0 } else { LEAST_WEIGHT })
-            .collect();
-        Self { best_side: side, best: spots.clone(), side, spots, weights, least_overlap: 0, random }
-    }
-
-    /// Lower is better.
-    pub fn rank(&self) -> (i32, u64) {
-        (self.best_side, self.least_overlap)
-    }
-}
-
-/// What all chains of a round share.
-pub struct Course<'a> {
-    pub sheet: &'a Sheet,
-    pub strips: &'a Strips,
-    pub proportions: Proportions,
-    /// The smallest board on which every piece has a pose.
-    pub least_side: i32,
-    /// For each chain, in span pairs or their like.
-    pub work: u64,
-}
 
 struct Search<'a> {
     course: &'a Course<'a>,

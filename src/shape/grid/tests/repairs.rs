@@ -2,8 +2,9 @@ use glam::IVec2;
 
 use super::*;
 use crate::random::Random;
+use crate::shape::grid::chain::{Chain, Course, Proportions};
 use crate::shape::grid::overlap::{Line, Placed, Profile, Strips};
-use crate::shape::grid::repair::{self, Chain, Course, Proportions};
+use crate::shape::grid::repair;
 use crate::shape::grid::sheet::{Sheet, Spot};
 
 fn shared(sheet: &Sheet, a: Spot, b: Spot) -> i64 {

@@ -4,9 +4,9 @@ use glam::{DVec2, IVec2, Vec2};
 
 use crate::random::Random;
 use crate::shape::grid::attempt::{Attempt, Rules};
+use crate::shape::grid::chain::{Chain, Course, Proportions};
 use crate::shape::grid::overlap::Strips;
 use crate::shape::grid::raster::{Stencil, rasterise};
-use crate::shape::grid::repair::{Chain, Course, Proportions};
 use crate::shape::grid::score::Terms;
 use crate::shape::grid::sheet::{Sheet, Spot};
 
