@@ -9,22 +9,20 @@ use super::job::chosen;
 use super::refine::Race;
 use crate::options::{Effort, Options};
 
-/// For a typical core. Ten times the work gains about a point of coverage.
-const FAST_WORK: f64 = 4.5e7;
-const BALANCED_WORK: f64 = 1.2e9;
-const BEST_WORK: f64 = 1.2e10;
+/// For each effort and a typical core. Ten times the work gains about a point of coverage.
+const WORK: [f64; 3] = [4.5e7, 1.55e9, 1.2e10];
+/// Free angles come on top of quarter turns and gain most by squeezing, so they get this share of that.
+const FANNED_SHARE: [f64; 3] = [0.7, 0.25, 0.8];
 const TYPICAL_CORE: f64 = 30.0;
 /// Larger cores get more work, by their square root, up to this many times the typical.
-const MOST_GROWTH: f64 = 2.5;
-/// Refining pays while each piece can have this much work, times the count of pieces.
-const REFINING_WORK: f64 = 5e4;
-/// Refining keeps a weight for every pair.
-const MOST_REFINED: usize = 250;
-/// The cells for a typical layout at `FAST_WORK`, with refining and without.
+const MOST_GROWTH: f64 = 2.3;
+/// For each effort, the largest core that is refined. Larger ones gain more from attempts on a finer grid.
+const MOST_REFINED: [usize; 3] = [30, 42, 110];
+/// The cells for a typical layout at the least work, with refining and without.
 const REFINED_CELLS: f64 = 260.0;
 const GREEDY_CELLS: f64 = 420.0;
 /// How the cells grow with the work.
-const REFINED_CELLS_POWER: f64 = 0.07;
+const REFINED_CELLS_POWER: f64 = 0.09;
 const GREEDY_CELLS_POWER: f64 = 0.17;
 /// Angles in each quarter turn, with refining and without.
 const REFINED_FAN: usize = 12;
@@ -36,10 +34,11 @@ const LEAN_CELLS: f64 = 0.22;
 const MOST_ALL_LEANING: usize = 64;
 const LEANING_THICKNESS: f64 = 0.02;
 /// Shares of the work. Refining has the rest.
-const ARRANGING_SHARE: f64 = 0.25;
-const SQUEEZING_SHARE: f64 = 0.2;
-/// The attempts that one start should have before the work goes to more starts instead.
+const ARRANGING_SHARE: f64 = 0.2;
+const SQUEEZING_SHARE: f64 = 0.16;
+/// The attempts that one start should have before there are more starts instead, with refining and without.
 const START_ATTEMPTS: f64 = 60.0;
+const GREEDY_START_ATTEMPTS: f64 = 120.0;
 /// The work that one chain should have for each piece before there are more chains instead.
 const CHAIN_WORK: f64 = 2.5e6;
 /// Of starts, of chains and of squeezes.
@@ -67,23 +66,19 @@ fn power_of_two(count: f64) -> usize {
 
 impl Recipe {
     /// For `share` of the effort's work.
-    pub fn new(effort: Effort, share: f64, core: usize) -> Self {
-        let typical = share * [FAST_WORK, BALANCED_WORK, BEST_WORK][effort as usize];
-        let work = typical * (core as f64 / TYPICAL_CORE).sqrt().min(MOST_GROWTH);
-        let refines = core <= MOST_REFINED && (core * core) as f64 * REFINING_WORK <= work;
+    pub fn new(effort: Effort, fanned: bool, share: f64, core: usize) -> Self {
+        let typical =
+            share * WORK[effort as usize] * if fanned { FANNED_SHARE[effort as usize] } else { 1.0 };
+        // A handful of pieces has few arrangements, and the least effort has met most of them.
+        let size = core as f64 / TYPICAL_CORE;
+        let growth = if effort > Effort::Fast && size < 1.0 { size } else { size.sqrt().min(MOST_GROWTH) };
+        let (work, refines) = (typical * growth, core <= MOST_REFINED[effort as usize]);
         let (cells, power, fan) = if refines {
             (REFINED_CELLS, REFINED_CELLS_POWER, REFINED_FAN)
         } else {
             (GREEDY_CELLS, GREEDY_CELLS_POWER, GREEDY_FAN)
         };
-        Self {
-            work,
-            core,
-            refines,
-            cells: cells * libm::pow(typical / FAST_WORK, power),
-            fan,
-            may_lean: true,
-        }
+        Self { work, core, refines, cells: cells * libm::pow(typical / WORK[0], power), fan, may_lean: true }
     }
 
     /// For a board of `cells`.
@@ -100,8 +95,8 @@ impl Recipe {
     pub fn starts(&self, options: &Options, attempt_work: f64) -> (usize, Rounds) {
         let share = if self.refines { ARRANGING_SHARE } else { 1.0 - SQUEEZING_SHARE };
         let total = self.work * share / attempt_work;
-        let starts = if options.attempts == 0 && (self.refines || total > 4.0 * START_ATTEMPTS) {
-            power_of_two(total / START_ATTEMPTS / if self.refines { 1.0 } else { 4.0 })
+        let starts = if options.attempts == 0 && (self.refines || total > GREEDY_START_ATTEMPTS) {
+            power_of_two(total / if self.refines { START_ATTEMPTS } else { GREEDY_START_ATTEMPTS })
         } else {
             1
         };

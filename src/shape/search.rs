@@ -16,8 +16,6 @@ use crate::options::Effort;
 const TRIES: [f64; 3] = [1.0, 0.5, 0.25];
 /// The core grows by this factor with each effort, since tighter layouts leave smaller holes.
 const CORE_GROWTH: f64 = 1.15;
-/// Free angles come on top of quarter turns, and gain most by squeezing, which is cheap.
-const FANNED_SHARE: f64 = 0.7;
 
 enum State {
     Fresh,
@@ -84,8 +82,7 @@ impl<'a> Search<'a> {
         {
             let core = &items[..survey.core];
             let scale = family.cap(core, survey.scale).map_or(survey.scale, |(_, scale, _)| scale);
-            let mut recipe =
-                Recipe::new(effort, share * if family.fanned { FANNED_SHARE } else { 1.0 }, core.len());
+            let mut recipe = Recipe::new(effort, family.fanned, share, core.len());
             recipe.may_lean = may_lean;
             let Finalists { layouts, capped } =
                 contest(family, core, scale, &recipe, family.random().fork(effort as u64))?;
