@@ -31,10 +31,13 @@ class UV_OT_skerry_pack(bpy.types.Operator):
         return self.execute(context)
 
     def execute(self, context: bpy.types.Context) -> set[str]:
+        warnings: list[str] = []
         try:
-            report = packing.pack(context, settings.values(self))
+            report = packing.pack(context, settings.values(self), warnings)
         except PackError as error:
-            reports.store(context, reports.refusal(str(error)))
+            reports.store(context, reports.refusal(str(error), warnings))
+            for warning in warnings:
+                self.report({"WARNING"}, warning)
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
         reports.store(context, report)

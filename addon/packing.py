@@ -16,6 +16,9 @@ from .reports import Report
 from .targets import Target
 from .version import require_matching_library
 
+# How the library's refusals begin when the texture size is a cause.
+_SIZE_REFUSALS = ("texture_size must", "The margins alone overflow")
+
 
 @dataclass
 class _Source:
@@ -28,26 +31,33 @@ class _Source:
     slot_materials: list[bpy.types.Material | None]
 
 
-def pack(context: bpy.types.Context, options: dict[str, Any]) -> Report:
-    """Raises `PackError` before any UV has changed, or else writes them all."""
+def pack(context: bpy.types.Context, options: dict[str, Any], warnings: list[str]) -> Report:
+    """Raises `PackError` before any UV has changed, or else writes them all.
+
+    Adds to `warnings` as it goes, so that the caller has them after a refusal too.
+    """
     start = time.perf_counter()
     require_matching_library()
-    found, warnings = targets.find(context)
+    found = targets.find(context, warnings)
     with access.opened([target.mesh for target in found]) as accesses:
         sources = [_source(context, *pair) for pair in zip(found, accesses, strict=True)]
         packed = [source for source in sources if source.selected.any()]
         if not packed:
-            reason = "Nothing to pack: select at least one face of each island in the UV editor."
-            raise PackError(" ".join([reason, *warnings]))
+            raise PackError("Nothing to pack: select at least one face of each island in the UV editor.")
 
         images = textures.active_images(_packed_materials(context, packed))
-        size, size_warnings = textures.resolve_size(options["texture_size"], images)
-        result = _native.pack_meshes(_library_meshes(sources), options | {"texture_size": size})
+        size, image_name = textures.resolve_size(options["texture_size"], images, warnings)
+        try:
+            result = _native.pack_meshes(_library_meshes(sources), options | {"texture_size": size})
+        except PackError as error:
+            if image_name and str(error).startswith(_SIZE_REFUSALS):
+                raise PackError(f'{error}. The texture size is that of the image "{image_name}".') from error
+            raise
         for source, uv in zip(sources, result["uv"], strict=True):
             if source.selected.any():
                 source.access.write_uv(source.target.uv_map, np.frombuffer(uv, np.float32))
 
-    warnings += size_warnings + textures.udim_warnings(images)
+    warnings += textures.udim_warnings(images)
     warnings += targets.warnings([source.target for source in packed])
     warnings += result["report"]["warnings"]
     return {**result["report"], "warnings": warnings, "seconds": time.perf_counter() - start}

@@ -17,9 +17,9 @@ def last(context: bpy.types.Context) -> Report | None:
     return json.loads(text) if text else None
 
 
-def refusal(reason: str) -> Report:
+def refusal(reason: str, warnings: list[str]) -> Report:
     """Replaces the last report, which a script might otherwise take for this call's."""
-    return {"coverage": 0.0, "islands": 0, "device": None, "faults": [reason], "warnings": []}
+    return {"coverage": 0.0, "islands": 0, "device": None, "faults": [reason], "warnings": warnings}
 
 
 def problems(report: Report) -> list[str]:

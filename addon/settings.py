@@ -1,6 +1,6 @@
 """Blender properties and their controls, all made from the library's table of options."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import bpy
@@ -12,6 +12,16 @@ Option = Mapping[str, Any]
 
 OPTIONS: Sequence[Option] = _native.options()
 _LARGEST_INT = 2**31 - 1  # Blender's integer properties are 32 bits, signed
+
+
+def _snapper(name: str, least: float) -> Callable[[Any, Any], None]:
+    """A control has one range, so a value between 0 and the least allowed is raised to that."""
+
+    def snap(holder: Any, _context: Any) -> None:
+        if 0 < getattr(holder, name) < np.float32(least):
+            setattr(holder, name, least)
+
+    return snap
 
 
 def _property(option: Option, *, stored: bool) -> Any:
@@ -33,7 +43,9 @@ def _property(option: Option, *, stored: bool) -> Any:
     # Blender clamps to hard limits in silence. A script's arguments get soft ones, so that a
     # value out of range reaches the library and is refused by name.
     low, high = ("min", "max") if stored else ("soft_min", "soft_max")
-    common |= {low: option["min"], high: min(option["max"], _LARGEST_INT)}
+    common |= {low: 0 if option["or_zero"] else option["min"], high: min(option["max"], _LARGEST_INT)}
+    if stored and option["or_zero"]:
+        common["update"] = _snapper(option["name"], option["min"])
     if kind == "size":
         return bpy.props.IntVectorProperty(size=2, subtype="XYZ", **common)
     if option["name"].endswith("_px"):

@@ -6,7 +6,7 @@ import bpy
 
 from skerry import PackError, _native
 
-from . import access
+from . import access, modifiers
 
 _NAMES_SHOWN = 5  # a longer list would not fit in a message
 
@@ -27,8 +27,8 @@ class Target:
         return str(self.mesh.uv_layers.active.name)
 
 
-def find(context: bpy.types.Context) -> tuple[list[Target], list[str]]:
-    """The targets, and a warning for each chosen mesh that cannot be one."""
+def find(context: bpy.types.Context, warnings: list[str]) -> list[Target]:
+    """The targets. Adds a warning for each chosen mesh that cannot be one."""
     chosen = context.objects_in_mode if context.mode == "EDIT_MESH" else context.selected_objects
     by_mesh: dict[bpy.types.Mesh, Target] = {}
     # By name, so that the layout does not depend on which object is active.
@@ -44,8 +44,9 @@ def find(context: bpy.types.Context) -> tuple[list[Target], list[str]]:
             targets.append(target)
     if not targets:
         raise PackError(" ".join(skipped) or "Nothing to pack: select a mesh that has faces.")
+    warnings += skipped
     _require_within_limit(targets)
-    return targets, skipped
+    return targets
 
 
 def _why_not_packable(mesh: bpy.types.Mesh) -> str | None:
@@ -81,28 +82,12 @@ def warnings(targets: list[Target]) -> list[str]:
         if len(names) > 1
     ]
     return found + [
-        f'The modifier "{modifier.name}" on "{obj.name}" makes copies that overlap the packed '
-        "UVs. Before baking, apply it and pack again, or give it a UV offset of 1."
+        f'The modifier "{modifier.name}" on "{obj.name}" makes copies whose UVs overlap. Before '
+        "baking, apply it and pack again, or give it a UV offset that reaches unused tiles."
         for target in targets
         for obj in target.objects
-        for modifier in obj.modifiers
-        if _overlaps_uvs(modifier)
+        for modifier in modifiers.overlapping(obj)
     ]
-
-
-def _overlaps_uvs(modifier: bpy.types.Modifier) -> bool:
-    if not (modifier.show_viewport or modifier.show_render):
-        return False
-    if modifier.type == "ARRAY":
-        copies = modifier.fit_type != "FIXED_COUNT" or modifier.count > 1
-        return bool(copies and max(abs(modifier.offset_u), abs(modifier.offset_v)) < 1)
-    if modifier.type == "MIRROR":
-        shift_u = modifier.offset_u + modifier.use_mirror_u * modifier.mirror_offset_u
-        shift_v = modifier.offset_v + modifier.use_mirror_v * modifier.mirror_offset_v
-        axes = sum(modifier.use_axis)
-        # Every axis adds the same offset, so with two of them two copies always coincide.
-        return bool(axes > 1 or (axes == 1 and max(abs(shift_u), abs(shift_v)) < 1))
-    return False
 
 
 def _listed(names: list[str]) -> str:

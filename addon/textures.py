@@ -23,20 +23,22 @@ def active_images(materials: Iterable[bpy.types.Material | None]) -> list[bpy.ty
     return list(dict.fromkeys(node.image for node in nodes if node))
 
 
-def resolve_size(asked: Size, images: list[bpy.types.Image]) -> tuple[Size, list[str]]:
-    """Fills in a side of 0 from the first image that loads, with a warning if others differ."""
+def resolve_size(asked: Size, images: list[bpy.types.Image], warnings: list[str]) -> tuple[Size, str | None]:
+    """Fills in a side of 0 from the first image that loads, and gives that image's name."""
     if all(asked):
-        return asked, []
+        return asked, None
     loaded = [image for image in images if all(image.size)]  # asking for the size loads the file
+    warnings += [
+        f'The image "{image.name}" could not be loaded, so its size was not used.'
+        for image in images
+        if image not in loaded
+    ]
     if not loaded:
-        return asked, [
-            f'The image "{image.name}" could not be loaded, so its size was not used.' for image in images[:1]
-        ]
+        return asked, None
     first = loaded[0]
-    size = (asked[0] or first.size[0], asked[1] or first.size[1])
-    if all(tuple(image.size) == tuple(first.size) for image in loaded):
-        return size, []
-    return size, [f'The materials have images of different sizes. The size of "{first.name}" was used.']
+    if any(tuple(image.size) != tuple(first.size) for image in loaded):
+        warnings.append(f'The materials have images of different sizes. The size of "{first.name}" was used.')
+    return (asked[0] or first.size[0], asked[1] or first.size[1]), first.name
 
 
 def udim_warnings(images: list[bpy.types.Image]) -> list[str]:

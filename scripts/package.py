@@ -16,6 +16,7 @@ from toolbox import ROOT
 
 DIST = ROOT / "dist"
 MANIFEST = ROOT / "blender_manifest.toml"
+CARGO_HOME = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo")
 PLATFORM = "linux-x64"  # as Blender names it
 
 
@@ -44,10 +45,20 @@ def _build_wheel(folder: Path) -> Path:
         python.with_name("maturin"),
         *("build", "--release", "--locked", "--zig", "--compatibility", "manylinux2014"),
         *("--out", folder),
-        env={"PATH": f"{python.parent}{os.pathsep}{os.environ['PATH']}"},
+        env={
+            "PATH": f"{python.parent}{os.pathsep}{os.environ['PATH']}",
+            "CARGO_ENCODED_RUSTFLAGS": "\x1f".join(_path_remaps()),  # unlike RUSTFLAGS, it allows spaces
+        },
     )
     (wheel,) = folder.glob("*.whl")
     return wheel
+
+
+def _path_remaps() -> list[str]:
+    """Keeps this machine's folders out of panic messages. Of several that match, the last counts."""
+    toolbox.run("cargo", "fetch", "--locked", "--target", "x86_64-unknown-linux-gnu")  # makes the folders
+    names = {ROOT: "skerry"} | dict.fromkeys(sorted(CARGO_HOME.glob("registry/src/*")), "crates")
+    return [f"--remap-path-prefix={folder}={name}" for folder, name in names.items()]
 
 
 def _write_extension(wheel: Path) -> Path:

@@ -33,6 +33,8 @@ def _values(option: dict[str, Any]) -> str:
     if option["kind"] == "bool":
         return "`True` or `False`"
     span = f"{_number(option['min'])} to {_number(option['max'])}"
+    if option["or_zero"]:
+        span = f"0, or {span}"
     return f"two of {span}" if option["kind"] == "size" else span
 
 

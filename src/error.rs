@@ -16,6 +16,9 @@ pub enum Error {
     /// A mesh's UVs have no extent that could be scaled.
     #[error("\"{object}\" needs unwrapping: its UVs are collapsed to a point")]
     NotUnwrapped { object: String },
+    /// No mesh has a triangle.
+    #[error("There is nothing to pack: no triangles were given")]
+    NoTriangles,
     /// No mesh has a selected triangle.
     #[error("There is nothing to pack: no face is selected")]
     NothingToPack,

@@ -120,7 +120,8 @@ options! {
     }
     {
         /// Degrees between the allowed angles. Set 45 or 15 to keep angles regular. 0 allows every angle
-        rotation_step: f64 = 0.0, "Rotation Step", "main", zero_or(0.1, 180); only with rotation = "ANY"
+        rotation_step: f64 = 0.0, "Rotation Step", "main", zero_or(0.1, 180); only with rotation = "ANY";
+        only with orient = "NONE" | "AUTO"
     }
     {
         /// How much work the search does. Raise it for a fuller texture, and lower it for a quicker answer

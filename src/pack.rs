@@ -16,6 +16,9 @@ use crate::report::{Report, overlaps};
 use crate::verify::shapes::Shapes;
 use crate::{boxes, room, shape, verify};
 
+/// A box method that covers less than this share of what plain rows do is the wrong one for the job.
+const POOR_SHARE_OF_ROWS: f64 = 0.5;
+
 /// The result of [`pack`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -93,12 +96,24 @@ fn search(problem: &Problem, options: &Options, asked: &Frame) -> Result<Found> 
         Mode::Strip => boxes::pack_in_strip(problem, options.strip_method),
         Mode::Sprite => boxes::pack_as_sprites(problem),
     };
-    let warning = "The chosen method has no room for so many margins, so the islands were laid in plain rows";
-    Ok(Found {
-        warning: boxed.is_none().then_some(warning),
-        layout: boxed.map_or_else(start, Ok)?,
-        gpu: None,
-    })
+    let Some(layout) = boxed else {
+        let warning =
+            "The chosen method has no room for so many margins, so the islands were laid in plain rows";
+        return Ok(Found { layout: start()?, gpu: None, warning: Some(warning) });
+    };
+    let warning =
+        "The chosen method covers far less than plain rows would. Use Strip mode with the Best method";
+    Ok(Found { warning: is_far_below_rows(problem, &layout).then_some(warning), layout, gpu: None })
+}
+
+fn is_far_below_rows(problem: &Problem, layout: &Layout) -> bool {
+    let boxes = problem.pieces.iter().zip(&layout.placements);
+    let area: f64 =
+        boxes.map(|(piece, placement)| piece.bounds(placement.turn).size().element_product()).sum();
+    let squared = layout.scale * layout.scale;
+    // Rows cannot beat a full texture, so most packs need not lay them.
+    area * squared < POOR_SHARE_OF_ROWS * problem.frame.size.element_product()
+        && boxes::start(problem).is_some_and(|rows| squared < POOR_SHARE_OF_ROWS * rows.scale * rows.scale)
 }
 
 /// Applies the layout, unless the input may be kept, is valid and covers more.

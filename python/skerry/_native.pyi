@@ -18,6 +18,7 @@ class Option(TypedDict):
     default: Any
     min: NotRequired[float]
     max: NotRequired[float]
+    or_zero: NotRequired[bool]  # whether 0 is allowed as well
     items: NotRequired[list[list[str]]]  # identifier, label, description
     section: Literal["main", "advanced"]
     only_with: dict[str, list[str]]

@@ -5,14 +5,16 @@
 use rayon::prelude::*;
 
 use super::plan::{Packer, Plan, Trial};
-use super::poses::ways_to_turn;
+use super::poses::{as_given, ways_to_turn};
 use crate::model::{Layout, Problem};
 use crate::options::StripMethod;
 use crate::random::Random;
 use crate::rect::search::Search;
 use crate::rect::skyline::Priority;
 
-/// Plans are searched, the most promising first, until they hold this many pieces between them.
+/// Up to this many pieces are also packed unturned. It doubles the work, and more boxes gain less.
+const UNTURNED_PIECES: usize = 5000;
+/// The plans of one way of turning are searched, the most promising first, until they hold this many pieces.
 const SEARCHED_PIECES: usize = 40_000;
 /// Bisection ends at this share of the scale. Tightening finds most of the rest.
 const TOLERANCE: f64 = 1e-3;
@@ -56,7 +58,10 @@ fn pack(problem: &Problem, packers: &[Packer], order_budget: usize) -> Option<La
         return None;
     }
     let count = problem.pieces.len().max(1);
-    let ways = ways_to_turn(problem);
+    let mut ways = ways_to_turn(problem);
+    if ways[0].len() > 1 && count <= UNTURNED_PIECES {
+        ways.push(vec![as_given(problem.pieces)]);
+    }
     let mut plans: Vec<Vec<Plan>> =
         ways.iter().map(|stances| Plan::all(stances, &problem.frame, packers)).collect();
     if count > SEARCHED_PIECES {
@@ -64,8 +69,15 @@ fn pack(problem: &Problem, packers: &[Packer], order_budget: usize) -> Option<La
         plans.sort_by(|a, b| b[0].scale_limit.total_cmp(&a[0].scale_limit));
         plans.truncate(1);
     }
+    // Each way is searched alone, so that allowing another can never make the result worse.
+    let found: Vec<Layout> =
+        plans.into_par_iter().filter_map(|plans| search_plans(plans, count, order_budget)).collect();
+    found.into_iter().min_by(|a, b| b.scale.total_cmp(&a.scale))
+}
+
+fn search_plans(plans: Vec<Plan>, count: usize, order_budget: usize) -> Option<Layout> {
     let mut tried: Vec<(Plan, Trial)> =
-        plans.concat().into_par_iter().map(|plan| (plan, plan.trial(plan.scale_limit))).collect();
+        plans.into_par_iter().map(|plan| (plan, plan.trial(plan.scale_limit))).collect();
     let promise = |(plan, trial): &(Plan, Trial)| *trial.as_ref().err().unwrap_or(&plan.scale_limit);
     tried.sort_by(|a, b| promise(b).total_cmp(&promise(a)));
     tried.truncate((SEARCHED_PIECES / count).max(1));

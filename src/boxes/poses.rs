@@ -43,10 +43,15 @@ impl Pose {
 /// A pose for every piece in each *stance*: lying and then standing, or the only one allowed.
 pub type Stances = Vec<Vec<Pose>>;
 
+/// Every piece at the angle that it has.
+pub fn as_given(pieces: &[Piece]) -> Vec<Pose> {
+    pieces.iter().map(|piece| Pose::new(piece, DVec2::X)).collect()
+}
+
 /// The stances of the pieces as given, and straightened if that is allowed and changes any.
 pub fn ways_to_turn(problem: &Problem) -> Vec<Stances> {
     let Problem { pieces, turns, .. } = *problem;
-    let given: Vec<Pose> = pieces.iter().map(|piece| Pose::new(piece, DVec2::X)).collect();
+    let given = as_given(pieces);
     let only_quarters = matches!(turns, Turns::Step(step) if step % 90.0 == 0.0);
     let straight = (!only_quarters)
         .then(|| {

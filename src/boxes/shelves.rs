@@ -7,7 +7,7 @@ use glam::{DVec2, Vec2Swizzles};
 
 use super::ROUNDING;
 use super::demand::Demand;
-use super::poses::{Pose, ways_to_turn};
+use super::poses::{Pose, Stances, ways_to_turn};
 use crate::model::{Frame, Layout, Placement, Problem};
 use crate::rect::max_tree::MaxTree;
 
@@ -15,7 +15,7 @@ use crate::rect::max_tree::MaxTree;
 const NEXT_FIT_TRIALS: u32 = 24;
 /// A first-fit trial visits every box. It fills the ends of rows, for a few per cent of scale.
 const FIRST_FIT_TRIALS: u32 = 6;
-/// First fit goes on to the less promising ways of turning until it has seen this many boxes.
+/// First fit goes on to the less promising stances of a way until it has seen this many boxes.
 const FIRST_FIT_BOXES: usize = 1000;
 /// The width of the room in first fit's whole units.
 const ROW_UNITS: u32 = 1 << 31;
@@ -29,9 +29,16 @@ pub fn start(problem: &Problem) -> Option<Layout> {
     let ways = ways_to_turn(problem);
     // In a square frame, columns of standing boxes are only rows of lying ones, transposed.
     let directions = if frame.size.x == frame.size.y && problem.turns.allows(90.0) { 1 } else { 2 };
-    let mut found: Vec<(Shelving, Rows)> = ways
+    // Each way is judged alone, so that allowing another can never make the result worse.
+    let (shelving, rows) = (ways.iter())
+        .filter_map(|stances| best_shelving(stances, frame, directions))
+        .min_by(|a, b| b.1.scale.total_cmp(&a.1.scale))?;
+    (rows.scale > 0.0).then(|| shelving.layout(&rows, frame))
+}
+
+fn best_shelving<'a>(stances: &'a Stances, frame: &Frame, directions: usize) -> Option<(Shelving<'a>, Rows)> {
+    let mut found: Vec<(Shelving, Rows)> = stances
         .iter()
-        .flatten()
         .flat_map(|poses| (0..directions).map(|direction| Shelving::new(poses, frame, direction == 1)))
         .map(|shelving| {
             let rows = shelving.by_next_fit();
@@ -39,12 +46,13 @@ pub fn start(problem: &Problem) -> Option<Layout> {
         })
         .collect();
     found.sort_by(|a, b| b.1.scale.total_cmp(&a.1.scale));
-    found.truncate((FIRST_FIT_BOXES / problem.pieces.len().max(1)).max(1));
-    let (shelving, rows) = found
-        .iter_mut()
-        .map(|(shelving, rows)| (&*shelving, shelving.improved_by_first_fit(std::mem::take(rows))))
-        .min_by(|a, b| b.1.scale.total_cmp(&a.1.scale))?;
-    (rows.scale > 0.0).then(|| shelving.layout(&rows, frame))
+    found.truncate((FIRST_FIT_BOXES / stances[0].len().max(1)).max(1));
+    (found.into_iter())
+        .map(|(shelving, rows)| {
+            let rows = shelving.improved_by_first_fit(rows);
+            (shelving, rows)
+        })
+        .min_by(|a, b| b.1.scale.total_cmp(&a.1.scale))
 }
 
 /// Boxes in order of falling height. When `transposed`, X and Y are swapped throughout.

@@ -194,3 +194,16 @@ fn modes_fail_when_the_margins_overflow() {
     let crowded = problem(&pieces, [69.0, 39.0], 10.0, QUARTER);
     assert!(pack_as_sprites(&crowded).is_none() && pack_in_strip(&crowded, StripMethod::Best).is_none());
 }
+
+#[test]
+fn modes_never_lose_by_more_turns() {
+    for seed in 0..6 {
+        let pieces = mixed_pieces(&mut Random::new(seed), 5 + 2 * seed as u32, 1.0);
+        let methods = StripMethod::CLASSIC.into_iter().chain([StripMethod::Skyline, StripMethod::Best]);
+        for method in methods.map(Some).chain([None]) {
+            let scales = [Turns::Step(360.0), QUARTER, Turns::Free]
+                .map(|turns| packed(&problem(&pieces, FRAMES[seed as usize % 3], 4.0, turns), method));
+            assert!(scales.is_sorted(), "seed {seed}, {method:?}: {scales:?}");
+        }
+    }
+}

@@ -71,6 +71,9 @@ impl<'a> Scene<'a> {
 
 /// Refuses a mesh whose UVs are all one point, and a job whose islands are all points.
 fn check_unwrapped(meshes: &[Mesh], found: &[Islands]) -> Result<()> {
+    if meshes.iter().all(|mesh| mesh.triangles.is_empty()) {
+        return Err(Error::NoTriangles);
+    }
     let mut packed = meshes.iter().zip(found).filter(|(_, islands)| !islands.first_triangles.is_empty());
     let (first, _) = packed.clone().next().ok_or(Error::NothingToPack)?;
     let only_points = packed.clone().all(|(_, islands)| islands.edges.is_empty());

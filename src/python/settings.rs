@@ -67,7 +67,8 @@ pub fn describe<'py>(py: Python<'py>, row: Row) -> PyResult<Bound<'py, PyDict>> 
     let dict = texts.into_py_dict(py)?;
     dict.set_item("only_with", row.only_with.iter().copied().into_py_dict(py)?)?;
     if let Some(range) = row.range {
-        for (key, bound) in [("min", if range.or_zero { 0.0 } else { range.min }), ("max", range.max)] {
+        dict.set_item("or_zero", range.or_zero)?;
+        for (key, bound) in [("min", range.min), ("max", range.max)] {
             match row.field {
                 Field::Float(_) => dict.set_item(key, bound)?,
                 _ => dict.set_item(key, bound as u32)?,

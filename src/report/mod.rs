@@ -11,6 +11,10 @@ use crate::pieces::Scene;
 const CAPPING_SPAN: f64 = 0.995;
 /// At a higher coverage the texture is about as full as it would be without such an island.
 const CAPPED_COVERAGE: f64 = 0.6;
+/// Below this coverage the texture is nearly empty.
+const EMPTY_COVERAGE: f64 = 0.05;
+/// Margins that take this share of such a texture are the cause. A few islands leave the rest unused.
+const CROWDING_MARGINS: f64 = 0.3;
 
 /// The figures and warnings of one pack.
 #[derive(Clone, Debug, PartialEq)]
@@ -91,6 +95,9 @@ impl Report {
                 let island = some(1, island);
                 format!("{island} spans the texture and caps the scale. Cut or shrink it to enlarge the rest")
             }),
+            (coverage < EMPTY_COVERAGE && margin_share(scene, frame, layout) > CROWDING_MARGINS).then(|| {
+                "The margins and the border leave the islands almost no room. Use smaller ones, or a larger texture".into()
+            }),
             folded.clone().next().map(|first| {
                 let folds = if folded_islands == 1 { "folds over itself" } else { "fold over themselves" };
                 format!("{} {folds} and will not bake cleanly", some(folded_islands, first))
@@ -138,6 +145,14 @@ impl Report {
             format!("Packed islands overlap unselected ones of the same material, as at {face}")
         }));
     }
+}
+
+/// The share of the texture that the border and the margins around the islands' boxes take.
+fn margin_share(scene: &Scene, frame: &Frame, layout: &Layout) -> f64 {
+    let margins = scene.pieces.iter().zip(&layout.placements).map(|(piece, placement)| {
+        frame.margin * (frame.margin + piece.bounds(placement.turn).size().element_sum() * layout.scale)
+    });
+    1.0 + (margins.sum::<f64>() - frame.extent().element_product()) / frame.size.element_product()
 }
 
 /// The first island that spans the frame, unless they all do, as then none holds the others back.

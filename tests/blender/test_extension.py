@@ -1,3 +1,4 @@
+import io
 import re
 import subprocess
 import sys
@@ -7,6 +8,7 @@ from pathlib import Path
 import bpy
 
 import skerry
+from package import CARGO_HOME
 from scenes import boxes, report
 from toolbox import ROOT
 
@@ -24,6 +26,19 @@ def test_zip_holds_a_portable_wheel_and_the_licence(extension_zip):
     (wheel,) = [name for name in names if name.endswith(".whl")]
     assert "cp311-abi3" in wheel and "manylinux2014_x86_64" in wheel
     assert "LICENSE" in names
+
+
+def test_zip_holds_no_path_of_the_machine_that_built_it(extension_zip):
+    outer = zipfile.ZipFile(extension_zip)
+    (wheel,) = [name for name in outer.namelist() if name.endswith(".whl")]
+    for archive in (outer, zipfile.ZipFile(io.BytesIO(outer.read(wheel)))):
+        for name in archive.namelist():
+            assert "sboms" not in name
+            content = archive.read(name)
+            found = [
+                path for path in (f"{ROOT}/", f"{CARGO_HOME}/", "registry/src") if path.encode() in content
+            ]
+            assert not found, name
 
 
 def test_add_on_and_library_are_the_installed_ones(addon):

@@ -196,3 +196,36 @@ def test_modifier_that_overlaps_uvs_is_named(kind, settings, overlaps):
         setattr(modifier, name, value)
     pack()
     assert warned("Wall", "Live") == overlaps
+
+
+@pytest.mark.parametrize("kinds", [("MIRROR", "ARRAY"), ("ARRAY", "MIRROR"), ("ARRAY", "ARRAY")])
+@pytest.mark.parametrize(("offset", "overlaps"), [((1, 0), True), ((0, 1), False)])
+def test_modifiers_are_judged_together(kinds, offset, overlaps):
+    obj = boxes()
+    obj.modifiers.new("Early", kinds[0]).offset_u = 1
+    late = obj.modifiers.new("Late", kinds[1])
+    late.offset_u, late.offset_v = offset
+    pack()
+    assert (warned("Early"), warned("Late")) == (False, overlaps)
+
+
+def test_each_missing_image_is_named_though_another_loads():
+    obj = boxes()
+    for slot, name in enumerate(["Lost", "Gone", "Here"]):
+        obj.data.materials.append(image_material(name, (256, 256)))
+        obj.data.polygons[slot].material_index = slot
+    for name in ("Lost", "Gone"):
+        bpy.data.images[name].source = "FILE"
+        bpy.data.images[name].filepath = "//missing.png"
+    assert pack()["texture_size"] == [256, 256]
+    assert warned("Lost", "could not be loaded") and warned("Gone", "could not be loaded")
+
+
+@pytest.mark.parametrize("size", [(4, 4), (40_000, 1)])
+def test_refusal_names_the_image_and_keeps_the_warnings(size):
+    boxes().data.materials.append(image_material("Swatch", size))
+    bare = boxes("Bare")
+    bare.data.uv_layers.remove(bare.data.uv_layers.active)
+    assert "Swatch" in refused()
+    assert warned("Bare", "no UV map")
+    assert "Swatch" not in refused(texture_size=size)

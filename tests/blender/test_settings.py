@@ -85,20 +85,38 @@ def test_panel_shows_the_last_result(addon):
     assert text() == addon.reports.summary(report())
 
 
+def test_stored_enum_numbers_never_change():
+    released = {
+        "mode": ["SHAPE", "STRIP", "SPRITE"],
+        "strip_method": ["NFDH", "FFDH", "SLEATOR", "SPLIT", "SAS", "AD_SAS", "SKYLINE", "BEST"],
+        "orient": ["NONE", "AUTO", "HORIZONTAL", "VERTICAL"],
+        "rotation": ["NONE", "HALF", "QUARTER", "ANY"],
+        "effort": ["FAST", "BALANCED", "BEST"],
+        "device": ["AUTO", "CPU", "CUDA"],
+    }
+    stored = {
+        each.identifier: {item.value: item.identifier for item in each.enum_items}
+        for each in bpy.context.scene.skerry.bl_rna.properties
+        if each.type == "ENUM"
+    }
+    assert stored == {name: dict(enumerate(identifiers)) for name, identifiers in released.items()}
+
+
 @pytest.mark.parametrize(
-    ("name", "released"),
-    [
-        ("mode", ["SHAPE", "STRIP", "SPRITE"]),
-        ("strip_method", ["NFDH", "FFDH", "SLEATOR", "SPLIT", "SAS", "AD_SAS", "SKYLINE", "BEST"]),
-        ("orient", ["NONE", "AUTO", "HORIZONTAL", "VERTICAL"]),
-        ("rotation", ["NONE", "HALF", "QUARTER"]),
-        ("effort", ["FAST", "BALANCED", "BEST"]),
-        ("device", ["AUTO", "CPU", "CUDA"]),
-    ],
+    ("name", "click", "least"), [("grid_resolution", 1, 32), ("rotation_step", 0.03, 0.1)]
 )
-def test_stored_enum_numbers_never_change(name, released):
-    items = bpy.context.scene.skerry.bl_rna.properties[name].enum_items
-    assert [items[identifier].value for identifier in released] == list(range(len(released)))
+def test_panel_stores_only_what_a_pack_takes(addon, name, click, least):
+    for typed, kept in [(click, least), (0, 0), (40, 40)]:
+        setattr(bpy.context.scene.skerry, name, typed)
+        assert addon.settings.values(bpy.context.scene.skerry)[name] == kept
+    assert f"| 0, or {least} to " in write_settings.page(OPTIONS, _native.limits())
+
+
+@pytest.mark.parametrize("orient", ["NONE", "AUTO", "HORIZONTAL", "VERTICAL"])
+def test_rotation_step_is_hidden_when_orient_fixes_the_direction(orient):
+    bpy.context.scene.skerry.rotation = "ANY"
+    bpy.context.scene.skerry.orient = orient
+    assert ("rotation_step" in controls(bpy.types.SKERRY_PT_pack)) == (orient in {"NONE", "AUTO"})
 
 
 def test_settings_are_saved_with_the_file(tmp_path):

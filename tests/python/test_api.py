@@ -129,7 +129,7 @@ def test_options_take_either_case_and_numpy_numbers():
         ({"triangles": [0, 1, -1]}, PackError, "triangle 0 uses a corner outside"),
         ({"triangles": [0, 1, 2**32 + 2]}, PackError, "triangle 0 uses a corner outside"),
         ({"positions": np.zeros((5, 3))}, PackError, "positions has 5 entries for 12 corners"),
-        ({"uv": [], "triangles": []}, PackError, "nothing to pack"),
+        ({"uv": [], "triangles": []}, PackError, "no triangles were given"),
     ],
 )
 def test_a_bad_argument_is_named(arguments, error, message):

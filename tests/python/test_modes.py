@@ -81,3 +81,26 @@ def test_orient_leaves_straight_islands_alone():
     )
     for orient in ("AUTO", "HORIZONTAL"):
         assert not turns(pack_oriented(mesh, mode="STRIP", orient=orient, rotation="NONE")).any()
+
+
+def test_any_angle_starts_no_lower_than_quarter_turns():
+    mesh, options = join(*blobs(600, 505)), {"texture_size": (8192, 64), "time_limit": 1e-9}
+    quarter = skerry.pack(*mesh, **options).report["scale"]
+    for step in (0, 15):
+        assert skerry.pack(*mesh, rotation="ANY", rotation_step=step, **options).report["scale"] >= quarter
+
+
+@pytest.mark.parametrize(
+    ("count", "options", "expected"),
+    [
+        (200, {"mode": "STRIP", "strip_method": "SAS"}, ["far less than plain rows"]),
+        (200, {"mode": "STRIP"}, []),
+        (400, {"mode": "STRIP", "texture_size": (161, 161)}, ["almost no room"]),
+        (400, {"effort": "FAST", "texture_size": (161, 161)}, ["almost no room"]),
+        (1, {"effort": "FAST", "border_px": 1000}, ["almost no room"]),
+    ],
+)
+def test_a_nearly_empty_texture_is_explained(count, options, expected):
+    warnings = skerry.pack(*spread(*[rectangle()] * count), **options).report["warnings"]
+    assert len(warnings) == len(expected)
+    assert all(words in warning for words, warning in zip(expected, warnings, strict=True))
