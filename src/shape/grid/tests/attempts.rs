@@ -28,6 +28,8 @@ fn a_small_piece_goes_into_a_closed_hole_unless_that_is_too_deep() {
     let sheet = sheet_of([ring(20.0, 4.0), rectangle(20.0, 30.0), rectangle(8.0, 8.0)]);
     let last_row = |depth| run(&sheet, (20, 100), Rules { depth, ..RULES }).spots[2].unwrap().at.y;
     assert_eq!((last_row(1000), last_row(10)), (4, 50));
+    let with_no_other_room = run(&sheet, (20, 50), Rules { depth: 10, ..RULES });
+    assert_eq!(with_no_other_room.spots[2].unwrap().at.y, 4);
 }
 
 #[test]
