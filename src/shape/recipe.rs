@@ -10,7 +10,7 @@ use super::refine::Race;
 use crate::options::{Effort, Options};
 
 /// For each effort and a typical core. Ten times the work gains about a point of coverage.
-const WORK: [f64; 3] = [4.5e7, 1.55e9, 1.2e10];
+const WORK: [f64; 3] = [3.8e7, 1.5e9, 1.2e10];
 /// Free angles come on top of quarter turns and gain most by squeezing, so they get this share of that.
 const FANNED_SHARE: [f64; 3] = [0.7, 0.25, 0.8];
 const TYPICAL_CORE: f64 = 30.0;

@@ -15,7 +15,7 @@ pub struct Item<'a> {
     /// The sides of its smallest box.
     pub length: f64,
     pub thickness: f64,
-    /// √(area × box area × longest side), grown by the margin. It puts long thin pieces early.
+    /// √(√(area × box area³) × longest side), grown by the margin. It puts long and curved pieces early.
     pub bulk: f64,
 }
 
@@ -54,7 +54,8 @@ pub fn items<'a>(problem: &Problem<'a>) -> Vec<Item<'a>> {
     let scale = typical_scale(&items, &problem.frame).min(problem.frame.inner().length() / longest);
     for item in &mut items {
         let grown = DVec2::new(item.length, item.thickness) * scale + margin;
-        item.bulk = (item.room(scale, margin) * grown.element_product() * grown.x).sqrt();
+        let boxed = grown.element_product();
+        item.bulk = ((item.room(scale, margin) * boxed * boxed * boxed).sqrt() * grown.x).sqrt();
     }
     items.par_sort_by(|a, b| b.bulk.total_cmp(&a.bulk));
     items
