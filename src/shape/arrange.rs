@@ -15,14 +15,13 @@ const FIRST_POSES: u32 = 8;
 const POSE_DOUBLINGS: u32 = 2;
 /// The least share by which the board shrinks after a success.
 const LEAST_STEP: f64 = 0.004;
-
 /// The step grows by this factor with each success in a row.
 const BOLDNESS: f64 = 1.8;
 /// The strips that rescue a near miss have this many times the cells of the pieces that it lacks.
 const STRIP_ROOM: f64 = 1.5;
-/// How much the side grows for a share of unplaced area. Below a half, since a refused piece needs less than its own room.
+/// How much the side grows for a share of unplaced area. Below a half, since a refused piece
+/// needs less than its own room.
 const SHORTFALL_SHARE: f64 = 0.4;
-
 /// The search gives up beyond this side, where a square board takes about 200 MiB.
 const MOST_SIDE: i32 = 12_000;
 /// A varied plan may favour slender pieces, or stout ones, by up to this power of their slenderness.
@@ -36,6 +35,19 @@ pub struct Arrangement {
     pub side: i32,
     pub spots: Vec<Spot>,
 }
+
+/// The ways in which a plan is varied.
+#[derive(Clone, Copy)]
+enum Change {
+    Rules,
+    MissedFirst,
+    Order,
+    Poses,
+    Slenderness,
+}
+
+const CHANGES: [Change; 5] =
+    [Change::Rules, Change::MissedFirst, Change::Order, Change::Poses, Change::Slenderness];
 
 /// What an attempt is made from, and what later ones inherit.
 #[derive(Clone)]
@@ -74,32 +86,32 @@ impl Plan {
         // Squaring favours the first pieces, which shape the rest.
         let early_piece = |random: &mut Random| (random.unit() * random.unit() * count as f64) as usize;
         let factor = |random: &mut Random, most: f64| libm::pow(most, 2.0 * random.unit() - 1.0);
-        match random.below(5) {
-            4 => {
+        match CHANGES[random.below(CHANGES.len() as u32) as usize] {
+            Change::Slenderness => {
                 let power = RESHAPE * (2.0 * random.unit() - 1.0);
                 for (priority, item) in plan.priorities.iter_mut().zip(draft.items) {
                     let grown = |side: f64| side * draft.pen.scale + 2.0 * draft.pen.radius + 1.0;
                     *priority *= libm::pow(grown(item.length) / grown(item.thickness), power);
                 }
             }
-            0 => {
+            Change::Rules => {
                 let weights = &mut plan.rules.weights;
                 for weight in [&mut weights.waste, &mut weights.perimeter, &mut weights.contact] {
                     *weight = (f64::from(*weight) * factor(&mut random, 1.6)).min(1e6) as i32;
                 }
                 plan.poses = 4 << random.below(POSE_DOUBLINGS + 1);
             }
-            1 if !missed.is_empty() => {
+            Change::MissedFirst if !missed.is_empty() => {
                 for &piece in missed {
                     plan.priorities[piece] *= 1.0 + 3.0 * random.unit();
                 }
             }
-            1 | 2 => {
+            Change::MissedFirst | Change::Order => {
                 for _ in 0..1 + random.below(2 + count as u32 / 8) {
                     plan.priorities[early_piece(&mut random)] *= factor(&mut random, 4.0);
                 }
             }
-            _ => {
+            Change::Poses => {
                 for _ in 0..1 + random.below(3) {
                     let piece = early_piece(&mut random);
                     let poses = &draft.sheet.pieces[piece];

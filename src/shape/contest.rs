@@ -11,14 +11,14 @@ use super::refine::refine;
 use super::squeeze::{Bodies, Squeeze, squeeze};
 use super::stock::Item;
 use crate::error::Result;
-
 use crate::random::Random;
 
-/// In cells. A softer start lets pieces pass each other more easily, and favours another jam than the true one.
+/// In cells. A softer start lets pieces pass each other, but jams them as a wider margin would.
 const CUSHION: f64 = 0.5;
-/// Boards outside this range of the expected side make the drawn margin too wrong, and are drawn again.
+/// The pieces are drawn again when the board is outside this range of the expected side, and that
+/// makes the drawn margin wrong by more than this many cells.
 const TRUSTED_SIDES: std::ops::Range<f64> = 0.85..1.05;
-
+const TRUSTED_MARGIN_CELLS: f64 = 0.2;
 /// The soft steps when one piece caps the scale, and little is left to gain.
 const CAPPED_STEPS: u32 = 4;
 
@@ -67,8 +67,8 @@ pub fn contest(
         let found = arrangements(family, &draft, cells, recipe, random.fork(0))?;
         let Some(best) = found.first() else { return Ok(Finalists::default()) };
         let ratio = f64::from(best.side) / cells;
-        let margin_matters = frame.margin * cells / frame.size.max_element() * (ratio - 1.0).abs() > 0.2;
-        if redraws == 0 || TRUSTED_SIDES.contains(&ratio) || !margin_matters {
+        let margin_error = frame.margin * cells / frame.size.max_element() * (ratio - 1.0).abs();
+        if redraws == 0 || TRUSTED_SIDES.contains(&ratio) || margin_error <= TRUSTED_MARGIN_CELLS {
             break (draft, cells, found);
         }
         scale = family.rescaled(items, scale, cells, ratio * ratio);

@@ -29,6 +29,9 @@ use crate::model::{Layout, Problem, Turns};
 use crate::options::{Effort, Options};
 use crate::verify::keeps_margins;
 
+const TOO_RESTRICTED: &str = "The search did no better than plain rows. \
+    Try it without the grid resolution, search depth or alignment that you set";
+
 /// The best layout found, and what found it.
 pub struct Found {
     pub layout: Layout,
@@ -67,7 +70,7 @@ pub fn pack(problem: &Problem, options: &Options, start: Layout) -> Result<Found
         }
     }
     let is_restricted = options.grid_resolution > 0 || options.search_depth > 0 || options.alignment > 1;
-    let warning = (is_restricted && best.scale == start_scale && !problem.stop.is_due()).then_some(
-"The search did no better than plain rows. Try it without the grid resolution, search depth or alignment that you set");
+    let has_failed = best.scale == start_scale && !problem.stop.is_due();
+    let warning = (is_restricted && has_failed).then_some(TOO_RESTRICTED);
     Ok(Found { layout: best, gpu: job.engine.gpu(), warning })
 }

@@ -100,6 +100,7 @@ impl<'a> Search<'a> {
                 return Ok(layout);
             }
 
+            // The last try takes no risks.
             if tried + 2 == TRIES.len() {
                 (survey.core, may_lean) = (items.len(), false);
             }

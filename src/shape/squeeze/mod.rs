@@ -223,9 +223,7 @@ fn safe_share(contacts: &[Contact], found: &Balance, pieces: usize, margin: f64,
 fn apply(bodies: &Bodies, layout: &mut Layout, found: &Balance, share: f64, side: f64) {
     for (piece, (placement, step)) in layout.placements.iter_mut().zip(&found.moves).enumerate() {
         let step = step.as_dvec4() * share;
-        let shift = DVec2::new(step.x, step.y);
-
-        placement.offset += shift;
+        placement.offset += DVec2::new(step.x, step.y);
         if step.z != 0.0 {
             let angle = step.z / bodies.rim(piece, layout.scale);
             placement.turn = placement.turn.rotate(DVec2::new(1.0, angle)).normalize();
