@@ -15,7 +15,7 @@ import numpy as np
 
 import blender_profile
 
-from .layout import Layout
+from .layout import Layout, row_numbers
 from .task import Packed, Task, cost_of
 
 Result = TypeVar("Result")
@@ -62,7 +62,12 @@ def library(layout: Layout, task: Task, extension: Path, effort: str) -> Packed:
         shutil.unpack_archive(next(Path(site).glob("wheels/*.whl")), site, "zip")
         sys.path.insert(0, site)
         module = importlib.import_module("skerry")
+    # The library joins faces by shared rows of `uv`, so equal corners must be one row.
+    rows = row_numbers(layout.corner_verts, layout.uv)
+    uv = np.empty((rows.max() + 1, 2), np.float32)
+    uv[rows] = layout.uv
+    triangles = rows[layout.triangles].astype(np.uint32)
     results = []
     options = task.skerry_options(effort)
-    cost = cost_of(lambda: results.append(module.pack(layout.uv, layout.triangles, **options)))
-    return Packed(np.asarray(results[0].uv).reshape(-1, 2), cost)
+    cost = cost_of(lambda: results.append(module.pack(uv, triangles, **options)))
+    return Packed(results[0].uv[rows], cost)
