@@ -35,6 +35,7 @@ mod rect;
 mod report;
 mod room;
 mod shape;
+mod stacks;
 mod verify;
 
 pub use error::Error;
