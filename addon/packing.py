@@ -1,6 +1,11 @@
-"""One pack from start to end: read the chosen meshes, call the library, write the UVs."""
+"""One pack from start to end: read the chosen meshes, call the library, write the UVs.
+
+`pack` does all three at once. A search in the background takes `prepare` and `commit`, between
+which the artist may do anything, so `commit` reads the meshes again and compares.
+"""
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,11 +14,9 @@ import numpy as np
 
 from skerry import PackError, _native
 
-from . import access, attributes, selection, targets, textures
-from .access import Access
-from .attributes import Array
+from . import reading, staleness, targets, textures
+from .reading import Source
 from .reports import Report
-from .targets import Target
 from .version import require_matching_library
 
 # How the library's refusals begin when the texture size is a cause.
@@ -21,14 +24,22 @@ _SIZE_REFUSALS = ("texture_size must", "The margins alone overflow")
 
 
 @dataclass
-class _Source:
-    """An open target. `selected` and `slots` have one entry per face."""
+class Prepared:
+    """`meshes` and `options` are the library's arguments. Nothing here refers to Blender's data."""
 
-    target: Target
-    access: Access
-    selected: Array
-    slots: Array
-    slot_materials: list[bpy.types.Material | None]
+    meshes: list[dict[str, Any]]
+    options: dict[str, Any]
+    asked: dict[str, Any]  # the operator's options
+    bookmarks: list[staleness.Bookmark]
+    first_material: int | None  # the session_uid of the material whose image comes first
+    image_name: str | None  # where the texture size came from
+    started: float
+
+    def explained(self, error: PackError) -> PackError:
+        """The library's refusal, with what only the scene knows of its cause."""
+        if self.image_name and str(error).startswith(_SIZE_REFUSALS):
+            return PackError(f'{error}. The texture size is that of the image "{self.image_name}".')
+        return error
 
 
 def pack(context: bpy.types.Context, options: dict[str, Any], warnings: list[str]) -> Report:
@@ -36,73 +47,76 @@ def pack(context: bpy.types.Context, options: dict[str, Any], warnings: list[str
 
     Adds to `warnings` as it goes, so that the caller has them after a refusal too.
     """
-    start = time.perf_counter()
-    require_matching_library()
-    found = targets.find(context, warnings)
-    with access.opened([target.mesh for target in found]) as accesses:
-        sources = [_source(context, *pair) for pair in zip(found, accesses, strict=True)]
-        packed = [source for source in sources if source.selected.any()]
-        if not packed:
-            raise PackError("Nothing to pack: select at least one face of each island in the UV editor.")
-
-        images = textures.active_images(_packed_materials(context, packed))
-        size, image_name = textures.resolve_size(options["texture_size"], images, warnings)
+    started = time.perf_counter()
+    with reading.opened(context, _targets(context, warnings)) as sources:
+        prepared = _read(sources, options, _active_material(context), started, warnings)
         try:
-            result = _native.pack_meshes(_library_meshes(sources), options | {"texture_size": size})
+            result = _native.pack_meshes(prepared.meshes, prepared.options)
         except PackError as error:
-            if image_name and str(error).startswith(_SIZE_REFUSALS):
-                raise PackError(f'{error}. The texture size is that of the image "{image_name}".') from error
-            raise
-        for source, uv in zip(sources, result["uv"], strict=True):
-            if source.selected.any():
-                source.access.write_uv(source.target.uv_map, np.frombuffer(uv, np.float32))
+            raise prepared.explained(error) from None
+        report = _write(sources, result, warnings)
+    return report | {"seconds": time.perf_counter() - started}
 
+
+def prepare(context: bpy.types.Context, options: dict[str, Any], warnings: list[str]) -> Prepared:
+    """Reads the selection, and changes nothing."""
+    started = time.perf_counter()
+    with reading.opened(context, _targets(context, warnings)) as sources:
+        return _read(sources, options, _active_material(context), started, warnings)
+
+
+def commit(
+    context: bpy.types.Context, prepared: Prepared, result: Mapping[str, Any], warnings: list[str]
+) -> Report:
+    """Writes the library's result, or raises `PackError` and writes nothing if it is stale."""
+    with reading.opened(context, staleness.find_again(prepared.bookmarks)) as sources:
+        staleness.restore_selection(sources, prepared.bookmarks)
+        now = _read(sources, prepared.asked, prepared.first_material, prepared.started, [])
+        staleness.require_same(prepared.meshes, now.meshes)
+        if now.options != prepared.options:
+            raise staleness.stale("The texture size changed")
+        report = _write(sources, result, warnings)
+    return report | {"seconds": time.perf_counter() - prepared.started}
+
+
+def _targets(context: bpy.types.Context, warnings: list[str]) -> list[targets.Target]:
+    require_matching_library()
+    return targets.find(context, warnings)
+
+
+def _active_material(context: bpy.types.Context) -> int | None:
+    material = context.active_object and context.active_object.active_material
+    return material.session_uid if material else None
+
+
+def _read(
+    sources: list[Source],
+    options: dict[str, Any],
+    first_material: int | None,
+    started: float,
+    warnings: list[str],
+) -> Prepared:
+    if not any(source.selected.any() for source in sources):
+        raise PackError("Nothing to pack: select at least one face of each island in the UV editor.")
+    images = textures.active_images(reading.selected_materials(sources, first_material))
+    size, image_name = textures.resolve_size(options["texture_size"], images, warnings)
     warnings += textures.udim_warnings(images)
-    warnings += targets.warnings([source.target for source in packed])
-    warnings += result["report"]["warnings"]
-    return {**result["report"], "warnings": warnings, "seconds": time.perf_counter() - start}
-
-
-def _source(context: bpy.types.Context, target: Target, opened: Access) -> _Source:
-    faces = len(opened.readable.polygons)
-    if context.mode == "EDIT_MESH":
-        selected = selection.selected_faces(opened, target.uv_map, context.scene.tool_settings)
-    else:
-        selected = np.ones(faces, np.bool_)
-    materials = [slot.material for slot in target.objects[0].material_slots] or [None]
-    slots = attributes.read_values(opened.readable, "material_index", np.int32, faces)
-    return _Source(target, opened, selected, slots.clip(0, len(materials) - 1), materials)
-
-
-def _packed_materials(context: bpy.types.Context, sources: list[_Source]) -> list[bpy.types.Material | None]:
-    """The materials of the selected faces, with the active one first."""
-    used = dict.fromkeys(
-        source.slot_materials[slot]
-        for source in sources
-        for slot in np.flatnonzero(np.bincount(source.slots[source.selected]))
+    known = {row["name"] for row in _native.options() if row.get("library", True)}
+    return Prepared(
+        meshes=reading.library_meshes(sources),
+        options={name: value for name, value in options.items() if name in known} | {"texture_size": size},
+        asked=dict(options),
+        bookmarks=[staleness.bookmark(source) for source in sources],
+        first_material=first_material,
+        image_name=image_name,
+        started=started,
     )
-    active = context.active_object and context.active_object.active_material
-    return sorted(used, key=lambda material: material != active)
 
 
-def _library_meshes(sources: list[_Source]) -> list[dict[str, Any]]:
-    meshes = [_geometry(source) for source in sources]
-    if not all(source.selected.all() for source in sources):
-        numbers: dict[bpy.types.Material | None, int] = {}
-        for mesh, source in zip(meshes, sources, strict=True):
-            by_slot = [numbers.setdefault(each, len(numbers)) for each in source.slot_materials]
-            mesh["selected"] = source.selected[mesh["faces"]]
-            mesh["materials"] = np.array(by_slot, np.int32)[source.slots[mesh["faces"]]]
-    return meshes
-
-
-def _geometry(source: _Source) -> dict[str, Any]:
-    mesh = source.access.readable
-    return {
-        "name": source.target.name,
-        "uv": attributes.read_vectors(mesh, source.target.uv_map, 2),
-        "triangles": attributes.read_collection(mesh.loop_triangles, "loops", np.uint32, 3),
-        "faces": attributes.read_collection(mesh.loop_triangle_polygons, "value", np.int32),
-        "vertices": attributes.read_values(mesh, ".corner_vert", np.int32, len(mesh.loops)),
-        "positions": attributes.read_vectors(mesh, "position", 3),
-    }
+def _write(sources: list[Source], result: Mapping[str, Any], warnings: list[str]) -> Report:
+    for source, uv in zip(sources, result["uv"], strict=True):
+        if source.selected.any():
+            source.access.write_uv(source.target.uv_map, np.frombuffer(uv, np.float32))
+    warnings += targets.warnings([source.target for source in sources if source.selected.any()])
+    warnings += result["report"]["warnings"]
+    return {**result["report"], "warnings": warnings}

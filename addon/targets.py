@@ -17,14 +17,11 @@ class Target:
 
     mesh: bpy.types.Mesh
     objects: list[bpy.types.Object]
+    uv_map: str  # the one to read
 
     @property
     def name(self) -> str:
         return str(self.objects[0].name)
-
-    @property
-    def uv_map(self) -> str:
-        return str(self.mesh.uv_layers.active.name)
 
 
 def find(context: bpy.types.Context, warnings: list[str]) -> list[Target]:
@@ -34,11 +31,14 @@ def find(context: bpy.types.Context, warnings: list[str]) -> list[Target]:
     # By name, so that the layout does not depend on which object is active.
     for obj in sorted(chosen, key=lambda obj: obj.name_full):
         if obj.type == "MESH" and access.face_count(obj.data):
-            by_mesh.setdefault(obj.data, Target(obj.data, [])).objects.append(obj)
+            active = obj.data.uv_layers.active
+            by_mesh.setdefault(obj.data, Target(obj.data, [], active.name if active else "")).objects.append(
+                obj
+            )
 
     targets, skipped = [], []
     for target in by_mesh.values():
-        if reason := _why_not_packable(target.mesh):
+        if reason := why_not_packable(target):
             skipped.append(f'"{target.name}" was not packed: {reason}.')
         else:
             targets.append(target)
@@ -49,12 +49,15 @@ def find(context: bpy.types.Context, warnings: list[str]) -> list[Target]:
     return targets
 
 
-def _why_not_packable(mesh: bpy.types.Mesh) -> str | None:
+def why_not_packable(target: Target) -> str | None:
+    mesh = target.mesh
     # Blender accepts a write to either kind of mesh, and drops it on saving.
     if not mesh.is_editable or mesh.override_library:
         return "its mesh is linked from a library, so make it local first"
     if mesh.uv_layers.active is None:
         return "it has no UV map, so unwrap it first"
+    if target.uv_map not in mesh.uv_layers:
+        return f'it has no UV map named "{target.uv_map}"'
     return None
 
 

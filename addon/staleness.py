@@ -1,0 +1,75 @@
+"""Finds a search's meshes again, and refuses if its result no longer fits them.
+
+Undo and opening a file free Blender's data, so a search holds session numbers and no references.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+
+from skerry import PackError
+
+from .attributes import Array
+from .reading import Source
+from .targets import Target, why_not_packable
+
+
+@dataclass
+class Bookmark:
+    """A `Source`, as it can be kept while the artist works."""
+
+    name: str
+    mesh: int
+    objects: list[int]
+    uv_map: str
+    selected: Array
+
+
+def stale(cause: str) -> PackError:
+    return PackError(f"{cause} during the search, so no UVs were written. Pack again.")
+
+
+def bookmark(source: Source) -> Bookmark:
+    target = source.target
+    objects = [obj.session_uid for obj in target.objects]
+    return Bookmark(target.name, target.mesh.session_uid, objects, target.uv_map, source.selected)
+
+
+def find_again(bookmarks: list[Bookmark]) -> list[Target]:
+    present = {obj.session_uid: obj for obj in bpy.data.objects if obj.users}
+    targets = []
+    for mark in bookmarks:
+        objects = [present[number] for number in mark.objects if number in present]
+        if len(objects) < len(mark.objects):
+            raise stale(f'"{mark.name}" was deleted, or its file was closed,')
+        # Dynamic topology keeps the real mesh out of sight, and overwrites this one later.
+        if any(obj.data.session_uid != mark.mesh or obj.use_dynamic_topology_sculpting for obj in objects):
+            raise stale(f'The mesh of "{mark.name}" was replaced')
+        target = Target(objects[0].data, objects, mark.uv_map)
+        if why_not_packable(target):
+            raise stale(f'The UV map "{mark.uv_map}" of "{mark.name}" was renamed or removed')
+        targets.append(target)
+    return targets
+
+
+def restore_selection(sources: list[Source], bookmarks: list[Bookmark]) -> None:
+    """The result is for the faces that were selected when the search began."""
+    for source, mark in zip(sources, bookmarks, strict=True):
+        if len(source.selected) != len(mark.selected):
+            raise stale(f'"{mark.name}" changed')
+        source.selected = mark.selected
+
+
+def require_same(then: list[dict[str, Any]], now: list[dict[str, Any]]) -> None:
+    """Compares all that the library was given. A mesh's name only labels its messages."""
+    for old, new in zip(then, now, strict=True):
+        if not all(_same(old.get(key), new.get(key)) for key in (old.keys() | new.keys()) - {"name"}):
+            raise stale(f'"{old["name"]}" changed')
+
+
+def _same(old: Any, new: Any) -> bool:
+    if isinstance(old, np.ndarray) and isinstance(new, np.ndarray):
+        return old.tobytes() == new.tobytes()  # an unselected face may hold a NaN
+    return type(old) is type(new) and bool(old == new)
