@@ -122,3 +122,70 @@ def test_packing_over_unselected_islands_warns_if_they_share_a_material(same_mat
     pack()
     assert np.array_equal(uv(still), SQUARE)
     assert warned("unselected") == same_material
+
+
+def use_select_mode(sync, select_mode):
+    tools = bpy.context.scene.tool_settings
+    tools.use_uv_select_sync = sync
+    if select_mode == "ISLAND" and NEW_SELECTION:
+        tools.use_uv_select_island = True
+    elif not sync:
+        tools.uv_select_mode = select_mode
+    elif select_mode != "ISLAND":
+        bpy.ops.mesh.select_mode(type=select_mode.replace("VERTEX", "VERT"))
+
+
+SELECT_MODES = pytest.mark.parametrize("select_mode", ["VERTEX", "EDGE", "FACE", "ISLAND"])
+
+
+@SELECT_MODES
+@pytest.mark.parametrize("sync", [True, False])
+def test_the_same_islands_move_as_with_blenders_packer(sync, select_mode):
+    """Of two edited objects, islands are selected whole, by one corner, by one edge, or not at all."""
+    moved = []
+    for operator in (bpy.ops.uv.pack_islands, pack):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        objects = [boxes("One"), boxes("Other")]
+        before = [uv(obj) for obj in objects]
+        enter("EDIT")
+        use_select_mode(sync, select_mode)
+        (bpy.ops.mesh if sync else bpy.ops.uv).select_all(action="DESELECT")
+        for whole, obj in enumerate(objects):
+            mesh = edited(obj)
+            partial = {"VERTEX": mesh.faces[2].loops[:1], "EDGE": mesh.faces[2].loops[:2]}.get(
+                select_mode, []
+            )
+            if sync:
+                mesh.faces[whole].select_set(True)
+            else:
+                select_in_uv_editor(obj, [whole])
+            for corner in partial:
+                if sync:
+                    corner.vert.select_set(True)
+                elif NEW_SELECTION:
+                    corner.uv_select_vert = True
+                else:
+                    corner[mesh.loops.layers.uv.active].select = True
+            if sync and NEW_SELECTION:
+                mesh.uv_select_sync_from_mesh()
+        operator()
+        moved.append([moved_quads(obj, was) for obj, was in zip(objects, before, strict=True)])
+    assert moved[1] == moved[0] == [[0], [1]]
+
+
+@SELECT_MODES
+@pytest.mark.parametrize("sync", [True, False])
+def test_faces_that_skerry_selects_are_selected_to_blender(addon, mode, sync, select_mode):
+    objects = [dominoes("One"), dominoes("Other")]
+    before = [uv(obj) for obj in objects]
+    enter("EDIT")
+    use_select_mode(sync, select_mode)
+    bpy.ops.uv.select_all(action="SELECT")
+    bpy.ops.object.mode_set(mode=mode)
+    chosen = {objects[0].data: np.array([2, 3]), objects[1].data: np.array([], int)}
+    addon.selection.select_only(bpy.context, chosen)
+    bpy.ops.object.mode_set(mode="EDIT")
+    assert all((uv(obj) == was).all() for obj, was in zip(objects, before, strict=True))
+    assert sum(obj.data.total_face_sel for obj in objects) == (2 if sync else 12)
+    bpy.ops.uv.pack_islands()
+    assert [moved_quads(obj, was) for obj, was in zip(objects, before, strict=True)] == [[2, 3], []]
