@@ -35,6 +35,9 @@ def _property(option: Option, *, stored: bool) -> Any:
     kind = option["kind"]
     if kind == "bool":
         return bpy.props.BoolProperty(**common)
+    if kind == "text":
+        subtype = "DIR_PATH" if option["name"].endswith("_directory") else "NONE"
+        return bpy.props.StringProperty(subtype=subtype, **common)
     if kind == "enum":
         # A .blend file stores the number. The table only ever appends, so numbers are stable.
         items = [(*item, number) for number, item in enumerate(option["items"])]
@@ -48,6 +51,8 @@ def _property(option: Option, *, stored: bool) -> Any:
         common["update"] = _snapper(option["name"], option["min"])
     if kind == "size":
         return bpy.props.IntVectorProperty(size=2, subtype="XYZ", **common)
+    if kind == "box":
+        return bpy.props.FloatVectorProperty(size=4, **common)
     if option["name"].endswith("_px"):
         common["subtype"] = "PIXEL"
     if kind == "float":
@@ -68,7 +73,7 @@ add_properties(SkerrySettings, stored=True)
 
 
 def applies(option: Option, holder: Any) -> bool:
-    return all(getattr(holder, name) in allowed for name, allowed in option["only_with"].items())
+    return all(str(getattr(holder, name)) in allowed for name, allowed in option["only_with"].items())
 
 
 def shown(holder: Any, section: str) -> list[str]:
@@ -77,18 +82,21 @@ def shown(holder: Any, section: str) -> list[str]:
 
 
 def values(holder: Any) -> dict[str, Any]:
-    """The options that an operator or the scene's settings hold, as the library takes them."""
+    """The options that an operator or the scene's settings hold, as plain values."""
     return {option["name"]: _plain(option, getattr(holder, option["name"])) for option in OPTIONS}
 
 
 def _plain(option: Option, value: Any) -> Any:
     if option["kind"] == "size":
         return tuple(value)
-    if option["kind"] == "float":
-        # Blender holds 0.1 as a float32. Going by its shortest decimal gives the library's 0.1
-        # back, and with it the same layout as `skerry.pack`.
-        return float(str(np.float32(value)))
-    return value
+    if option["kind"] == "box":
+        return tuple(map(_as_typed, value))
+    return _as_typed(value) if option["kind"] == "float" else value
+
+
+def _as_typed(value: float) -> float:
+    """Blender holds 0.1 as a float32. Its shortest decimal gives the same layout as `skerry.pack`."""
+    return float(str(np.float32(value)))
 
 
 def draw(layout: Any, holder: Any, section: str) -> None:

@@ -17,10 +17,20 @@ _INTRODUCTION = """\
 <!-- Written by scripts/write_settings.py from the library's table of options. -->
 # Settings
 
-Each setting is a control in the Skerry tab, an argument of `bpy.ops.uv.skerry_pack` and a keyword
-of `skerry.pack`. In a script, an argument that is left out takes its default.
+Each setting is a control in the Skerry tab, an argument of `bpy.ops.uv.skerry_pack`, a flag of
+`skerry pack` and a keyword of `skerry.pack`. In a script, an argument that is left out takes its default.
 """
-_SECTIONS = {"main": "Main", "advanced": "Advanced"}
+_SECTIONS = {
+    "main": "Main",
+    "stacks": "Stacks",
+    "around": "Packing around",
+    "density": "Texel density",
+    "tiles": "Tiles and groups",
+    "maps": "UV maps",
+    "engine": "Game engines",
+    "textures": "Textures",
+    "advanced": "Advanced",
+}
 
 
 def _number(value: float) -> str:
@@ -32,10 +42,12 @@ def _values(option: dict[str, Any]) -> str:
         return "<br>".join(f"`{name}` ({label}): {meaning}" for name, label, meaning in option["items"])
     if option["kind"] == "bool":
         return "`True` or `False`"
+    if option["kind"] == "text":
+        return "Text"
     span = f"{_number(option['min'])} to {_number(option['max'])}"
     if option["or_zero"]:
         span = f"0, or {span}"
-    return f"two of {span}" if option["kind"] == "size" else span
+    return {"size": f"two of {span}", "box": f"four of {span}"}.get(option["kind"], span)
 
 
 def _row(option: dict[str, Any]) -> str:
@@ -43,7 +55,10 @@ def _row(option: dict[str, Any]) -> str:
     meaning = option["description"].removesuffix(".") + "."
     for name, allowed in option["only_with"].items():
         meaning += f" Only with `{name}` {' or '.join(f'`{value}`' for value in allowed)}."
-    cells = (option["label"], f"`{option['name']}`", f"`{default}`", _values(option), meaning)
+    if not option["library"]:
+        meaning += " Not in `skerry.pack`."
+    shown = "Empty" if default == "" else f"`{default}`"
+    cells = (option["label"], f"`{option['name']}`", shown, _values(option), meaning)
     return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
 
 

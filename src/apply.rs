@@ -102,7 +102,7 @@ mod tests {
         let frame = Frame { size: DVec2::splat(100.0), margin: 4.0, border: 2.0 };
         let scene = Scene::new(&meshes, frame.size, |_| Ok(())).unwrap();
         let outcome = |second_x: f64| {
-            let at = |x| Placement { turn: DVec2::X, offset: DVec2::new(x, 50.0) };
+            let at = |x| Placement::new(DVec2::X, DVec2::new(x, 50.0));
             let layout = Layout { scale: 1.0, placements: vec![at(20.0), at(second_x)] };
             apply(&scene, &frame, &layout).map(|_| ()).map_err(|error| error.to_string())
         };

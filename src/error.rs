@@ -7,6 +7,9 @@ pub enum Error {
     /// An option has a value that it does not allow.
     #[error("{name} must be {allowed}, not {value}")]
     InvalidOption { name: &'static str, allowed: String, value: String },
+    /// Two settings ask for different things.
+    #[error("{settings} contradict each other: {reason}")]
+    Conflict { settings: &'static str, reason: String },
     /// A mesh's arrays do not agree with each other.
     #[error("\"{object}\" is not a valid mesh: {problem}")]
     InvalidMesh { object: String, problem: String },

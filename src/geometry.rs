@@ -16,6 +16,11 @@ pub fn turn_by(degrees: f64) -> DVec2 {
     QUARTER_TURNS[quarters.rem_euclid(4.0) as usize].rotate(DVec2::new(cos, sin))
 }
 
+/// `point`, with its X negated if `mirrored`.
+pub fn mirror_if(mirrored: bool, point: DVec2) -> DVec2 {
+    if mirrored { DVec2::new(-point.x, point.y) } else { point }
+}
+
 /// The angle of `turn`, from -180 to 180.
 pub fn degrees_of(turn: DVec2) -> f64 {
     libm::atan2(turn.y, turn.x).to_degrees()

@@ -37,10 +37,14 @@ mod room;
 mod shape;
 mod stacks;
 mod verify;
+mod watch;
 
 pub use error::Error;
-pub use mesh::Mesh;
-pub use options::{Device, Effort, Mode, Options, Orient, Rotation, StripMethod};
+pub use mesh::{Group, Mesh};
+pub use options::{
+    Avoid, Device, Effort, GroupBy, GroupLayout, Mode, Options, Orient, Rotation, ScaleMode, Stacks,
+    StripMethod,
+};
 pub use pack::{Packed, pack};
 pub use rect::{SpritePacker, StripPacking, pack_strip};
 pub use report::Report;

@@ -1,6 +1,6 @@
 //! A mesh as the caller gives it, and the checks that it must pass.
 
-use glam::{DVec2, Vec2};
+use glam::{DMat3, DVec2, Vec2};
 
 use crate::error::{Error, Result};
 use crate::limits;
@@ -29,6 +29,45 @@ pub struct Mesh<'a> {
     /// The material of each triangle, numbered alike in all meshes, for the warning that packed
     /// islands lie over unselected ones.
     pub materials: Option<&'a [u32]>,
+    /// Whether each corner is pinned, for `keep_pinned`.
+    pub pinned: Option<&'a [bool]>,
+    /// Whether each triangle is hidden, for [`Avoid::Visible`](crate::Avoid::Visible).
+    pub hidden: Option<&'a [bool]>,
+    /// For each triangle, the texel density of its island over that of the others, from 0.01 to 100.
+    pub weights: Option<&'a [f32]>,
+    /// Whether each triangle keeps its island from being turned or mirrored.
+    pub locked: Option<&'a [bool]>,
+    /// Whether each triangle has a UDIM material, whose tiles are different textures.
+    pub tiled: Option<&'a [bool]>,
+    /// The rows of the matrix that takes `positions` to world metres.
+    pub to_metres: [[f64; 3]; 3],
+    /// The group of each triangle, as an index of `group_table`, for `group_by`.
+    pub groups: Option<&'a [u32]>,
+    /// Groups of the same name are one, across meshes too.
+    pub group_table: &'a [Group],
+    /// The image that each triangle is painted in, as an index of `source_sizes` that is alike in all
+    /// meshes. An island's shape is then its UVs times that size.
+    pub(crate) sources: Option<&'a [u32]>,
+    pub(crate) source_sizes: &'a [[u32; 2]],
+}
+
+/// Islands that are packed together.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Group {
+    /// Groups take their tiles in order of name.
+    pub name: String,
+    /// The UDIM numbers of the tiles that it is to fill. If there are none, it takes the next free ones.
+    pub tiles: Vec<u32>,
+    /// Its size as a texture set. A side that the options give comes first, and 0 gives none.
+    pub texture_size: [u32; 2],
+}
+
+impl Group {
+    /// A group with no tiles or size of its own.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), tiles: Vec::new(), texture_size: [0; 2] }
+    }
 }
 
 impl<'a> Mesh<'a> {
@@ -43,6 +82,16 @@ impl<'a> Mesh<'a> {
             faces: None,
             selected: None,
             materials: None,
+            pinned: None,
+            hidden: None,
+            weights: None,
+            locked: None,
+            tiled: None,
+            to_metres: DMat3::IDENTITY.to_cols_array_2d(),
+            groups: None,
+            group_table: &[],
+            sources: None,
+            source_sizes: &[],
         }
     }
 
@@ -73,6 +122,7 @@ impl<'a> Mesh<'a> {
     pub(crate) fn check(&self) -> Result<()> {
         self.check_lengths()?;
         self.check_indices()?;
+        self.check_marks()?;
         let is_finite = |uv: &[f32; 2]| uv[0].is_finite() & uv[1].is_finite();
         if self.uv.iter().fold(true, |all, uv| all & is_finite(uv)) {
             return Ok(());
@@ -92,6 +142,13 @@ impl<'a> Mesh<'a> {
             ("faces", self.faces.map(<[_]>::len), triangles),
             ("selected", self.selected.map(<[_]>::len), triangles),
             ("materials", self.materials.map(<[_]>::len), triangles),
+            ("pinned", self.pinned.map(<[_]>::len), corners),
+            ("hidden", self.hidden.map(<[_]>::len), triangles),
+            ("weights", self.weights.map(<[_]>::len), triangles),
+            ("locked", self.locked.map(<[_]>::len), triangles),
+            ("tiled", self.tiled.map(<[_]>::len), triangles),
+            ("groups", self.groups.map(<[_]>::len), triangles),
+            ("sources", self.sources.map(<[_]>::len), triangles),
         ] {
             if let Some(length) = length.filter(|&length| length != expected) {
                 return Err(self.invalid(format!("{array} has {length} entries for {expected} {each}")));
@@ -110,6 +167,39 @@ impl<'a> Mesh<'a> {
             Some(at) => Err(self.invalid(format!("corner {at} uses a vertex outside the first {vertices}"))),
             None => Ok(()),
         }
+    }
+
+    fn check_marks(&self) -> Result<()> {
+        let weights = self.weights.unwrap_or_default();
+        if let Some(at) = weights.iter().position(|weight| !limits::WEIGHTS.contains(weight)) {
+            let (face, (least, most)) = (self.face(at as u32), limits::WEIGHTS.into_inner());
+            return Err(
+                self.invalid(format!("face {face} has weight {}, not {least} to {most}", weights[at]))
+            );
+        }
+        for (what, indices, count) in [
+            ("group", self.groups, self.group_table.len()),
+            ("source", self.sources, self.source_sizes.len()),
+        ] {
+            if let Some(at) = first_beyond(indices.unwrap_or_default(), count) {
+                return Err(self.invalid(format!("triangle {at} uses a {what} outside the first {count}")));
+            }
+        }
+        if self.source_sizes.as_flattened().contains(&0) {
+            return Err(self.invalid("an image that it is painted in has no pixels".into()));
+        }
+        for Group { name, tiles, texture_size } in self.group_table {
+            let (first, last, side) = (limits::FIRST_TILE, limits::LAST_TILE, limits::TEXTURE_PX);
+            if let Some(tile) = tiles.iter().find(|tile| !(first..=last).contains(tile)) {
+                return Err(self.invalid(format!("group \"{name}\" has tile {tile}, not {first} to {last}")));
+            }
+            if texture_size.iter().any(|&px| px > side) {
+                return Err(
+                    self.invalid(format!("the texture of group \"{name}\" is over {side} px on a side"))
+                );
+            }
+        }
+        Ok(())
     }
 
     fn invalid(&self, problem: String) -> Error {

@@ -1,10 +1,11 @@
 //! The question that every mode answers, and its answer. All lengths are in texture pixels.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use glam::DVec2;
 
-use crate::geometry::{Bounds, convex_hull};
+use crate::geometry::{Bounds, convex_hull, mirror_if};
 
 /// Closed rings whose non-zero winding fills a shape. The inside is left of each edge.
 ///
@@ -17,7 +18,6 @@ pub struct Outline {
 }
 
 impl Outline {
-    #[cfg(test)]
     pub fn from_rings<R: IntoIterator<Item = DVec2>>(rings: impl IntoIterator<Item = R>) -> Self {
         let mut outline = Self::default();
         for ring in rings {
@@ -45,11 +45,22 @@ pub struct Piece {
     pub hull: Vec<DVec2>,
     /// What the outline fills, with folded parts counted once.
     pub area: f64,
+    /// It may be neither turned nor mirrored.
+    pub locked: bool,
 }
 
 impl Piece {
     pub fn new(outline: Outline, area: f64) -> Self {
-        Self { hull: convex_hull(&outline.points), outline, area }
+        Self { hull: convex_hull(&outline.points), outline, area, locked: false }
+    }
+
+    /// Those of `turns` that this piece may take.
+    pub fn allowed(&self, turns: Turns) -> Turns {
+        if self.locked { Turns::Step(360.0) } else { turns }
+    }
+
+    pub fn placed_bounds(&self, placement: &Placement, scale: f64) -> Bounds {
+        Bounds::of(self.hull.iter().map(|&point| placement.apply(scale, point)))
     }
 
     pub fn bounds(&self, turn: DVec2) -> Bounds {
@@ -101,16 +112,21 @@ impl Turns {
     }
 }
 
-/// Where a piece goes: it is scaled, turned about its origin, then moved by `offset`.
+/// Where a piece goes: it is mirrored in X if `mirrored`, scaled, turned about its origin, then moved.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Placement {
     pub turn: DVec2,
     pub offset: DVec2,
+    pub mirrored: bool,
 }
 
 impl Placement {
+    pub fn new(turn: DVec2, offset: DVec2) -> Self {
+        Self { turn, offset, mirrored: false }
+    }
+
     pub fn apply(&self, scale: f64, point: DVec2) -> DVec2 {
-        self.offset + self.turn.rotate(point) * scale
+        self.offset + self.turn.rotate(mirror_if(self.mirrored, point)) * scale
     }
 }
 
@@ -123,13 +139,15 @@ pub struct Layout {
 
 /// Tells a search when to settle for the best layout so far.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Stop {
+pub struct Stop<'a> {
     pub deadline: Option<Instant>,
+    pub asked: Option<&'a AtomicBool>,
 }
 
-impl Stop {
+impl Stop<'_> {
     pub fn is_due(&self) -> bool {
-        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        self.asked.is_some_and(|asked| asked.load(Ordering::Relaxed))
+            || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 }
 
@@ -139,5 +157,5 @@ pub struct Problem<'a> {
     pub pieces: &'a [Piece],
     pub frame: Frame,
     pub turns: Turns,
-    pub stop: Stop,
+    pub stop: Stop<'a>,
 }

@@ -26,7 +26,7 @@ impl<'a> Oriented<'a> {
         let (pieces, moves) = (given.par_iter())
             .map(|piece| {
                 let turn = turn_for(piece, orient);
-                let motion = Placement { turn, offset: -piece.bounds(turn).centre() };
+                let motion = Placement::new(turn, -piece.bounds(turn).centre());
                 let mut outline = piece.outline.clone();
                 outline.points.iter_mut().for_each(|point| *point = motion.apply(1.0, *point));
                 (Piece::new(outline, piece.area), motion)
@@ -45,6 +45,7 @@ impl<'a> Oriented<'a> {
             *placement = Placement {
                 turn: placement.turn.rotate(first.turn),
                 offset: placement.apply(layout.scale, first.offset),
+                mirrored: false,
             };
         }
         layout

@@ -14,6 +14,7 @@ use crate::orient::Oriented;
 use crate::pieces::{Scene, Source};
 use crate::report::{Report, overlaps};
 use crate::verify::shapes::Shapes;
+use crate::watch::Watch;
 use crate::{boxes, room, shape, verify};
 
 /// A box method that covers less than this share of what plain rows do is the wrong one for the job.
@@ -46,6 +47,22 @@ impl Packed {
 /// # Errors
 /// An [`Error`] says which option or mesh is at fault, or which limit the job is beyond.
 pub fn pack(meshes: &[Mesh], options: &Options) -> Result<Packed> {
+    run(meshes, options, None)
+}
+
+pub fn pack_watched(meshes: &[Mesh], options: &Options, watch: Watch) -> Result<Packed> {
+    let quick = Options { mode: Mode::Strip, ..options.clone() };
+    let first = run(meshes, &quick, None)?;
+    let edges = |(mesh, uv): (&Mesh, &Vec<[f32; 2]>)| {
+        mesh.triangles.iter().map(|t| [uv[t[0] as usize], uv[t[1] as usize]]).collect::<Vec<_>>()
+    };
+    let outlines = meshes.iter().zip(&first.uv).flat_map(edges).collect();
+    watch.watcher.better(first, outlines);
+    watch.watcher.stage(0.0, if watch.endless { 0.0 } else { 1.0 });
+    run(meshes, options, Some(watch))
+}
+
+fn run(meshes: &[Mesh], options: &Options, watch: Option<Watch>) -> Result<Packed> {
     let started = Instant::now();
     options.check()?;
     let asked = room::asked_frame(options);
@@ -55,8 +72,12 @@ pub fn pack(meshes: &[Mesh], options: &Options) -> Result<Packed> {
     let deadline = (options.time_limit > 0.0).then(|| started + Duration::from_secs_f64(options.time_limit));
     let frame = room::search_frame(&asked);
     let oriented = Oriented::new(&scene.pieces, options.orient);
-    let problem =
-        Problem { pieces: oriented.pieces(), frame, turns: options.turns(), stop: Stop { deadline } };
+    let problem = Problem {
+        pieces: oriented.pieces(),
+        frame,
+        turns: options.turns(),
+        stop: Stop { deadline, asked: watch.map(|watch| watch.stopped) },
+    };
     let found = search(&problem, options, &asked)?;
     let layout = oriented.for_given_pieces(found.layout);
     log::debug!("Finished the search after {:.1?}", started.elapsed());
@@ -142,7 +163,7 @@ fn keep_input(scene: &Scene, asked: &Frame, input: &Shapes) -> (Applied, Report)
         // The input has passed, so a fault here can only be islands that touch at a margin of 0.
         least_gap_px: verify::check(input, asked).unwrap_or(Some(0.0)),
     };
-    let in_place = |source: &Source| Placement { turn: DVec2::X, offset: source.centre_uv * asked.size };
+    let in_place = |source: &Source| Placement::new(DVec2::X, source.centre_uv * asked.size);
     let layout = Layout { scale: 1.0, placements: scene.sources.iter().map(in_place).collect() };
     let mut report = Report::of(scene, asked, &layout, applied.least_gap_px);
     report.note_kept_input();

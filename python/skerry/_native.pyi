@@ -14,14 +14,15 @@ class Option(TypedDict):
     name: str
     label: str
     description: str
-    kind: Literal["int", "float", "bool", "enum", "size"]
+    kind: Literal["int", "float", "bool", "enum", "size", "box", "text"]
     default: Any
     min: NotRequired[float]
     max: NotRequired[float]
     or_zero: NotRequired[bool]  # whether 0 is allowed as well
     items: NotRequired[list[list[str]]]  # identifier, label, description
-    section: Literal["main", "advanced"]
-    only_with: dict[str, list[str]]
+    section: str
+    library: bool  # False if only the add-on reads it
+    only_with: dict[str, list[str]]  # a bool option that is on counts as "True"
 
 @type_check_only
 class Limits(TypedDict):

@@ -7,6 +7,10 @@ StripMethod = Literal[
     "NFDH", "FFDH", "SLEATOR", "SPLIT", "SAS", "AD_SAS", "SKYLINE", "BEST",
     "nfdh", "ffdh", "sleator", "split", "sas", "ad_sas", "skyline", "best",
 ]  # fmt: skip
+GroupBy = Literal[
+    "AUTO", "NONE", "OBJECT", "MATERIAL", "COLLECTION", "TILE", "ATTRIBUTE",
+    "auto", "none", "object", "material", "collection", "tile", "attribute",
+]  # fmt: skip
 
 
 class Options(TypedDict, total=False):
@@ -18,6 +22,25 @@ class Options(TypedDict, total=False):
     rotation: Literal["NONE", "HALF", "QUARTER", "ANY", "none", "half", "quarter", "any"]
     rotation_step: float
     effort: Literal["FAST", "BALANCED", "BEST", "fast", "balanced", "best"]
+    stacks: Literal["SEPARATE", "KEEP", "OVERLAPPING", "SIMILAR", "separate", "keep", "overlapping", "similar"]
+    similar_tolerance: float
+    stack_offset: int
+    keep_pinned: bool
+    avoid: Literal["NONE", "VISIBLE", "ALL", "none", "visible", "all"]
+    scale_mode: Literal["FIT", "KEEP", "DENSITY", "fit", "keep", "density"]
+    texel_density: float
+    average_scale: bool
+    tiles: int
+    first_tile: int
+    tiles_per_row: int
+    group_by: GroupBy
+    group_layout: Literal["TILES", "TEXTURE_SETS", "REGIONS", "tiles", "texture_sets", "regions"]
+    shared_scale: bool
+    target_box: Sequence[float]
+    mip_levels: int
+    block_align: bool
+    snap_to_pixels: bool
+    allow_flip: bool
     strip_method: StripMethod
     time_limit: float
     seed: int

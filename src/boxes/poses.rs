@@ -36,7 +36,7 @@ impl Pose {
 
     /// Puts the piece's slot at `corner` of the room.
     pub fn place(&self, frame: &Frame, scale: f64, corner: DVec2) -> Placement {
-        Placement { turn: self.turn, offset: corner + frame.border - self.min * scale }
+        Placement::new(self.turn, corner + frame.border - self.min * scale)
     }
 }
 

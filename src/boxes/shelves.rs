@@ -205,7 +205,7 @@ impl<'a> Shelving<'a> {
                 DVec2::new(0.0, floor)
             })
             .collect();
-        let mut placements = vec![Placement { turn: DVec2::X, offset: DVec2::ZERO }; self.sizes.len()];
+        let mut placements = vec![Placement::new(DVec2::X, DVec2::ZERO); self.sizes.len()];
         for ((&index, size), &row) in self.order.iter().zip(&self.sizes).zip(&rows.of_box) {
             let cursor = &mut cursors[row as usize];
             let corner = if self.transposed { cursor.yx() } else { *cursor };

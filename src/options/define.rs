@@ -40,7 +40,7 @@ impl Bounded for u32 {
     }
 }
 
-impl Bounded for [u32; 2] {
+impl<T: Bounded, const N: usize> Bounded for [T; N] {
     fn check(self, name: &'static str, range: Range) -> Result<()> {
         self.into_iter().try_for_each(|side| side.check(name, range))
     }
@@ -67,29 +67,30 @@ macro_rules! choices {
     )+};
 }
 
-/// Defines `Options`. Each row has its tooltip, then
+/// Defines a struct of options. After its name, each row has its tooltip, then
 /// `name: Type = default, "Label", "section" [, range] [; only with option = "A" | "B"]`, in braces.
 macro_rules! options {
-    ($({
+    ($(#[$about:meta])* $table:ident $({
         $(#[doc = $doc:literal])+
         $name:ident: $type:ty = $default:expr, $label:literal, $section:literal $(, $range:expr)?
         $(; only with $other:ident = $($identifier:literal)|+)*
     })+) => {
-        /// The settings of a pack. Start from [`Options::default`], and change the fields you need.
+        $(#[$about])*
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
-        pub struct Options {
+        pub struct $table {
             $($(#[doc = $doc])+ pub $name: $type,)+
         }
 
-        impl Default for Options {
+        impl Default for $table {
             fn default() -> Self {
                 Self { $($name: $default,)+ }
             }
         }
 
-        impl Options {
-            pub(crate) fn check(&self) -> $crate::error::Result<()> {
+        impl $table {
+            #[allow(dead_code, reason = "a table may have no numbers")]
+            pub(super) fn check_ranges(&self) -> $crate::error::Result<()> {
                 $($($crate::options::define::Bounded::check(self.$name, stringify!($name), $range)?;)?)+
                 Ok(())
             }

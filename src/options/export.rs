@@ -9,7 +9,7 @@ pub struct Row<'a> {
     pub description: &'static str,
     pub section: &'static str,
     pub range: Option<Range>,
-    /// The option applies only while each named option has one of the identifiers.
+    /// The option applies only while each named option has one of the identifiers, or is "True".
     pub only_with: &'static [(&'static str, &'static [&'static str])],
     pub field: Field<'a>,
 }
@@ -19,6 +19,8 @@ pub enum Field<'a> {
     Float(&'a mut f64),
     Bool(&'a mut bool),
     Size(&'a mut [u32; 2]),
+    Box(&'a mut [f64; 4]),
+    Text(&'a mut String),
     Enum(&'a mut dyn AnyChoice),
 }
 
@@ -68,4 +70,4 @@ macro_rules! plain_fields {
     )+};
 }
 
-plain_fields!(Int(u32), Float(f64), Bool(bool), Size([u32; 2]));
+plain_fields!(Int(u32), Float(f64), Bool(bool), Size([u32; 2]), Box([f64; 4]), Text(String));

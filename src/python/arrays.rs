@@ -8,10 +8,28 @@ use pyo3::types::{PyByteArray, PyDict, PyString};
 
 use crate::error::Error;
 use crate::limits;
-use crate::mesh::Mesh;
+use crate::mesh::{Group, Mesh};
 
-const KEYS: [&str; 8] =
-    ["name", "uv", "triangles", "vertices", "positions", "faces", "selected", "materials"];
+const KEYS: [&str; 18] = [
+    "name",
+    "uv",
+    "triangles",
+    "vertices",
+    "positions",
+    "faces",
+    "selected",
+    "materials",
+    "pinned",
+    "hidden",
+    "weights",
+    "locked",
+    "tiled",
+    "to_metres",
+    "groups",
+    "group_table",
+    "sources",
+    "source_sizes",
+];
 
 /// The arrays of a [`Mesh`], flat.
 pub struct OwnedMesh {
@@ -23,6 +41,16 @@ pub struct OwnedMesh {
     faces: Option<Vec<u32>>,
     selected: Option<Vec<bool>>,
     materials: Option<Vec<u32>>,
+    pinned: Option<Vec<bool>>,
+    hidden: Option<Vec<bool>>,
+    weights: Option<Vec<f32>>,
+    locked: Option<Vec<bool>>,
+    tiled: Option<Vec<bool>>,
+    to_metres: [[f64; 3]; 3],
+    groups: Option<Vec<u32>>,
+    group_table: Vec<Group>,
+    sources: Option<Vec<u32>>,
+    source_sizes: Vec<u32>,
 }
 
 impl OwnedMesh {
@@ -45,12 +73,38 @@ impl OwnedMesh {
             faces: self.faces.as_deref(),
             selected: self.selected.as_deref(),
             materials: self.materials.as_deref(),
+            pinned: self.pinned.as_deref(),
+            hidden: self.hidden.as_deref(),
+            weights: self.weights.as_deref(),
+            locked: self.locked.as_deref(),
+            tiled: self.tiled.as_deref(),
+            groups: self.groups.as_deref(),
+            sources: self.sources.as_deref(),
+            to_metres: self.to_metres,
+            group_table: &self.group_table,
+            source_sizes: self.source_sizes.as_chunks().0,
         }
     }
 }
 
 pub fn to_bytes<'py, T: Pod>(py: Python<'py>, values: &[T]) -> Bound<'py, PyByteArray> {
     PyByteArray::new(py, bytemuck::cast_slice(values))
+}
+
+/// `None` counts as no entry.
+fn entry<'py>(dict: &Bound<'py, PyDict>, key: &str) -> PyResult<Option<Bound<'py, PyAny>>> {
+    Ok(dict.get_item(key)?.filter(|value| !value.is_none()))
+}
+
+fn read_group(dict: &Bound<PyDict>) -> PyResult<Group> {
+    let mut group = Group::new(dict.as_any().get_item("name")?.cast::<PyString>()?.to_string_lossy());
+    if let Some(tiles) = entry(dict, "tiles")? {
+        group.tiles = tiles.extract()?;
+    }
+    if let Some(size) = entry(dict, "texture_size")? {
+        group.texture_size = size.extract()?;
+    }
+    Ok(group)
 }
 
 struct Reader<'a, 'py> {
@@ -81,6 +135,22 @@ impl<'a, 'py> Reader<'a, 'py> {
             faces: self.indices("faces", 1)?,
             selected: self.flags("selected")?,
             materials: self.indices("materials", 1)?,
+            pinned: self.flags("pinned")?,
+            hidden: self.flags("hidden")?,
+            weights: self.floats("weights", 1)?,
+            locked: self.flags("locked")?,
+            tiled: self.flags("tiled")?,
+            to_metres: match entry(self.dict, "to_metres")? {
+                Some(numbers) => bytemuck::cast(numbers.extract::<[f64; 9]>()?),
+                None => Mesh::new(&[], &[]).to_metres,
+            },
+            groups: self.indices("groups", 1)?,
+            group_table: match entry(self.dict, "group_table")? {
+                Some(table) => table.extract::<Vec<_>>()?.iter().map(read_group).collect::<PyResult<_>>()?,
+                None => Vec::new(),
+            },
+            sources: self.indices("sources", 1)?,
+            source_sizes: self.indices("source_sizes", 2)?.unwrap_or_default(),
             name: self.name,
         })
     }
@@ -92,7 +162,7 @@ impl<'a, 'py> Reader<'a, 'py> {
 
     /// The buffer under `key`, which is flat or has rows of `width`.
     fn buffer(&self, key: &str, width: usize) -> PyResult<Option<PyUntypedBuffer>> {
-        let Some(value) = self.dict.get_item(key)?.filter(|value| !value.is_none()) else { return Ok(None) };
+        let Some(value) = entry(self.dict, key)? else { return Ok(None) };
         let buffer = PyUntypedBuffer::get(&value).map_err(|_| self.wrong_type(key, "numbers"))?;
         match *buffer.shape() {
             [count] if count % width == 0 => Ok(Some(buffer)),

@@ -11,7 +11,7 @@ use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyList};
 
 use crate::guard::run_guarded;
-use crate::{Error, Mesh, Options, Packed};
+use crate::{Error, Mesh, Packed};
 use arrays::{OwnedMesh, to_bytes};
 
 pyo3::create_exception!(skerry, PackError, PyValueError, "Why nothing was packed, in words fit to show.");
@@ -41,7 +41,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
 
 #[pyfunction]
 fn options(py: Python<'_>) -> PyResult<Vec<Bound<'_, PyDict>>> {
-    Options::default().rows().into_iter().map(|row| settings::describe(py, row)).collect()
+    settings::table(py)
 }
 
 #[pyfunction]

@@ -9,6 +9,7 @@ use crate::error::Error;
 use crate::options::Options;
 use crate::options::define::{Bounded, between};
 use crate::options::export::{AnyChoice, Field, Row};
+use crate::options::host::HostOptions;
 
 pub fn read(given: &Bound<PyDict>) -> PyResult<Options> {
     let mut options = Options::default();
@@ -42,6 +43,13 @@ fn set(row: &mut Row, value: &Bound<PyAny>) -> PyResult<()> {
             let [width, height]: [Bound<PyAny>; 2] = value.extract().map_err(|_| wrong_type(wanted))?;
             **field = [whole(&width, wanted)?, whole(&height, wanted)?];
         }
+        Field::Box(field) => {
+            let sides: [Bound<PyAny>; 4] = value.extract().map_err(|_| wrong_type("four numbers"))?;
+            for (field, side) in field.iter_mut().zip(&sides) {
+                *field = number(side).ok_or_else(|| wrong_type("four numbers"))?;
+            }
+        }
+        Field::Text(field) => **field = value.extract().map_err(|_| wrong_type("text"))?,
         Field::Enum(field) => choose(name, *field, value)?,
     }
     Ok(())
@@ -57,7 +65,14 @@ pub fn choose(name: &'static str, field: &mut dyn AnyChoice, value: &Bound<PyAny
     Ok(())
 }
 
-pub fn describe<'py>(py: Python<'py>, row: Row) -> PyResult<Bound<'py, PyDict>> {
+/// The library's options, then those that only the add-on reads.
+pub fn table(py: Python<'_>) -> PyResult<Vec<Bound<'_, PyDict>>> {
+    let (mut library, mut host) = (Options::default(), HostOptions::default());
+    let library = library.rows().into_iter().map(|row| describe(py, row, true));
+    library.chain(host.rows().into_iter().map(|row| describe(py, row, false))).collect()
+}
+
+fn describe<'py>(py: Python<'py>, row: Row, is_librarys: bool) -> PyResult<Bound<'py, PyDict>> {
     let texts = [
         ("name", row.name),
         ("label", row.label),
@@ -65,12 +80,13 @@ pub fn describe<'py>(py: Python<'py>, row: Row) -> PyResult<Bound<'py, PyDict>> 
         ("section", row.section),
     ];
     let dict = texts.into_py_dict(py)?;
+    dict.set_item("library", is_librarys)?;
     dict.set_item("only_with", row.only_with.iter().copied().into_py_dict(py)?)?;
     if let Some(range) = row.range {
         dict.set_item("or_zero", range.or_zero)?;
         for (key, bound) in [("min", range.min), ("max", range.max)] {
             match row.field {
-                Field::Float(_) => dict.set_item(key, bound)?,
+                Field::Float(_) | Field::Box(_) => dict.set_item(key, bound)?,
                 _ => dict.set_item(key, bound as u32)?,
             }
         }
@@ -80,6 +96,8 @@ pub fn describe<'py>(py: Python<'py>, row: Row) -> PyResult<Bound<'py, PyDict>> 
         Field::Float(value) => ("float", value.into_bound_py_any(py)?),
         Field::Bool(value) => ("bool", value.into_bound_py_any(py)?),
         Field::Size(&mut [width, height]) => ("size", (width, height).into_bound_py_any(py)?),
+        Field::Box(&mut [u0, v0, u1, v1]) => ("box", (u0, v0, u1, v1).into_bound_py_any(py)?),
+        Field::Text(value) => ("text", value.as_str().into_bound_py_any(py)?),
         Field::Enum(value) => {
             dict.set_item("items", value.items())?;
             ("enum", value.identifier().into_bound_py_any(py)?)

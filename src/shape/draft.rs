@@ -138,7 +138,7 @@ impl<'a> Draft<'a> {
         let mut placements: Vec<Placement> = (spots.iter())
             .map(|spot| {
                 let pose = &self.sheet.poses[spot.pose as usize];
-                Placement { turn: pose.turn, offset: spot.at.as_dvec2() + pose.footprint.origin.as_dvec2() }
+                Placement::new(pose.turn, spot.at.as_dvec2() + pose.footprint.origin.as_dvec2())
             })
             .collect();
         let bounds = Bounds::of(self.items.iter().zip(&placements).flat_map(|(item, placement)| {

@@ -30,14 +30,14 @@ struct State {
     gpu: Option<String>,
 }
 
-pub struct Engine {
+pub struct Engine<'a> {
     /// Held while the GPU works. Nothing may use rayon under it, or a stolen job could wait for it too.
     state: Mutex<State>,
-    stop: Stop,
+    stop: Stop<'a>,
 }
 
-impl Engine {
-    pub fn new(device: Device, stop: Stop) -> Result<Self> {
+impl<'a> Engine<'a> {
+    pub fn new(device: Device, stop: Stop<'a>) -> Result<Self> {
         let (choice, session) = match device {
             Device::Cpu => (Choice::Cpu, None),
             Device::Cuda => (Choice::Gpu, Some(Session::open()?)),

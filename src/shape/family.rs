@@ -90,7 +90,7 @@ impl<'a> Family<'a> {
                 let scale = (frame.inner() / bounds.size()).min_element() * (1.0 - 1e-9);
                 if scale < least {
                     least = scale;
-                    cap = Some((index, scale, Placement { turn, offset: frame.border - bounds.min * scale }));
+                    cap = Some((index, scale, Placement::new(turn, frame.border - bounds.min * scale)));
                 }
             }
         }

@@ -199,7 +199,7 @@ pub fn fill(
                 layout.placements[piece] = spot.map(|spot| {
                     let pose = &sheet.poses[spot.pose as usize];
                     let cells = (region.corner + spot.at).as_dvec2() + pose.footprint.origin.as_dvec2();
-                    Placement { turn: pose.turn, offset: cells * cell_px + grid.corner_px }
+                    Placement::new(pose.turn, cells * cell_px + grid.corner_px)
                 });
             }
         }

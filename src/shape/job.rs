@@ -16,7 +16,7 @@ const UNIT_WEIGHT: f64 = 1024.0;
 pub struct Job<'a> {
     pub problem: &'a Problem<'a>,
     pub options: &'a Options,
-    pub engine: Engine,
+    pub engine: &'a Engine<'a>,
 }
 
 /// A control's value, or `usual` where the effort is left to choose.

@@ -45,7 +45,8 @@ pub struct Found {
 /// Each effort first repeats the efforts below it, and free angles first repeat quarter turns. So
 /// neither can ever cover less.
 pub fn pack(problem: &Problem, options: &Options, start: Layout) -> Result<Found> {
-    let job = Job { problem, options, engine: Engine::new(options.device, problem.stop)? };
+    let engine = Engine::new(options.device, problem.stop)?;
+    let job = Job { problem, options, engine: &engine };
     let items = stock::items(problem);
     let mut searches = vec![Search::new(Family { job: &job, fanned: false }, &items)];
     if !matches!(problem.turns, Turns::Step(step) if step % 90.0 == 0.0) {

@@ -18,7 +18,7 @@ from shapes import blobs, fan, native, rectangle, spread
 from skerry import PackError, _native, _types
 
 UV, TRIANGLES = spread(*(rectangle(width, 2) for width in (1, 2, 3)))
-OPTIONS = _native.options()
+OPTIONS = [option for option in _native.options() if option["library"]]
 
 
 def pack(uv=UV, triangles=TRIANGLES, **options):
@@ -78,7 +78,8 @@ def test_the_typed_keywords_are_the_table_of_options():
         if option["kind"] == "enum":
             identifiers = [item[0] for item in option["items"]]
             return typing.Literal[(*identifiers, *map(str.lower, identifiers))]
-        return {"int": int, "float": float, "bool": bool, "size": _types.Sequence[int]}[option["kind"]]
+        lists = {"size": _types.Sequence[int], "box": _types.Sequence[float]}
+        return {"int": int, "float": float, "bool": bool, **lists}[option["kind"]]
 
     assert typing.get_type_hints(_types.Options) == {option["name"]: hint(option) for option in OPTIONS}
 
@@ -86,7 +87,6 @@ def test_the_typed_keywords_are_the_table_of_options():
 def test_the_table_agrees_with_itself():
     identifiers = {option["name"]: {item[0] for item in option.get("items", [])} for option in OPTIONS}
     for option in OPTIONS:
-        assert option["section"] in ("main", "advanced")
         assert all(set(values) <= identifiers[name] for name, values in option["only_with"].items())
     defaults = {option["name"]: option["default"] for option in OPTIONS}
     assert skerry.pack(*rectangle(2), **defaults).uv.tobytes() == skerry.pack(*rectangle(2)).uv.tobytes()

@@ -19,7 +19,7 @@ fn rectangle(width: f64, height: f64) -> Piece {
 }
 
 fn at(x: f64, y: f64, degrees: f64) -> Placement {
-    Placement { turn: turn_by(degrees), offset: DVec2::new(x, y) }
+    Placement::new(turn_by(degrees), DVec2::new(x, y))
 }
 
 fn squeezed(pieces: &[Piece], frame: &Frame, placements: Vec<Placement>, may_turn: bool) -> Partial {

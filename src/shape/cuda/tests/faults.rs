@@ -11,7 +11,7 @@ use crate::shape::engine::Engine;
 use crate::shape::grid::overlap::Strips;
 
 /// As `Device::Auto`, but it always finds the GPU quicker.
-fn eager() -> Engine {
+fn eager() -> Engine<'static> {
     let mut pace = Pace::new(1);
     pace.eager = true;
     Engine::paced(pace)

@@ -19,7 +19,7 @@ use crate::random::Random;
 use crate::shape::engine::Engine;
 use crate::shape::grid::tests::samples;
 
-fn engine(device: Device) -> Engine {
+fn engine(device: Device) -> Engine<'static> {
     Engine::new(device, Stop::default()).unwrap()
 }
 

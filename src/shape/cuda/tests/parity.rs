@@ -144,7 +144,7 @@ fn emulated_short_launches_change_nothing() {
     check_repair(&engine(Device::Cuda), 2, 12, 30.0, 80);
     assert!(turn.set("launches", 0) > 30);
 
-    let stopped = Engine::new(Device::Cuda, Stop { deadline: Some(Instant::now()) }).unwrap();
+    let stopped = Engine::new(Device::Cuda, Stop { deadline: Some(Instant::now()), asked: None }).unwrap();
     let (index, outcome) = stopped.best_attempt(&sheet, &attempts).unwrap();
     assert_eq!(turn.set("launches", 0), 10 + 1, "only the attempts already begun should finish");
     assert_eq!(outcome, engine(Device::Cpu).attempt_all(&sheet, &attempts).unwrap()[index]);

@@ -1,95 +1,12 @@
 //! The one table of options, in the panel's order. A doc comment here is also the tooltip.
 
-pub mod define;
-#[cfg(feature = "python")]
-pub mod export;
-
+use super::choices::*;
+use super::define::{between, options, zero_or};
 use crate::limits;
-use crate::model::Turns;
-use define::{between, choices, options, zero_or};
-
-/// What a texture side of 0 stands for.
-const DEFAULT_TEXTURE_PX: u32 = 2048;
-
-choices! {
-    /// What is packed: the islands' shapes, or their upright boxes.
-    Mode {
-        /// Fit the islands' true shapes together, which fills the texture best
-        Shape = "SHAPE", "Shape";
-        /// Lay the islands' boxes in rows, at once, for trim sheets and lightmap quads
-        Strip = "STRIP", "Strip";
-        /// Part the texture with straight cuts, one box at a time, for sprites and decals
-        Sprite = "SPRITE", "Sprite";
-    }
-
-    /// How boxes are arranged in a strip.
-    StripMethod {
-        /// Next fit, decreasing height: plain rows, tallest first
-        Nfdh = "NFDH", "Next Fit";
-        /// First fit, decreasing height: plain rows, with their ends filled by later boxes
-        Ffdh = "FFDH", "First Fit";
-        /// A stack of the widest boxes, then rows in each half of the strip
-        Sleator = "SLEATOR", "Sleator";
-        /// Widest first, in ever narrower columns
-        Split = "SPLIT", "Split";
-        /// Size alternating stack: rows of tall boxes beside one stack of wide ones. It suits only
-        /// boxes that are nearly as wide as the strip
-        Sas = "SAS", "Alternating Stack";
-        /// Size alternating stack, with as many stacks in a row as fit
-        AdSas = "AD_SAS", "Advanced Alternating Stack";
-        /// The lowest gap takes the box that fits it best. Tighter than rows, and less regular
-        Skyline = "SKYLINE", "Skyline";
-        /// The best of all the others, improved by a short search
-        Best = "BEST", "Best";
-    }
-
-    /// How islands are straightened before they are packed.
-    Orient {
-        /// Start from the angles that the islands have
-        None = "NONE", "None";
-        /// Turn each island to its smallest box, by the least angle
-        Auto = "AUTO", "Auto";
-        /// Turn each island to its smallest box, and keep the long side along U
-        Horizontal = "HORIZONTAL", "Horizontal";
-        /// Turn each island to its smallest box, and keep the long side along V
-        Vertical = "VERTICAL", "Vertical";
-    }
-
-    /// How islands may turn.
-    Rotation {
-        /// Keep every island's direction, for grain, text or flow maps
-        None = "NONE", "None";
-        /// Allow half turns, which keep the grain running along the same axis
-        Half = "HALF", "180°";
-        /// Allow quarter turns, which keep straight edges on the pixel grid
-        Quarter = "QUARTER", "90°";
-        /// Allow any angle, which packs organic shapes and scans tightest
-        Any = "ANY", "Any";
-    }
-
-    /// A budget of work, not of seconds, so a result does not depend on the machine.
-    #[derive(PartialOrd, Ord)]
-    Effort {
-        /// A short search, for use while you unwrap
-        Fast = "FAST", "Fast";
-        /// A longer search that suits most assets
-        Balanced = "BALANCED", "Balanced";
-        /// The longest search, for a final layout
-        Best = "BEST", "Best";
-    }
-
-    /// Where the search runs. The layout is the same on each.
-    Device {
-        /// Use an NVIDIA GPU when there is one and it would be quicker, and the CPU otherwise
-        Auto = "AUTO", "Auto";
-        /// Use the CPU, and leave the GPU to other work
-        Cpu = "CPU", "CPU";
-        /// Use an NVIDIA GPU, and fail if there is none
-        Cuda = "CUDA", "CUDA";
-    }
-}
 
 options! {
+    /// The settings of a pack. Start from [`Options::default`], and change the fields you need.
+    Options
     {
         /// What is packed. Shape fills the texture best. Strip and Sprite give each island a box of its own
         mode: Mode = Mode::Shape, "Mode", "main"
@@ -126,6 +43,98 @@ options! {
     {
         /// How much work the search does. Raise it for a fuller texture, and lower it for a quicker answer
         effort: Effort = Effort::Balanced, "Effort", "main"; only with mode = "SHAPE"
+    }
+    {
+        /// What happens to islands that lie on each other. Keep them stacked if mirrored or repeated
+        /// parts share their texels
+        stacks: Stacks = Stacks::Separate, "Stacks", "main"
+    }
+    {
+        /// How unlike two stacked shapes may be, as a share of their size. Raise it if copies that were
+        /// unwrapped one by one stay apart
+        similar_tolerance: f64 = 0.02, "Tolerance", "stacks", between(0, 0.25); only with stacks = "SIMILAR"
+    }
+    {
+        /// Moves all of a stack but one unmirrored island this many tiles along U. Set it to 1 before
+        /// baking, so that only one island writes to the stack's texels
+        stack_offset: u32 = 0, "Stack Offset", "stacks", between(0, 100);
+        only with stacks = "KEEP" | "OVERLAPPING" | "SIMILAR"
+    }
+    {
+        /// An island with a pin stays exactly where it is, and the rest pack around it. Turn it on when
+        /// some islands are already painted
+        keep_pinned: bool = false, "Keep Pinned", "around"
+    }
+    {
+        /// Which unselected islands the selected ones pack around. Set it to add a part to a finished layout
+        avoid: Avoid = Avoid::None, "Avoid", "around"
+    }
+    {
+        /// How large islands become. Choose Density when the project fixes one, and Keep to add to a
+        /// finished layout
+        scale_mode: ScaleMode = ScaleMode::Fit, "Scale", "density"
+    }
+    {
+        /// Pixels for each metre of surface, in world space. Set it to the project's standard
+        texel_density: f64 = 1024.0, "Texel Density", "density", between(0.001, 1_000_000);
+        only with scale_mode = "DENSITY"
+    }
+    {
+        /// First brings all islands to one texel density, in world space. Turn it on for objects that were
+        /// unwrapped one by one
+        average_scale: bool = false, "Average Scale", "density"; only with scale_mode = "FIT" | "KEEP"
+    }
+    {
+        /// How many UDIM tiles to fill, at one scale. Raise it when one texture has too few pixels. At a
+        /// fixed scale, 0 takes as few as will do
+        tiles: u32 = 1, "Tiles", "tiles", between(0, limits::TILES)
+    }
+    {
+        /// The UDIM number of the first tile to fill. Raise it to leave earlier tiles to other parts
+        first_tile: u32 = 1001, "First Tile", "tiles", between(limits::FIRST_TILE, limits::LAST_TILE)
+    }
+    {
+        /// How many tiles lie side by side before the next row starts. Lower it for a compact block
+        tiles_per_row: u32 = 10, "Tiles per Row", "tiles", between(1, limits::TILE_COLUMNS)
+    }
+    {
+        /// What makes islands a group. Set it to keep objects or materials apart
+        group_by: GroupBy = GroupBy::Auto, "Group By", "tiles"
+    }
+    {
+        /// Where the groups go. Choose Texture Sets when each has an image of its own
+        group_layout: GroupLayout = GroupLayout::Tiles, "Group Layout", "tiles";
+        only with group_by = "OBJECT" | "MATERIAL" | "COLLECTION" | "TILE" | "ATTRIBUTE"
+    }
+    {
+        /// All groups share one scale, and texture sets one texel density. Turn it off to let each group
+        /// fill its own space
+        shared_scale: bool = true, "Shared Scale", "tiles"; only with scale_mode = "FIT";
+        only with group_by = "AUTO" | "OBJECT" | "MATERIAL" | "COLLECTION" | "TILE" | "ATTRIBUTE"
+    }
+    {
+        /// The part of each tile to fill: the least U and V, then the greatest. Shrink it to keep room for
+        /// something else
+        target_box: [f64; 4] = [0.0, 0.0, 1.0, 1.0], "Target Box", "tiles", between(0, 1)
+    }
+    {
+        /// Raises the margin and the border so that this many mip levels do not bleed. Set it for
+        /// textures that a game shows from afar
+        mip_levels: u32 = 0, "Mip Levels", "engine", between(0, 11)
+    }
+    {
+        /// Raises the margin so that no two islands share a 4 x 4 block. Turn it on for compressed
+        /// textures with a margin under 6 px
+        block_align: bool = false, "Separate Blocks", "engine"
+    }
+    {
+        /// Islands move by whole pixels. Turn it on for pixel art, or to keep painted texels sharp
+        snap_to_pixels: bool = false, "Snap to Pixels", "engine"; only with scale_mode = "KEEP"
+    }
+    {
+        /// Islands may be mirrored, which packs a little tighter. Leave it off for textures with text or
+        /// a baked direction
+        allow_flip: bool = false, "Allow Flip", "engine"
     }
     {
         /// How the boxes are arranged. Best fills the most. Choose First Fit for strictly level rows
@@ -184,29 +193,5 @@ options! {
     {
         /// How much edges that touch other islands are preferred. Raise it for shapes that fit together
         weight_contact: f64 = 2.0, "Contact Weight", "advanced", between(0, 10); only with mode = "SHAPE"
-    }
-}
-
-impl Options {
-    /// The texture's size, with each 0 resolved.
-    pub(crate) fn texture_px(&self) -> [u32; 2] {
-        self.texture_size.map(|side| if side == 0 { DEFAULT_TEXTURE_PX } else { side })
-    }
-
-    pub(crate) fn turns(&self) -> Turns {
-        let turns = match self.rotation {
-            Rotation::None => Turns::Step(360.0),
-            Rotation::Half => Turns::Step(180.0),
-            Rotation::Quarter => Turns::Step(90.0),
-            Rotation::Any if self.rotation_step > 0.0 => Turns::Step(self.rotation_step),
-            Rotation::Any => Turns::Free,
-        };
-        match self.orient {
-            Orient::None | Orient::Auto => turns,
-            // Any other turn would undo the direction that was asked for.
-            Orient::Horizontal | Orient::Vertical => {
-                Turns::Step(if turns.allows(180.0) { 180.0 } else { 360.0 })
-            }
-        }
     }
 }
