@@ -22,7 +22,9 @@ class Options(TypedDict, total=False):
     rotation: Literal["NONE", "HALF", "QUARTER", "ANY", "none", "half", "quarter", "any"]
     rotation_step: float
     effort: Literal["FAST", "BALANCED", "BEST", "fast", "balanced", "best"]
-    stacks: Literal["SEPARATE", "KEEP", "OVERLAPPING", "SIMILAR", "separate", "keep", "overlapping", "similar"]
+    stacks: Literal[
+        "SEPARATE", "KEEP", "OVERLAPPING", "SIMILAR", "separate", "keep", "overlapping", "similar"
+    ]
     similar_tolerance: float
     stack_offset: int
     keep_pinned: bool
