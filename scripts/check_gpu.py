@@ -164,7 +164,10 @@ def main() -> None:
     if asked.attempts < 1:
         parser.error("--attempts must be 1 or more")
     files = {path.stem: load(path) for path in asked.layouts}
-    with tempfile.TemporaryDirectory() as site, zipfile.ZipFile(asked.wheel) as archive:
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as site,  # Windows keeps a loaded module
+        zipfile.ZipFile(asked.wheel) as archive,
+    ):
         archive.extractall(site)
         sys.path.insert(0, site)
         try:

@@ -53,6 +53,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true", help="write nothing, and fail if the PTX is stale")
     check = parser.parse_args().check
+    if sys.platform != "linux":
+        sys.exit("The kernels are compiled on Linux")
     toolbox.continue_in(toolbox.check_python())
     ptx = compiled()
     if not check:

@@ -16,6 +16,8 @@ from pathlib import Path
 import toolbox
 from toolbox import ROOT
 
+CAN_RUN = (sys.platform, platform.machine()) == ("linux", "x86_64")
+NEEDS = "The emulated driver needs Linux on x86-64"
 EMULATOR = ROOT / "tests" / "cuda" / "emulator"
 FLAGS = [
     *("-std=c++17", "-O2", "-shared", "-fPIC", "-fvisibility=hidden", "-Wall", "-Wextra"),
@@ -42,8 +44,8 @@ def build(flags: list[str]) -> Path:
 
 def environment(sanitize: bool = False) -> dict[str, str]:
     """The variables that make a process load the emulated driver."""
-    if (sys.platform, platform.machine()) != ("linux", "x86_64"):
-        sys.exit("The emulated driver needs Linux on x86-64")
+    if not CAN_RUN:
+        sys.exit(NEEDS)
     folders = [str(build(FLAGS + SANITIZER_FLAGS * sanitize)), os.environ.get("LD_LIBRARY_PATH")]
     variables = {"LD_LIBRARY_PATH": os.pathsep.join(filter(None, folders))}
     if sanitize:

@@ -18,7 +18,7 @@ class Row:
     coverage: float  # 0 to 1
     least_gap_px: float | None  # None where it was not measured, or there is one island
     seconds: float
-    peak_mib: float
+    peak_mib: float | None
 
 
 HEADING = (
@@ -35,9 +35,10 @@ def _baseline(row: Row, rows: list[Row]) -> Row | None:
 
 def line(row: Row, rows: list[Row]) -> str:
     gap = "-" if row.least_gap_px is None else f"{row.least_gap_px:.2f}"
+    peak = "" if row.peak_mib is None else f"{row.peak_mib:.0f}"
     text = (
         f"{row.layout:20.19}{row.islands:9}  {row.rotation:9}{row.packer:18}"
-        f"{row.coverage:9.1%}{gap:>8}{row.seconds:9.3f}{row.peak_mib:10.0f}"
+        f"{row.coverage:9.1%}{gap:>8}{row.seconds:9.3f}{peak:>10}"
     )
     if base := _baseline(row, rows):
         text += f"{100 * (row.coverage - base.coverage):+7.1f}{base.seconds / row.seconds:8.2f}x"

@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -35,7 +36,7 @@ class Task:
 
 class Cost(NamedTuple):
     seconds: float
-    peak_mib: float  # beyond what the process held before
+    peak_mib: float | None  # beyond what the process held before; measured on Linux
 
 
 class Packed(NamedTuple):
@@ -49,10 +50,12 @@ def _status_mib(field: str) -> float:
 
 
 def cost_of(call: Callable[[], object]) -> Cost:
-    ctypes.CDLL(None).malloc_trim(0)  # or the call could reuse freed memory unseen
-    Path("/proc/self/clear_refs").write_text("5")  # Linux's way to reset the peak
-    held_mib = _status_mib("VmRSS")
+    linux = sys.platform == "linux"  # only it can reset the peak
+    if linux:
+        ctypes.CDLL(None).malloc_trim(0)  # or the call could reuse freed memory unseen
+        Path("/proc/self/clear_refs").write_text("5")
+        held_mib = _status_mib("VmRSS")
     start = time.perf_counter()
     call()
     seconds = time.perf_counter() - start
-    return Cost(seconds, _status_mib("VmHWM") - held_mib)
+    return Cost(seconds, _status_mib("VmHWM") - held_mib if linux else None)

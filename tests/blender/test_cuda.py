@@ -3,6 +3,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
+import emulate_cuda
 from toolbox import ROOT
 
 # A Blender of its own, since the driver is looked for by the paths that a process starts with.
@@ -21,6 +24,7 @@ print("Same bits:", results[0] == results[1], flush=True)
 """
 
 
+@pytest.mark.skipif(not emulate_cuda.CAN_RUN, reason=emulate_cuda.NEEDS)
 def test_the_installed_zip_packs_on_the_emulated_gpu(extension_zip):
     emulate = (sys.executable, ROOT / "scripts" / "emulate_cuda.py")
     paths = os.pathsep.join([str(ROOT / "scripts"), str(Path(__file__).parent)])

@@ -11,6 +11,8 @@ from toolbox import ROOT
 @pytest.fixture(scope="session")
 def emulated():
     """Runs a command with the emulated driver, and returns what it printed."""
+    if not emulate_cuda.CAN_RUN:
+        pytest.skip(emulate_cuda.NEEDS)
     driver = emulate_cuda.environment()
 
     def run(*command, **variables):
