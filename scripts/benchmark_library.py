@@ -15,8 +15,6 @@ import json
 import os
 import statistics
 import sys
-import tempfile
-import zipfile
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -79,7 +77,7 @@ def nesting(skerry: ModuleType, args: argparse.Namespace) -> None:
 def threads(skerry: ModuleType, args: argparse.Namespace) -> None:
     from check_gpu import load
 
-    counts = (1, len(os.sched_getaffinity(0)))
+    counts = (1, len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count())
     print(f"{'layout':16}{'seconds on 1':>14}{f'on {counts[1]}':>9}{'ratio':>8}")
     ratios = []
     for path in map(Path, args.files):
@@ -106,9 +104,7 @@ def main() -> None:
     add("--wheel", type=Path, metavar="FILE", help="the wheel to measure (default: build it)")
     args = parser.parse_args()
     toolbox.continue_in(toolbox.check_python())
-    with tempfile.TemporaryDirectory() as site, zipfile.ZipFile(args.wheel or package.build().wheel) as wheel:
-        wheel.extractall(site)
-        sys.path.insert(0, site)
+    with package.importable(args.wheel):
         try:
             measures[args.measure](importlib.import_module("skerry"), args)
         except (OSError, ValueError, KeyError) as error:

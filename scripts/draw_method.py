@@ -2,9 +2,6 @@
 """Draw the pictures of docs/method.md, from generated islands and the built wheel."""
 
 import importlib
-import sys
-import tempfile
-import zipfile
 from typing import Any
 
 import package
@@ -62,9 +59,7 @@ def main() -> None:
     toolbox.continue_in(toolbox.check_python())
     _FOLDER.mkdir(exist_ok=True)
     draw_footprint()
-    with tempfile.TemporaryDirectory() as site, zipfile.ZipFile(package.build().wheel) as wheel:
-        wheel.extractall(site)
-        sys.path.insert(0, site)
+    with package.importable():
         draw_stages(importlib.import_module("skerry"))
 
 

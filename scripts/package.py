@@ -1,23 +1,23 @@
 #!/usr/bin/env python3
-"""Build the Blender extension: dist/skerry-VERSION-linux_x64.zip, and the wheel inside it."""
+"""Build the Blender extension, dist/skerry-VERSION-SYSTEM.zip, and the wheel inside it.
+
+With no arguments it builds for this machine. On Linux it can also build for the other systems,
+with tools that it fetches through micromamba.
+"""
 
 import argparse
-import os
-import platform
+import contextlib
 import sys
 import tempfile
-import tomllib
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
-import toolbox
+from shipping import extension, systems, wheels
 from toolbox import ROOT
 
 DIST = ROOT / "dist"
-MANIFEST = ROOT / "blender_manifest.toml"
-CARGO_HOME = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo")
-PLATFORM = "linux-x64"  # as Blender names it
 
 
 class Built(NamedTuple):
@@ -25,59 +25,63 @@ class Built(NamedTuple):
     extension: Path
 
 
-def build() -> Built:
-    if (sys.platform, platform.machine()) != ("linux", "x86_64"):
-        sys.exit("The extension can only be built on Linux x86-64")
-    DIST.mkdir(exist_ok=True)
-    # Staged, so that a failed build leaves no half-written file under a final name.
-    with tempfile.TemporaryDirectory(dir=DIST, prefix=".") as staging:
-        wheel = _build_wheel(Path(staging))
-        extension = _write_extension(wheel)
-        for earlier in [*DIST.glob("skerry-*linux*.whl"), *DIST.glob("skerry-*linux*.zip")]:
+def build(system: systems.System | None = None) -> Built:
+    """For this machine, unless another system is named."""
+    system = system or systems.here()
+    with _staging() as folder:
+        wheel = wheels.build(system, folder)
+        archive = extension.write(system, wheel)
+        if system != systems.here():  # the tests can install and validate only this machine's
+            extension.validate(archive)
+        for earlier in [*DIST.glob(system.wheel_glob), *DIST.glob(system.zip_name("*"))]:
             earlier.unlink()
-        return Built(*(file.replace(DIST / file.name) for file in (wheel, extension)))
+        return Built(*(file.replace(DIST / file.name) for file in (wheel, archive)))
 
 
-def _build_wheel(folder: Path) -> Path:
-    """Zig links against an old glibc, so that the wheel loads wherever Blender does."""
-    python = toolbox.build_python()
-    toolbox.run(
-        python.with_name("maturin"),
-        *("build", "--release", "--locked", "--zig", "--compatibility", "manylinux2014"),
-        *("--out", folder),
-        env={
-            "PATH": f"{python.parent}{os.pathsep}{os.environ['PATH']}",
-            "CARGO_ENCODED_RUSTFLAGS": "\x1f".join(_path_remaps()),  # unlike RUSTFLAGS, it allows spaces
-        },
-    )
-    (wheel,) = folder.glob("*.whl")
-    return wheel
+def build_source() -> Path:
+    with _staging() as folder:
+        source = wheels.build_source(folder)
+        return source.replace(DIST / source.name)
 
 
-def _path_remaps() -> list[str]:
-    """Keeps this machine's folders out of panic messages. Of several that match, the last counts."""
-    toolbox.run("cargo", "fetch", "--locked", "--target", "x86_64-unknown-linux-gnu")  # makes the folders
-    names = {ROOT: "skerry"} | dict.fromkeys(sorted(CARGO_HOME.glob("registry/src/*")), "crates")
-    return [f"--remap-path-prefix={folder}={name}" for folder, name in names.items()]
+@contextlib.contextmanager
+def importable(wheel: Path | IO[bytes] | None = None) -> Iterator[str]:
+    """Unpacks a wheel, by default a fresh one, into a folder that is first on `sys.path` meanwhile."""
+    # Windows cannot delete a module that is loaded.
+    with tempfile.TemporaryDirectory(prefix="skerry-", ignore_cleanup_errors=True) as site:
+        with zipfile.ZipFile(wheel or build().wheel) as archive:
+            archive.extractall(site)
+        sys.path.insert(0, site)
+        try:
+            yield site
+        finally:
+            sys.path.remove(site)
 
 
-def _write_extension(wheel: Path) -> Path:
-    manifest = MANIFEST.read_text(encoding="utf-8")
-    version = tomllib.loads(manifest)["version"]
-    if version != wheel.name.split("-")[1]:
-        sys.exit(f"{MANIFEST.name} says version {version}, but Cargo built {wheel.name}")
-    manifest += f'platforms = ["{PLATFORM}"]\nwheels = ["./wheels/{wheel.name}"]\n'
+@contextlib.contextmanager
+def _staging() -> Iterator[Path]:
+    """So that a failed build leaves no half-written file under a final name."""
+    DIST.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=DIST, prefix=".") as folder:
+        yield Path(folder)
 
-    path = wheel.with_name(f"skerry-{version}-{PLATFORM.replace('-', '_')}.zip")
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        archive.writestr(MANIFEST.name, manifest)
-        archive.write(ROOT / "LICENSE", "LICENSE")
-        archive.write(wheel, f"wheels/{wheel.name}")
-        for source in sorted((ROOT / "addon").rglob("*.py")):
-            archive.write(source, source.relative_to(ROOT / "addon"))
-    return path
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("systems", nargs="*", metavar="SYSTEM", help=f"{', '.join(systems.ALL)}, or all")
+    parser.add_argument("--source", action="store_true", help="also write the source package for pip")
+    asked = parser.parse_args()
+    names = asked.systems or [systems.here().name]
+    if unknown := set(names) - {*systems.ALL, "all"}:
+        parser.error(f"no such system: {', '.join(sorted(unknown))}. Choose from {', '.join(systems.ALL)}")
+    chosen = [system for name, system in systems.ALL.items() if name in names or "all" in names]
+    if systems.here() != systems.LINUX and chosen != [systems.here()]:
+        parser.error("only Linux can build for other systems")
+    for system in chosen:
+        print(build(system).extension)
+    if asked.source:
+        print(build_source())
 
 
 if __name__ == "__main__":
-    argparse.ArgumentParser(description=__doc__).parse_args()
-    print(build().extension)
+    main()

@@ -13,9 +13,7 @@ import math
 import random
 import statistics
 import sys
-import tempfile
 import time
-import zipfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -201,9 +199,7 @@ def main() -> None:
     )
     args = parser.parse_args()
     toolbox.continue_in(toolbox.check_python())
-    with tempfile.TemporaryDirectory() as site, zipfile.ZipFile(package.build().wheel) as wheel:
-        wheel.extractall(site)
-        sys.path.insert(0, site)
+    with package.importable():
         if args.instances:
             study_instances(args.instances)
             return

@@ -3,9 +3,7 @@
 
 import argparse
 import functools
-import tempfile
 import time
-import zipfile
 
 import package
 import toolbox
@@ -29,8 +27,7 @@ def rust() -> None:
 
 def wheel() -> None:
     # Unpacked beside the shared environment, not into it, so that checkouts cannot mix.
-    with tempfile.TemporaryDirectory() as site, zipfile.ZipFile(built().wheel) as archive:
-        archive.extractall(site)
+    with package.importable(built().wheel) as site:
         pytest = (toolbox.check_python(), "-m", "pytest")
         run(*pytest, "tests", "--ignore", "tests/blender", env={"PYTHONPATH": site})
 

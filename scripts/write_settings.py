@@ -3,9 +3,6 @@
 
 import argparse
 import importlib
-import sys
-import tempfile
-import zipfile
 from typing import Any
 
 import package
@@ -78,9 +75,7 @@ def page(options: list[dict[str, Any]], limits: dict[str, int]) -> str:
 if __name__ == "__main__":
     argparse.ArgumentParser(description=__doc__).parse_args()
     toolbox.continue_in(toolbox.check_python())  # for numpy
-    with tempfile.TemporaryDirectory() as site, zipfile.ZipFile(package.build().wheel) as wheel:
-        wheel.extractall(site)
-        sys.path.insert(0, site)
+    with package.importable():
         native = importlib.import_module("skerry._native")
         PAGE.write_text(page(native.options(), native.limits()), encoding="utf-8")
     print(PAGE)

@@ -3,9 +3,6 @@
 import importlib
 import multiprocessing
 import os
-import shutil
-import sys
-import tempfile
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -14,6 +11,8 @@ from typing import TypeVar
 import numpy as np
 
 import blender_profile
+import package
+from shipping.extension import wheel_in
 
 from .layout import Layout, row_numbers
 from .task import Packed, Task, cost_of
@@ -57,10 +56,7 @@ def peer(layout: Layout, task: Task, name: str) -> Packed:
 
 def library(layout: Layout, task: Task, extension: Path, effort: str) -> Packed:
     """`skerry.pack` from the wheel inside the zip, with no Blender."""
-    with tempfile.TemporaryDirectory() as site:
-        shutil.unpack_archive(extension, site)
-        shutil.unpack_archive(next(Path(site).glob("wheels/*.whl")), site, "zip")
-        sys.path.insert(0, site)
+    with package.importable(wheel_in(extension)):
         module = importlib.import_module("skerry")
     # The library joins faces by shared rows of `uv`, so equal corners must be one row.
     rows = row_numbers(layout.corner_verts, layout.uv)

@@ -1,15 +1,14 @@
 """These tests run in real Blender, against the zip that scripts/package.py built, once installed."""
 
 import importlib
-import tomllib
 
 import pytest
 
 import blender_profile
 import package
+from shipping import extension, systems
 
-VERSION = tomllib.loads(package.MANIFEST.read_text(encoding="utf-8"))["version"]
-ZIP = package.DIST / f"skerry-{VERSION}-linux_x64.zip"
+ZIP = package.DIST / systems.here().zip_name(extension.VERSION)
 if not ZIP.exists():
     pytest.exit(f"{ZIP} is missing: run scripts/package.py first")
 blender_profile.start(ZIP)
