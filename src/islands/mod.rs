@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use crate::buckets::Buckets;
 use crate::geometry::orientation;
 use crate::mesh::Mesh;
-use sets::Sets;
+pub use sets::Sets;
 
 /// Stands for the island of a triangle that is not packed.
 pub const UNSELECTED: u32 = u32::MAX;

@@ -10,7 +10,7 @@ impl Sets {
         Self { parents: (0..count as u32).collect() }
     }
 
-    fn root(&mut self, mut member: u32) -> u32 {
+    pub fn root(&mut self, mut member: u32) -> u32 {
         loop {
             let parent = self.parents[member as usize];
             let grandparent = self.parents[parent as usize];

@@ -1,34 +1,57 @@
 //! Finds the islands that share texels, and makes one outline of them. All lengths are in pixels.
+//!
+//! A stack is gathered around its first island: each other member is like that one. Likeness is not
+//! passed on, so a row of islands that each differ a little from the last is no stack.
 
-#![allow(dead_code)]
+#![allow(dead_code, unused_imports)]
 
-use glam::{DVec2, IVec2};
+mod lying;
+mod overlapping;
+mod pool;
+mod region;
+mod similar;
+mod simplify;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod union;
 
-use crate::model::{Outline, Piece, Placement, Turns};
+pub use lying::{Lying, lying};
+pub use similar::similar;
+pub use union::union;
 
-/// An island where it lies.
-#[derive(Clone, Copy)]
-pub struct Lying<'a> {
-    pub piece: &'a Piece,
-    pub centre_px: DVec2,
-    pub class: u32,
-    pub tiled: bool,
+use glam::DVec2;
+
+use crate::model::Outline;
+
+/// A thin shape's size is this many times its thickness, so that its neighbours are not taken for it.
+const SIZE_PER_THICKNESS: f64 = 8.0;
+/// A line's size, as a share of its length.
+const SIZE_PER_LENGTH: f64 = 1e-3;
+
+/// The length that tolerances are a share of: the side of a square of equal area, or less if it is thin.
+fn size_of(hull: &[DVec2], area: f64) -> f64 {
+    let length = perimeter(hull) / 2.0;
+    area.sqrt().min(SIZE_PER_THICKNESS * area / length.max(f64::MIN_POSITIVE)).max(SIZE_PER_LENGTH * length)
 }
 
-pub fn lying(_islands: &[Lying], _tile_px: DVec2, _overlapping: bool) -> Vec<Vec<(usize, IVec2)>> {
-    Vec::new()
+fn perimeter(ring: &[DVec2]) -> f64 {
+    ring.iter().zip(ring.iter().cycle().skip(1)).map(|(from, to)| from.distance(*to)).sum()
 }
 
-pub fn similar(
-    _pieces: &[Piece],
-    _classes: &[u32],
-    _turns: Turns,
-    _flips: bool,
-    _tolerance: f64,
-) -> Vec<Vec<(usize, Placement)>> {
-    Vec::new()
+/// The least and greatest root of the area of a shape whose outline is within `reach` of this one.
+fn root_areas(outline: &Outline, area: f64, reach: f64) -> [f64; 2] {
+    // The area of a folded island is an estimate.
+    const DOUBT: f64 = 0.02;
+    let change =
+        outline.rings().map(|ring| reach * (perimeter(ring) + 4.0 * reach)).sum::<f64>() + DOUBT * area;
+    [(area - change).max(0.0).sqrt(), (area + change).sqrt()]
 }
 
-pub fn union(outlines: Vec<Outline>) -> (Outline, f64) {
-    (outlines.into_iter().next().unwrap_or_default(), 0.0)
+/// The indices of each class that has two or more, in rising order.
+fn by_class(indices: impl Iterator<Item = usize>, class_of: impl Fn(usize) -> u32) -> Vec<Vec<usize>> {
+    let mut indices: Vec<usize> = indices.collect();
+    indices.sort_by_key(|&index| class_of(index));
+    let classes = indices.chunk_by(|&a, &b| class_of(a) == class_of(b));
+    classes.filter(|class| class.len() > 1).map(<[_]>::to_vec).collect()
 }
