@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import operators, settings, ui
+from . import marks, operators, settings, ui
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     (
@@ -16,6 +16,7 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
 
 def register() -> None:
     _register_classes()
+    marks.register()
     bpy.types.Scene.skerry = bpy.props.PointerProperty(type=settings.SkerrySettings)
     bpy.types.WindowManager.skerry_report = bpy.props.StringProperty(
         name="Skerry Report", description="What Skerry's last operator did, as JSON"
@@ -27,4 +28,5 @@ def unregister() -> None:
     bpy.types.IMAGE_MT_uvs.remove(ui.draw_menu_entry)
     del bpy.types.WindowManager.skerry_report
     del bpy.types.Scene.skerry
+    marks.unregister()
     _unregister_classes()

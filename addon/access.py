@@ -1,4 +1,4 @@
-"""Opens a mesh for bulk reading, and writes its UVs back, in or out of Edit Mode.
+"""Opens a mesh for bulk reading, and writes its UVs and marks back, in or out of Edit Mode.
 
 In Edit Mode the data is in a bmesh, which has no bulk access, so it is read from a scratch mesh.
 Reloading the bmesh from that mesh is about four times as quick as a loop over its corners, and
@@ -10,6 +10,7 @@ from contextlib import contextmanager
 
 import bmesh
 import bpy
+import numpy as np
 
 from . import attributes
 from .attributes import Array
@@ -25,8 +26,31 @@ class Access:
         attributes.write_uv(self.mesh, uv_map, uv)
         self.mesh.update()
 
+    def write_faces(self, arrays: dict[str, Array]) -> None:
+        """Writes face attributes by name, and removes those that are all 0."""
+        for name, values in arrays.items():
+            attributes.write_faces(self.mesh, name, values)
+        self.mesh.update()
 
-class _ReloadingAccess(Access):
+
+class _EditAccess(Access):
+    def write_faces(self, arrays: dict[str, Array]) -> None:
+        edited = bmesh.from_edit_mesh(self.mesh)
+        edited.faces.ensure_lookup_table()
+        for name, values in arrays.items():
+            layers = edited.faces.layers.float if values.dtype == np.float32 else edited.faces.layers.int
+            if values.any():
+                layer = layers[name] if name in layers else layers.new(name)
+                old = attributes.read_values(self.readable, name, values.dtype.type, len(values))
+                changed = np.flatnonzero(values != old)
+                for number, value in zip(changed.tolist(), values[changed].tolist(), strict=True):
+                    edited.faces[number][layer] = value
+            elif name in layers:
+                layers.remove(layers[name])
+        bmesh.update_edit_mesh(self.mesh, loop_triangles=False, destructive=False)
+
+
+class _ReloadingAccess(_EditAccess):
     def __init__(self, mesh: bpy.types.Mesh, scratch: bpy.types.Mesh) -> None:
         self.mesh, self.readable = mesh, scratch
         bmesh.from_edit_mesh(mesh).to_mesh(scratch)
@@ -42,7 +66,7 @@ class _ReloadingAccess(Access):
         bmesh.update_edit_mesh(self.mesh, loop_triangles=True, destructive=True)
 
 
-class _CornerAccess(Access):
+class _CornerAccess(_EditAccess):
     """For a bmesh that remembers its original vertex numbers, which `to_mesh` would reset."""
 
     def __init__(self, mesh: bpy.types.Mesh, scratch: bpy.types.Mesh) -> None:
@@ -53,6 +77,8 @@ class _CornerAccess(Access):
 
     def write_uv(self, uv_map: str, uv: Array) -> None:
         edited = bmesh.from_edit_mesh(self.mesh)
+        if uv_map not in self.mesh.uv_layers:
+            self.mesh.uv_layers.new(name=uv_map, do_init=False)
         layer = edited.loops.layers.uv[uv_map]
         numbers = iter(uv.data)
         points = zip(numbers, numbers, strict=True)

@@ -14,7 +14,7 @@ import numpy as np
 
 from skerry import PackError, _native
 
-from . import reading, staleness, targets, textures
+from . import groups, production, reading, staleness, targets, textures, udim, uv_maps
 from .reading import Source
 from .reports import Report
 from .version import require_matching_library
@@ -48,21 +48,21 @@ def pack(context: bpy.types.Context, options: dict[str, Any], warnings: list[str
     Adds to `warnings` as it goes, so that the caller has them after a refusal too.
     """
     started = time.perf_counter()
-    with reading.opened(context, _targets(context, warnings)) as sources:
-        prepared = _read(sources, options, _active_material(context), started, warnings)
+    with reading.opened(context, _targets(context, options, warnings)) as sources:
+        prepared = _read(context.scene, sources, options, _active_material(context), started, warnings)
         try:
             result = _native.pack_meshes(prepared.meshes, prepared.options)
         except PackError as error:
             raise prepared.explained(error) from None
-        report = _write(sources, result, warnings)
+        report = _write(sources, prepared, result, warnings)
     return report | {"seconds": time.perf_counter() - started}
 
 
 def prepare(context: bpy.types.Context, options: dict[str, Any], warnings: list[str]) -> Prepared:
     """Reads the selection, and changes nothing."""
     started = time.perf_counter()
-    with reading.opened(context, _targets(context, warnings)) as sources:
-        return _read(sources, options, _active_material(context), started, warnings)
+    with reading.opened(context, _targets(context, options, warnings)) as sources:
+        return _read(context.scene, sources, options, _active_material(context), started, warnings)
 
 
 def commit(
@@ -70,18 +70,20 @@ def commit(
 ) -> Report:
     """Writes the library's result, or raises `PackError` and writes nothing if it is stale."""
     with reading.opened(context, staleness.find_again(prepared.bookmarks)) as sources:
-        staleness.restore_selection(sources, prepared.bookmarks)
-        now = _read(sources, prepared.asked, prepared.first_material, prepared.started, [])
-        staleness.require_same(prepared.meshes, now.meshes)
+        staleness.restore_selection(sources, prepared.bookmarks, prepared.asked["target_uv_map"])
+        now = _read(context.scene, sources, prepared.asked, prepared.first_material, prepared.started, [])
+        staleness.require_same(prepared.meshes, now.meshes, production.measures_world(prepared.asked))
         if now.options != prepared.options:
             raise staleness.stale("The texture size changed")
-        report = _write(sources, result, warnings)
+        report = _write(sources, prepared, result, warnings)
     return report | {"seconds": time.perf_counter() - prepared.started}
 
 
-def _targets(context: bpy.types.Context, warnings: list[str]) -> list[targets.Target]:
+def _targets(
+    context: bpy.types.Context, options: dict[str, Any], warnings: list[str]
+) -> list[targets.Target]:
     require_matching_library()
-    return targets.find(context, warnings)
+    return targets.find(context, warnings, options["source_uv_map"])
 
 
 def _active_material(context: bpy.types.Context) -> int | None:
@@ -90,6 +92,7 @@ def _active_material(context: bpy.types.Context) -> int | None:
 
 
 def _read(
+    scene: bpy.types.Scene,
     sources: list[Source],
     options: dict[str, Any],
     first_material: int | None,
@@ -98,25 +101,41 @@ def _read(
 ) -> Prepared:
     if not any(source.selected.any() for source in sources):
         raise PackError("Nothing to pack: select at least one face of each island in the UV editor.")
-    images = textures.active_images(reading.selected_materials(sources, first_material))
-    size, image_name = textures.resolve_size(options["texture_size"], images, warnings)
-    warnings += textures.udim_warnings(images)
-    known = {row["name"] for row in _native.options() if row.get("library", True)}
+    for source in sources:
+        if source.selected.any():
+            uv_maps.require_writable(source, options["target_uv_map"])
+    size, image_name = options["texture_size"], None
+    if not groups.are_texture_sets(options):
+        images = textures.active_images(reading.selected_materials(sources, first_material))
+        size, image_name = textures.resolve_size(size, images, warnings)
+    meshes = production.library_meshes(scene, sources, options, warnings)
+    known = {row["name"] for row in _native.options() if row["library"]}
     return Prepared(
-        meshes=reading.library_meshes(sources),
+        meshes=uv_maps.as_in_target(sources, meshes, options["target_uv_map"]),
         options={name: value for name, value in options.items() if name in known} | {"texture_size": size},
         asked=dict(options),
-        bookmarks=[staleness.bookmark(source) for source in sources],
+        bookmarks=[staleness.bookmark(source, options["target_uv_map"]) for source in sources],
         first_material=first_material,
         image_name=image_name,
         started=started,
     )
 
 
-def _write(sources: list[Source], result: Mapping[str, Any], warnings: list[str]) -> Report:
-    for source, uv in zip(sources, result["uv"], strict=True):
+def _write(
+    sources: list[Source], prepared: Prepared, result: Mapping[str, Any], warnings: list[str]
+) -> Report:
+    result = {**result, "report": {"tiles": [1001], **result["report"]}}
+    report, options = result["report"], prepared.asked
+    packed = [source.target for source in sources if source.selected.any()]
+    warnings += udim.warnings(sources, prepared.meshes, result)
+    warnings += targets.warnings(packed, report["tiles"], options["target_box"])
+    warnings += report["warnings"]
+
+    channels: dict[str, int] = {}
+    # Meshes that are only obstacles may follow the sources' own.
+    for source, uv, moved in zip(sources, result["uv"], result["moved"], strict=False):
         if source.selected.any():
-            source.access.write_uv(source.target.uv_map, np.frombuffer(uv, np.float32))
-    warnings += targets.warnings([source.target for source in sources if source.selected.any()])
-    warnings += result["report"]["warnings"]
-    return {**result["report"], "warnings": warnings}
+            arrays = np.frombuffer(uv, np.float32), np.frombuffer(moved, np.bool_)
+            index = uv_maps.write(source, options["target_uv_map"], *arrays)
+            channels |= {obj.name: index for obj in source.target.objects}
+    return {**report, "uv_channels": channels, "warnings": warnings}

@@ -8,19 +8,24 @@ from typing import Any
 import bpy
 import numpy as np
 
+from skerry import _native
+
 from . import access, attributes, selection
 from .access import Access
 from .attributes import Array
 from .targets import Target
 
+_PER_TRIANGLE = ("faces", "selected", "materials", "hidden", "weights", "locked", "tiled", "groups")
+
 
 @dataclass
 class Source:
-    """An open target. `selected` and `slots` have one entry per face."""
+    """An open target. Its arrays have one entry per face."""
 
     target: Target
     access: Access
     selected: Array
+    hidden: Array  # not shown in the UV editor
     slots: Array
     slot_materials: list[bpy.types.Material | None]
 
@@ -33,16 +38,23 @@ def opened(context: bpy.types.Context, targets: list[Target]) -> Iterator[list[S
 
 
 def _source(context: bpy.types.Context, target: Target, opened: Access) -> Source:
-    faces = len(opened.readable.polygons)
+    mesh, tools = opened.readable, context.scene.tool_settings
+    faces = len(mesh.polygons)
     if target.mesh.is_editmode and context.mode == "EDIT_MESH":
-        selected = selection.selected_faces(
-            opened, target.mesh.uv_layers.active.name, context.scene.tool_settings
-        )
+        # The editor shows the active map, whichever is read.
+        selected = selection.selected_faces(opened, target.mesh.uv_layers.active.name, tools)
+        hidden = attributes.read_values(mesh, ".hide_poly", np.bool_, faces)
+        if not tools.use_uv_select_sync:
+            hidden |= ~attributes.read_values(mesh, ".select_poly", np.bool_, faces)
     else:
-        selected = np.ones(faces, np.bool_)
-    materials = [slot.material for slot in target.objects[0].material_slots] or [None]
-    slots = attributes.read_values(opened.readable, "material_index", np.int32, faces)
-    return Source(target, opened, selected, slots.clip(0, len(materials) - 1), materials)
+        selected, hidden = np.ones(faces, np.bool_), np.zeros(faces, np.bool_)
+    materials = slot_materials(target.objects[0])
+    slots = attributes.read_values(mesh, "material_index", np.int32, faces)
+    return Source(target, opened, selected, hidden, slots.clip(0, len(materials) - 1), materials)
+
+
+def slot_materials(obj: bpy.types.Object) -> list[bpy.types.Material | None]:
+    return [slot.material for slot in obj.material_slots] or [None]
 
 
 def selected_materials(sources: list[Source], first: int | None) -> list[bpy.types.Material | None]:
@@ -76,3 +88,31 @@ def geometry(source: Source) -> dict[str, Any]:
         "vertices": attributes.read_values(mesh, ".corner_vert", np.int32, len(mesh.loops)),
         "positions": attributes.read_vectors(mesh, "position", 3),
     }
+
+
+def pins(source: Source, uv_map: str) -> Array:
+    """One bool per corner."""
+    mesh = source.access.readable
+    return attributes.read_values(mesh, f".pn.{uv_map}", np.bool_, len(mesh.loops))
+
+
+def part(mesh: dict[str, Any], triangles: Array) -> dict[str, Any]:
+    """A library mesh with only the triangles that these bools choose, and all its corners."""
+    kept = {key: mesh[key][triangles] for key in _PER_TRIANGLE if key in mesh}
+    return mesh | kept | {"triangles": mesh["triangles"].reshape(-1, 3)[triangles].ravel()}
+
+
+def islands(meshes: list[dict[str, Any]]) -> list[Array]:
+    """For each library mesh, the island of each triangle, from 0, or -1 if it is not selected."""
+    return [np.frombuffer(numbers, np.int32) for numbers in _native.find_islands(meshes)]
+
+
+def islands_of_faces(sources: list[Source], seeds: list[Array]) -> list[Array]:
+    """The same for each face, with the seed faces taken as the selection."""
+    meshes = list(map(geometry, sources))
+    for mesh, faces in zip(meshes, seeds, strict=True):
+        mesh["selected"] = faces[mesh["faces"]]
+    found = [np.full(len(faces), -1) for faces in seeds]
+    for of_face, mesh, of_triangle in zip(found, meshes, islands(meshes), strict=True):
+        of_face[mesh["faces"]] = of_triangle
+    return found

@@ -11,9 +11,12 @@ import numpy as np
 
 from skerry import PackError
 
+from . import uv_maps
 from .attributes import Array
 from .reading import Source
 from .targets import Target, why_not_packable
+
+_ROUNDING = 1e-5  # of a float32 matrix, squared
 
 
 @dataclass
@@ -25,16 +28,20 @@ class Bookmark:
     objects: list[int]
     uv_map: str
     selected: Array
+    hidden: Array
+    overwritten: Array | None  # the UVs of the map to write, if that is another one
 
 
 def stale(cause: str) -> PackError:
     return PackError(f"{cause} during the search, so no UVs were written. Pack again.")
 
 
-def bookmark(source: Source) -> Bookmark:
+def bookmark(source: Source, target_uv_map: str) -> Bookmark:
     target = source.target
     objects = [obj.session_uid for obj in target.objects]
-    return Bookmark(target.name, target.mesh.session_uid, objects, target.uv_map, source.selected)
+    overwritten = uv_maps.other_uv(source, target_uv_map)
+    mesh = target.mesh.session_uid
+    return Bookmark(target.name, mesh, objects, target.uv_map, source.selected, source.hidden, overwritten)
 
 
 def find_again(bookmarks: list[Bookmark]) -> list[Target]:
@@ -54,19 +61,30 @@ def find_again(bookmarks: list[Bookmark]) -> list[Target]:
     return targets
 
 
-def restore_selection(sources: list[Source], bookmarks: list[Bookmark]) -> None:
+def restore_selection(sources: list[Source], bookmarks: list[Bookmark], target_uv_map: str) -> None:
     """The result is for the faces that were selected when the search began."""
     for source, mark in zip(sources, bookmarks, strict=True):
         if len(source.selected) != len(mark.selected):
             raise stale(f'"{mark.name}" changed')
-        source.selected = mark.selected
+        if not _same(mark.overwritten, uv_maps.other_uv(source, target_uv_map)):
+            raise stale(f'The UV map "{target_uv_map}" of "{mark.name}" changed')
+        source.selected, source.hidden = mark.selected, mark.hidden
 
 
-def require_same(then: list[dict[str, Any]], now: list[dict[str, Any]]) -> None:
+def require_same(then: list[dict[str, Any]], now: list[dict[str, Any]], measures_world: bool) -> None:
     """Compares all that the library was given. A mesh's name only labels its messages."""
     for old, new in zip(then, now, strict=True):
-        if not all(_same(old.get(key), new.get(key)) for key in (old.keys() | new.keys()) - {"name"}):
+        keys = (old.keys() | new.keys()) - {"name", "to_metres"}
+        if not all(_same(old.get(key), new.get(key)) for key in keys):
             raise stale(f'"{old["name"]}" changed')
+        if measures_world and not _same_lengths(old["to_metres"], new["to_metres"]):
+            raise stale(f'The size of "{old["name"]}" changed')
+
+
+def _same_lengths(*to_metres: list[float]) -> bool:
+    """Turning an object changes none of its lengths."""
+    old, new = (matrix.T @ matrix for matrix in np.reshape(to_metres, (2, 3, 3)))
+    return bool(np.abs(old - new).max() <= _ROUNDING * np.abs(old).max())
 
 
 def _same(old: Any, new: Any) -> bool:

@@ -1,5 +1,6 @@
 """Finds the meshes to pack, and what the artist should know about their objects."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import bpy
@@ -23,27 +24,40 @@ class Target:
     def name(self) -> str:
         return str(self.objects[0].name)
 
+    def require_free_of_vertex_group(self, attribute: str) -> None:
+        """The two kinds share their names, and Blender would rename or drop one."""
+        if attribute in self.objects[0].vertex_groups:
+            raise PackError(f'"{attribute}" cannot be added to "{self.name}": a vertex group has that name.')
 
-def find(context: bpy.types.Context, warnings: list[str]) -> list[Target]:
-    """The targets. Adds a warning for each chosen mesh that cannot be one."""
-    chosen = context.objects_in_mode if context.mode == "EDIT_MESH" else context.selected_objects
+
+def chosen(context: bpy.types.Context) -> Sequence[bpy.types.Object]:
+    return list(context.objects_in_mode if context.mode == "EDIT_MESH" else context.selected_objects)
+
+
+def of_objects(objects: Iterable[bpy.types.Object], uv_map: str = "") -> list[Target]:
+    """Each mesh that has faces, once. An empty `uv_map` takes the active one, if there is any."""
     by_mesh: dict[bpy.types.Mesh, Target] = {}
     # By name, so that the layout does not depend on which object is active.
-    for obj in sorted(chosen, key=lambda obj: obj.name_full):
+    for obj in sorted(objects, key=lambda obj: obj.name_full):
         if obj.type == "MESH" and access.face_count(obj.data):
             active = obj.data.uv_layers.active
-            by_mesh.setdefault(obj.data, Target(obj.data, [], active.name if active else "")).objects.append(
-                obj
-            )
+            name = uv_map or (active.name if active else "")
+            by_mesh.setdefault(obj.data, Target(obj.data, [], name)).objects.append(obj)
+    return list(by_mesh.values())
 
+
+def find(
+    context: bpy.types.Context, warnings: list[str], uv_map: str = "", verb: str = "pack"
+) -> list[Target]:
+    """The targets. Adds a warning for each chosen mesh that cannot be one."""
     targets, skipped = [], []
-    for target in by_mesh.values():
+    for target in of_objects(chosen(context), uv_map):
         if reason := why_not_packable(target):
-            skipped.append(f'"{target.name}" was not packed: {reason}.')
+            skipped.append(f'"{target.name}" was not {verb}ed: {reason}.')
         else:
             targets.append(target)
     if not targets:
-        raise PackError(" ".join(skipped) or "Nothing to pack: select a mesh that has faces.")
+        raise PackError(" ".join(skipped) or f"Nothing to {verb}: select a mesh that has faces.")
     warnings += skipped
     _require_within_limit(targets)
     return targets
@@ -67,32 +81,33 @@ def _require_within_limit(targets: list[Target]) -> None:
     faces = sum(access.face_count(target.mesh) for target in targets)
     if faces > limit:
         raise PackError(
-            f"{_listed([target.name for target in targets])}: {faces:,} faces are more than "
+            f"{listed([target.name for target in targets])}: {faces:,} faces are more than "
             f"the {limit:,} triangles that Skerry packs at once."
         )
 
 
-def warnings(targets: list[Target]) -> list[str]:
-    """What will still overlap once these targets are packed."""
+def warnings(targets: list[Target], tiles: Sequence[int], box: Sequence[float]) -> list[str]:
+    """What will still overlap once these targets are packed into this box of these UDIM tiles."""
     users: dict[bpy.types.Mesh, list[str]] = {target.mesh: [] for target in targets}
     if any(mesh.users > 1 for mesh in users):
         for obj in bpy.data.objects:
             if obj.data in users:
                 users[obj.data].append(obj.name)
     found = [
-        f"{_listed(names)} share one mesh, which was packed once, so they share their UVs too."
+        f"{listed(names)} share one mesh, which was packed once, so they share their UVs too."
         for names in users.values()
         if len(names) > 1
     ]
     return found + [
         f'The modifier "{modifier.name}" on "{obj.name}" makes copies whose UVs overlap. Before '
-        "baking, apply it and pack again, or give it a UV offset that reaches unused tiles."
+        "baking, give it a UV offset that reaches unused tiles, or apply it and pack again: with "
+        "stacks kept and offset, the copies still share their texels."
         for target in targets
         for obj in target.objects
-        for modifier in modifiers.overlapping(obj)
+        for modifier in modifiers.overlapping(obj, tiles, box)
     ]
 
 
-def _listed(names: list[str]) -> str:
+def listed(names: list[str]) -> str:
     shown = ", ".join(f'"{name}"' for name in names[:_NAMES_SHOWN])
     return shown if len(names) <= _NAMES_SHOWN else f"{shown} and {len(names) - _NAMES_SHOWN} more"

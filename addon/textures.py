@@ -16,11 +16,15 @@ def _image_nodes(tree: bpy.types.NodeTree) -> Iterator[bpy.types.Node]:
             yield from _image_nodes(node.node_tree)
 
 
+def all_images(material: bpy.types.Material | None) -> Iterator[bpy.types.Image]:
+    """The active one first."""
+    if material and material.node_tree:
+        yield from (node.image for node in _image_nodes(material.node_tree))
+
+
 def active_images(materials: Iterable[bpy.types.Material | None]) -> list[bpy.types.Image]:
     """Each material's active image, in order."""
-    trees = (material.node_tree for material in materials if material and material.node_tree)
-    nodes = (next(_image_nodes(tree), None) for tree in trees)
-    return list(dict.fromkeys(node.image for node in nodes if node))
+    return list(dict.fromkeys(filter(None, (next(all_images(material), None) for material in materials))))
 
 
 def resolve_size(asked: Size, images: list[bpy.types.Image], warnings: list[str]) -> tuple[Size, str | None]:
@@ -39,11 +43,3 @@ def resolve_size(asked: Size, images: list[bpy.types.Image], warnings: list[str]
     if any(tuple(image.size) != tuple(first.size) for image in loaded):
         warnings.append(f'The materials have images of different sizes. The size of "{first.name}" was used.')
     return (asked[0] or first.size[0], asked[1] or first.size[1]), first.name
-
-
-def udim_warnings(images: list[bpy.types.Image]) -> list[str]:
-    return [
-        f'The image "{image.name}" has several UDIM tiles, but all islands went into tile 1001.'
-        for image in images
-        if image.source == "TILED" and len(image.tiles) > 1
-    ]

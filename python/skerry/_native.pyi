@@ -57,6 +57,9 @@ def options() -> list[Option]:
     """The table of options, in the panel's order."""
 
 def limits() -> Limits: ...
+def find_islands(meshes: Sequence[dict[str, Any]]) -> list[bytearray]:
+    """For each mesh, an int32 per triangle: its island, from 0 in each mesh, or -1 if not selected."""
+
 def pack_meshes(meshes: Sequence[dict[str, Any]], options: dict[str, Any]) -> PackedMeshes:
     """Pack all meshes into one texture.
 

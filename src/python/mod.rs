@@ -1,6 +1,7 @@
 //! The module `skerry._native`. It only converts; `python/skerry/_native.pyi` describes it.
 
 mod arrays;
+mod islands;
 mod rect;
 mod settings;
 
@@ -36,6 +37,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     rect::register(module)?;
     module.add_function(wrap_pyfunction!(options, module)?)?;
     module.add_function(wrap_pyfunction!(limits, module)?)?;
+    module.add_function(wrap_pyfunction!(islands::find_islands, module)?)?;
     module.add_function(wrap_pyfunction!(pack_meshes, module)?)
 }
 

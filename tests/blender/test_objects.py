@@ -166,16 +166,6 @@ def test_missing_image_is_named():
     assert warned("Lost", "could not be loaded")
 
 
-def test_collapsing_udim_tiles_is_reported():
-    material = image_material("Skin", (64, 64))
-    tiled = bpy.data.images.new("Tiled", 256, 256, tiled=True)
-    tiled.tiles.new(1002)
-    material.node_tree.nodes.active.image = tiled
-    boxes().data.materials.append(material)
-    pack()
-    assert warned("Tiled", "UDIM")
-
-
 @pytest.mark.parametrize(
     ("kind", "settings", "overlaps"),
     [

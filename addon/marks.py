@@ -1,0 +1,204 @@
+"""The operators and buttons that give islands a weight, a rotation lock or a group."""
+
+from typing import Any
+
+import bpy
+
+from skerry import PackError
+
+from . import marking, reports, stored_marks, targets, tile_lists
+
+_OBJECTS_LISTED = 200  # the panel reads their attributes' names on every redraw
+
+_MARKS = (
+    ("ALL", "All", "Weight, rotation lock and group", 0),
+    ("WEIGHT", "Weight", "A weight other than 1", 1),
+    ("LOCK", "Rotation Lock", "The lock that keeps an island from turning", 2),
+    ("GROUP", "Group", "The group that was assigned", 3),
+)
+
+
+def _listed_groups(context: bpy.types.Context) -> dict[str, set[int]]:
+    """The chosen meshes' groups, with their tiles."""
+    found: dict[str, set[int]] = {}
+    for obj in targets.chosen(context)[:_OBJECTS_LISTED]:
+        if obj.type == "MESH":
+            for name, tiles in stored_marks.group_attributes(obj.data.attributes.keys()).values():
+                found.setdefault(name, set()).update(tiles)
+    return dict(sorted(found.items()))
+
+
+def _mark() -> Any:
+    return bpy.props.EnumProperty(name="Mark", items=_MARKS, options={"SKIP_SAVE"})
+
+
+def _group(description: str) -> Any:
+    return bpy.props.StringProperty(
+        name="Group",
+        description=description,
+        search=lambda _self, context, _typed: list(_listed_groups(context)),
+        options={"SKIP_SAVE"},
+    )
+
+
+def _tiles(when_empty: str) -> Any:
+    description = f"The UDIM tiles that the group fills, such as 1001-1003, 1011. Empty {when_empty}"
+    return bpy.props.StringProperty(name="Tiles", description=description, options={"SKIP_SAVE"})
+
+
+class _MarkOperator(bpy.types.Operator):
+    bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012 (Blender requires a set)
+    done = "Marked"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Skerry marks islands in Object Mode, or in a mesh's Edit Mode")
+        return context.mode in {"OBJECT", "EDIT_MESH"}
+
+    def run(self, context: bpy.types.Context, warnings: list[str]) -> int:
+        """Returns how many islands it reached."""
+        raise NotImplementedError
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        warnings: list[str] = []
+        islands, faults = 0, []
+        try:
+            islands = self.run(context, warnings)
+        except PackError as error:
+            faults.append(str(error))
+        report = {"coverage": 0.0, "islands": islands, "device": None, "faults": faults, "warnings": warnings}
+        reports.store(context, report)
+        for warning in warnings:
+            self.report({"WARNING"}, warning)
+        if faults:
+            self.report({"ERROR"}, faults[0])
+            return {"CANCELLED"}
+        self.report({"INFO"}, f"{self.done} {islands:,} island{'' if islands == 1 else 's'}")
+        return {"FINISHED"}
+
+
+class _Asking(_MarkOperator):
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Any:
+        return context.window_manager.invoke_props_dialog(self)
+
+
+class UV_OT_skerry_set_weight(_Asking):
+    """Give the selected islands more or less texel density than the rest"""
+
+    bl_idname = "uv.skerry_set_weight"
+    bl_label = "Set Island Weight"
+    __annotations__ = {
+        # Soft limits, so that a script's value out of range is refused and not clamped.
+        "weight": bpy.props.FloatProperty(
+            name="Weight",
+            description="The islands' texel density over that of the others. 1 takes the weight away",
+            default=2,
+            soft_min=marking.LEAST_WEIGHT,
+            soft_max=marking.MOST_WEIGHT,
+            options={"SKIP_SAVE"},
+        )
+    }
+
+    def run(self, context: bpy.types.Context, warnings: list[str]) -> int:
+        return marking.set_weight(context, self.weight, warnings)
+
+
+class UV_OT_skerry_lock_rotation(_MarkOperator):
+    """Never turn or mirror the selected islands, so that grain and text stay upright"""
+
+    bl_idname = "uv.skerry_lock_rotation"
+    bl_label = "Lock Island Rotation"
+    done = "Locked"
+
+    def run(self, context: bpy.types.Context, warnings: list[str]) -> int:
+        return marking.lock_rotation(context, warnings)
+
+
+class UV_OT_skerry_set_group(_Asking):
+    """Put the selected islands in a group, which Group By can keep together"""
+
+    bl_idname = "uv.skerry_set_group"
+    bl_label = "Set Island Group"
+    __annotations__ = {
+        "group": _group("A new group's name, or that of one to add to"),
+        "tiles": _tiles("keeps those that it has"),
+    }
+
+    def run(self, context: bpy.types.Context, warnings: list[str]) -> int:
+        return marking.set_group(context, self.group, self.tiles, warnings)
+
+
+class UV_OT_skerry_set_group_tiles(_Asking):
+    """Choose the UDIM tiles that a group of the selected meshes fills"""
+
+    bl_idname = "uv.skerry_set_group_tiles"
+    bl_label = "Set Group Tiles"
+    done = "Set the tiles of"
+    __annotations__ = {
+        "group": _group("The group to change"),
+        "tiles": _tiles("lets it take the next free ones"),
+    }
+
+    def run(self, context: bpy.types.Context, warnings: list[str]) -> int:
+        return marking.set_group_tiles(context, self.group, self.tiles, warnings)
+
+
+class UV_OT_skerry_clear_marks(_MarkOperator):
+    """Take this mark off the selected islands"""
+
+    bl_idname = "uv.skerry_clear_marks"
+    bl_label = "Clear Island Marks"
+    done = "Cleared"
+    __annotations__ = {"mark": _mark()}
+
+    def run(self, context: bpy.types.Context, warnings: list[str]) -> int:
+        return marking.clear(context, self.mark, warnings)
+
+
+class UV_OT_skerry_select_marked(_MarkOperator):
+    """Select the islands that have this mark, or in Object Mode their objects"""
+
+    bl_idname = "uv.skerry_select_marked"
+    bl_label = "Select Marked Islands"
+    done = "Found"
+    __annotations__ = {"mark": _mark(), "group": _group("Empty selects every group")}
+
+    def run(self, context: bpy.types.Context, _warnings: list[str]) -> int:
+        return marking.select(context, "GROUP" if self.group else self.mark, self.group)
+
+
+register, unregister = bpy.utils.register_classes_factory(
+    (
+        UV_OT_skerry_set_weight,
+        UV_OT_skerry_lock_rotation,
+        UV_OT_skerry_set_group,
+        UV_OT_skerry_set_group_tiles,
+        UV_OT_skerry_clear_marks,
+        UV_OT_skerry_select_marked,
+    )
+)
+
+
+def draw(layout: Any, context: bpy.types.Context) -> None:
+    select = UV_OT_skerry_select_marked.bl_idname
+    column = layout.column(align=True)
+    for operator, text, mark in (
+        (UV_OT_skerry_set_weight, "Set Weight...", "WEIGHT"),
+        (UV_OT_skerry_lock_rotation, "Lock Rotation", "LOCK"),
+        (UV_OT_skerry_set_group, "Set Group...", "GROUP"),
+    ):
+        row = column.row(align=True)
+        row.operator(operator.bl_idname, text=text)
+        row.operator(select, text="", icon="RESTRICT_SELECT_OFF").mark = mark
+        row.operator(UV_OT_skerry_clear_marks.bl_idname, text="", icon="X").mark = mark
+
+    if groups := _listed_groups(context):
+        column = layout.box().column(align=True)
+        for name, tiles in groups.items():
+            row, listed = column.row(align=True), tile_lists.written(tiles)
+            row.label(text=name, translate=False)
+            button = row.operator(UV_OT_skerry_set_group_tiles.bl_idname, text=listed or "Any Tile")
+            button.group, button.tiles = name, listed
+            row.operator(select, text="", icon="RESTRICT_SELECT_OFF").group = name
+        if context.scene.skerry.group_by != "ATTRIBUTE":
+            layout.prop_enum(context.scene.skerry, "group_by", "ATTRIBUTE", text="Pack by These Groups")

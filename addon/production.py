@@ -1,0 +1,60 @@
+"""Adds to the library's meshes what production layouts need, and only what the options call for."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from . import groups, reading, stored_marks, targets, udim
+from .attributes import Array
+from .reading import Source
+from .targets import Target
+
+_SAME_SCALE = 1e-3  # closer than this, two objects' densities look alike
+
+
+def library_meshes(
+    scene: bpy.types.Scene, sources: list[Source], options: dict[str, Any], warnings: list[str]
+) -> list[dict[str, Any]]:
+    meshes = reading.library_meshes(sources)
+    tiled_materials = udim.tiled_images(sources)
+    for source, mesh in zip(sources, meshes, strict=True):
+        per_face = {
+            "weights": stored_marks.weights(source),
+            "locked": stored_marks.locked(source),
+            "tiled": udim.tiled_faces(source, tiled_materials),
+            "hidden": source.hidden if options["avoid"] == "VISIBLE" else None,
+        }
+        mesh |= {key: values[mesh["faces"]] for key, values in per_face.items() if values is not None}
+        if options["keep_pinned"]:
+            mesh["pinned"] = reading.pins(source, source.target.uv_map)
+        matrix = _to_metres(scene, source.target, warnings if measures_world(options) else [])
+        mesh["to_metres"] = matrix.ravel().tolist()
+    if options["group_by"] in groups.KINDS:
+        groups.add(scene, sources, meshes, options, warnings)
+    return meshes
+
+
+def measures_world(options: dict[str, Any]) -> bool:
+    """Whether the objects' sizes decide the layout, and not only the report's density."""
+    shares_density = options["shared_scale"] and options["group_layout"] == "TEXTURE_SETS"
+    return bool(options["average_scale"] or options["scale_mode"] == "DENSITY" or shares_density)
+
+
+def _to_metres(scene: bpy.types.Scene, target: Target, warnings: list[str]) -> Array:
+    """Of linked duplicates the largest counts, so that none has less than the density asked for."""
+    units = scene.unit_settings
+    metres = 1.0 if units.system == "NONE" else units.scale_length  # Blender ignores it too
+    matrices: Array = np.array([obj.matrix_world for obj in target.objects])[:, :3, :3] * metres
+    if len(matrices) == 1:
+        return np.asarray(matrices[0])
+    # The surface of a unit cube, once transformed.
+    axes = matrices.transpose(0, 2, 1)
+    areas = np.linalg.norm(np.cross(axes, np.roll(axes, 1, axis=1)), axis=2).sum(axis=1)
+    largest = int(np.argmax(areas >= areas.max() * (1 - _SAME_SCALE)))
+    if areas.min() < areas.max() * (1 - _SAME_SCALE):
+        warnings.append(
+            f"{targets.listed([obj.name for obj in target.objects])} share one mesh at different scales. "
+            f'Its texel density was measured on the largest, "{target.objects[largest].name}".'
+        )
+    return np.asarray(matrices[largest])
