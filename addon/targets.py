@@ -31,7 +31,12 @@ class Target:
 
 
 def chosen(context: bpy.types.Context) -> Sequence[bpy.types.Object]:
-    return list(context.objects_in_mode if context.mode == "EDIT_MESH" else context.selected_objects)
+    if context.mode != "EDIT_MESH":
+        return list(context.selected_objects)
+    # Of several selected linked duplicates, only one enters Edit Mode.
+    meshes = {obj.data for obj in context.objects_in_mode}
+    twins = [obj for obj in context.selected_objects if obj.data in meshes]
+    return list(dict.fromkeys([*context.objects_in_mode, *twins]))
 
 
 def of_objects(objects: Iterable[bpy.types.Object], uv_map: str = "") -> list[Target]:

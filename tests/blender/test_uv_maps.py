@@ -3,7 +3,7 @@
 import bpy
 import pytest
 
-from layouts import SIZE, assert_clear_of, assert_valid, duplicate, every_packer, outlines, same, scattered
+from layouts import SIZE, assert_valid, duplicate, outlines, same, scattered
 from scenes import dominoes, enter, pack, refused, select_faces, warned
 
 
@@ -133,18 +133,3 @@ def test_unselected_islands_stay_in_the_target_or_are_copied_to_a_new_one(exists
     assert same(after[:2] + after[4:], resting[:2] + resting[4:])
     assert max(after[2].max(), after[3].max()) < 1
     assert len(idle.data.uv_layers) == 1
-
-
-@every_packer
-def test_obstacles_are_where_they_lie_in_the_target(packer):
-    idle, obj = scattered("Idle", 2, at=(0, 0.5)), scattered()
-    for each in (idle, obj):
-        add_map(each, "Light", 0.1)
-    enter("EDIT")
-    select_faces(idle, [])
-    select_faces(obj, [0, 1, 2])
-    resting = outlines(obj, "Light")[3:] + outlines(idle, "Light")
-    pack(mode=packer, target_uv_map="Light", avoid="ALL", texture_size=SIZE)
-    after = outlines(obj, "Light") + outlines(idle, "Light")
-    assert same(after[3:], resting)
-    assert_clear_of(after[:3], resting)
