@@ -38,6 +38,38 @@ class PackedMeshes(TypedDict):
     transforms: bytearray  # a 2 x 3 float64 matrix per island
     report: Report
 
+@type_check_only
+class BestLayout(PackedMeshes):
+    outlines: bytearray  # four float32 per line segment, in UV; empty once the search has ended
+
+@type_check_only
+class Progress(TypedDict):
+    share: float  # of all the work, from 0 to 1
+    layouts: int  # how many have been found, each better than the last
+    ended: bool
+
+@final
+class Search:
+    """`pack_meshes` on threads of its own, which stop when this is freed.
+
+    An `endless` search starts from the present layout, and ends only when it is stopped.
+    """
+
+    def __new__(
+        cls, meshes: Sequence[dict[str, Any]], options: dict[str, Any], *, endless: bool = False
+    ) -> Search: ...
+    def poll(self) -> Progress:
+        """Also passes the search's messages to `logging`."""
+
+    def best(self) -> BestLayout | None:
+        """None before the first layout. Raises `PackError` if the search ended in a refusal."""
+
+    def stop(self) -> None:
+        """Returns at once. The search ends a little later."""
+
+    def wait(self, seconds: float) -> bool:
+        """Whether the search ended within this time."""
+
 @final
 class SpritePacker:
     """Hands out places in an atlas of fixed size, one sprite at a time."""
@@ -55,6 +87,12 @@ def pack_strip(sizes: object, width: SupportsFloat, method: str) -> tuple[bytear
 
 def options() -> list[Option]:
     """The table of options, in the panel's order."""
+
+def gpu_name() -> str:
+    """Raises `PackError` with the reason if there is no GPU to use."""
+
+def set_threads(count: int) -> None:
+    """How many threads each later call of this process gets. 0 is one for each core."""
 
 def limits() -> Limits: ...
 def find_islands(meshes: Sequence[dict[str, Any]]) -> list[bytearray]:

@@ -2,10 +2,10 @@
 
 mod arrays;
 mod islands;
+mod logging;
 mod rect;
+mod search;
 mod settings;
-
-use std::sync::OnceLock;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -23,21 +23,18 @@ impl From<Error> for PyErr {
     }
 }
 
-/// Python's log levels are cached, so that a message nobody wants does not wait for the GIL.
-static LOG_LEVELS: OnceLock<pyo3_log::ResetHandle> = OnceLock::new();
-
 #[pymodule]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
-    // This fails only if the module is loaded again, when the first logger still serves.
-    if let Ok(handle) = pyo3_log::try_init() {
-        LOG_LEVELS.get_or_init(|| handle);
-    }
+    logging::install();
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("PackError", module.py().get_type::<PackError>())?;
     rect::register(module)?;
     module.add_function(wrap_pyfunction!(options, module)?)?;
     module.add_function(wrap_pyfunction!(limits, module)?)?;
     module.add_function(wrap_pyfunction!(islands::find_islands, module)?)?;
+    module.add_function(wrap_pyfunction!(gpu_name, module)?)?;
+    module.add_function(wrap_pyfunction!(set_threads, module)?)?;
+    module.add_class::<search::Search>()?;
     module.add_function(wrap_pyfunction!(pack_meshes, module)?)
 }
 
@@ -53,6 +50,16 @@ fn limits(py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
 }
 
 #[pyfunction]
+fn gpu_name(py: Python<'_>) -> PyResult<String> {
+    py.detach(crate::shape::gpu_name).map_err(|failure| PackError::new_err(failure.to_string()))
+}
+
+#[pyfunction]
+fn set_threads(count: usize) {
+    crate::guard::set_threads(count);
+}
+
+#[pyfunction]
 fn pack_meshes<'py>(
     py: Python<'py>,
     meshes: Vec<Bound<'py, PyDict>>,
@@ -64,21 +71,19 @@ fn pack_meshes<'py>(
 
     // Workers take the GIL to log, so it must be free for as long as this thread waits for them.
     let outcome = py.detach(|| run_guarded(|| crate::pack(&meshes, &options)));
-    // The next call must see new levels. Cached loggers would also keep their handlers' modules
-    // alive, and the `bpy` module hangs at exit if it is never freed.
-    if let Some(levels) = LOG_LEVELS.get() {
-        levels.reset();
-    }
-    let packed = outcome.map_err(PackError::new_err)??;
+    logging::forget_levels();
+    to_result(py, &meshes, &outcome.map_err(PackError::new_err)??)
+}
 
+fn to_result<'py>(py: Python<'py>, meshes: &[Mesh], packed: &Packed) -> PyResult<Bound<'py, PyDict>> {
     let moved = meshes.iter().zip(&packed.islands).map(|(mesh, islands)| moved_corners(mesh, islands));
-    let report = packed.report.into_pyobject(py)?;
+    let report = packed.report.clone().into_pyobject(py)?;
     // A layout with a fault is an error, so a pack's own report never lists one.
     report.set_item("faults", PyList::empty(py))?;
     let result = PyDict::new(py);
     result.set_item("moved", moved.map(|moved| to_bytes(py, &moved)).collect::<Vec<_>>())?;
-    result.set_item("uv", packed.uv.into_iter().map(|uv| to_bytes(py, &uv)).collect::<Vec<_>>())?;
-    result.set_item("islands", packed.islands.into_iter().map(|of| to_bytes(py, &of)).collect::<Vec<_>>())?;
+    result.set_item("uv", packed.uv.iter().map(|uv| to_bytes(py, uv)).collect::<Vec<_>>())?;
+    result.set_item("islands", packed.islands.iter().map(|of| to_bytes(py, of)).collect::<Vec<_>>())?;
     result.set_item("transforms", to_bytes(py, &packed.transforms))?;
     result.set_item("report", report)?;
     Ok(result)

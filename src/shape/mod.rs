@@ -20,6 +20,8 @@ mod squeeze;
 mod stock;
 mod survey;
 
+#[cfg(feature = "python")]
+pub use self::cuda::gpu_name;
 use self::engine::Engine;
 use self::family::Family;
 use self::job::Job;

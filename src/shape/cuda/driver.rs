@@ -89,6 +89,18 @@ unsafe impl Send for Gpu {}
 // SAFETY: as above; the driver's calls are thread-safe.
 unsafe impl Sync for Gpu {}
 
+/// The GPU that a search would use, and its name. It takes none of the GPU's memory.
+pub fn first_device() -> Result<(sys::CUdevice, String)> {
+    // SAFETY: this loads the driver's library, whose initialisers may run at any time.
+    if !unsafe { sys::is_culib_present() } {
+        return Err(Failure::NoDriver);
+    }
+    let starting = during("starting the GPU");
+    result::init().map_err(&starting)?;
+    let device = result::device::get(0).map_err(&starting)?;
+    Ok((device, result::device::get_name(device).map_err(&starting)?))
+}
+
 static GPU: OnceLock<Gpu> = OnceLock::new();
 
 impl Gpu {
@@ -105,14 +117,8 @@ impl Gpu {
     }
 
     fn start() -> Result<Self> {
-        // SAFETY: this loads the driver's library, whose initialisers may run at any time.
-        if !unsafe { sys::is_culib_present() } {
-            return Err(Failure::NoDriver);
-        }
+        let (device, name) = first_device()?;
         let starting = during("starting the GPU");
-        result::init().map_err(&starting)?;
-        let device = result::device::get(0).map_err(&starting)?;
-        let name = result::device::get_name(device).map_err(&starting)?;
         let count = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
         // SAFETY: each handle comes from the driver, and the PTX ends in a zero.
         unsafe {

@@ -24,6 +24,11 @@ use super::grid::sheet::Sheet;
 /// again. A display on the same card freezes that long, and Windows resets it after 2 s.
 const LAUNCH_CYCLES: u64 = 50_000_000;
 
+#[cfg(feature = "python")]
+pub fn gpu_name() -> Result<String> {
+    catching(driver::first_device).map(|(_, name)| name)
+}
+
 /// One search's use of the GPU. Its device memory is freed when it ends.
 pub struct Session {
     gpu: &'static Gpu,
