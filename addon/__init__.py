@@ -2,31 +2,34 @@
 
 import bpy
 
-from . import marks, operators, settings, ui
+from . import capping, operators, overlay, preferences, preset_menu, search, settings, texture_size, ui
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     (
         settings.SkerrySettings,
         operators.UV_OT_skerry_pack,
-        ui.SKERRY_PT_pack,
-        ui.SKERRY_PT_advanced,
+        operators.UV_OT_skerry_keep_searching,
+        operators.UV_OT_skerry_stop,
+        capping.UV_OT_skerry_select_capping,
+        texture_size.UV_OT_skerry_size_from_image,
     )
 )
+_MODULES = (preferences, preset_menu, overlay, ui, search)
 
 
 def register() -> None:
     _register_classes()
-    marks.register()
     bpy.types.Scene.skerry = bpy.props.PointerProperty(type=settings.SkerrySettings)
     bpy.types.WindowManager.skerry_report = bpy.props.StringProperty(
         name="Skerry Report", description="What Skerry's last operator did, as JSON"
     )
-    bpy.types.IMAGE_MT_uvs.append(ui.draw_menu_entry)
+    for module in _MODULES:
+        module.register()
 
 
 def unregister() -> None:
-    bpy.types.IMAGE_MT_uvs.remove(ui.draw_menu_entry)
+    for module in reversed(_MODULES):
+        module.unregister()
     del bpy.types.WindowManager.skerry_report
     del bpy.types.Scene.skerry
-    marks.unregister()
     _unregister_classes()

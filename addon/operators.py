@@ -1,60 +1,174 @@
-"""The Pack operator."""
+"""Pack, Keep Searching and Stop."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 
 from skerry import PackError
 
-from . import packing, reports, settings
+from . import packing, preferences, progress, reports, search, settings
 
 
-class UV_OT_skerry_pack(bpy.types.Operator):
+class _Packing:
+    """What the operators that pack share. They run a `Search` while the window goes on working."""
+
+    if TYPE_CHECKING:
+        report: Any
+
+    @classmethod
+    def poll(cls: Any, context: bpy.types.Context) -> bool:
+        if search.running:
+            cls.poll_message_set("Skerry is already searching. Stop that search first")
+            return False
+        cls.poll_message_set("Skerry packs in Object Mode, or in a mesh's Edit Mode")
+        return context.mode in {"OBJECT", "EDIT_MESH"}
+
+    def _start(self, context: bpy.types.Context, options: dict[str, Any], *, endless: bool) -> set[str]:
+        warnings: list[str] = []
+        try:
+            self._search = search.Search(context, preferences.steered(options), warnings, endless=endless)
+        except PackError as error:
+            return self._refuse(context, error, warnings)
+        context.window_manager.modal_handler_add(self)
+        progress.redraw(context)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if event.type == "ESC" and event.value == "PRESS":
+            self._search.cancel()
+        elif event.type != "TIMER":
+            return {"PASS_THROUGH"}
+        status = {"CANCELLED"}  # also after an exception, so that Pack works again
+        try:
+            status = self._advance(context)
+        except PackError as error:
+            self._refuse(context, error, self._search.warnings)
+        finally:
+            if status != {"PASS_THROUGH"}:
+                self._search.close()
+            progress.redraw(context)
+        return status
+
+    def cancel(self, _context: bpy.types.Context) -> None:
+        """Blender calls this when the operator's window or file is closed."""
+        self._search.close()
+
+    def _advance(self, context: bpy.types.Context) -> set[str]:
+        reason = self._search.cancelled
+        if not reason:
+            self._search.update(context)
+            if not self._search.is_over or self._search.waits_for:
+                return {"PASS_THROUGH"}
+            if report := self._search.commit(context):
+                return self._finish(context, report)
+        self.report({"INFO"}, f"{reason or 'Stopped before the first layout'}. No UVs were changed")
+        return {"CANCELLED"}
+
+    def _refuse(self, context: bpy.types.Context, error: PackError, warnings: list[str]) -> set[str]:
+        reports.store(context, reports.refusal(str(error), warnings))
+        for warning in warnings:
+            self.report({"WARNING"}, warning)
+        self.report({"ERROR"}, str(error))
+        return {"CANCELLED"}
+
+    def _finish(self, context: bpy.types.Context, report: reports.Report) -> set[str]:
+        reports.store(context, report)
+        for problem in reports.problems(report):
+            self.report({"WARNING"}, problem)
+        self.report({"INFO"}, reports.summary(report))  # the status bar shows the last
+        return {"FINISHED"}
+
+
+class UV_OT_skerry_pack(_Packing, bpy.types.Operator):
     """Pack the selected UV islands by shape, with margins exact in pixels"""
 
     bl_idname = "uv.skerry_pack"
     bl_label = "Pack with Skerry"
     bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012 (Blender requires a set)
 
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Skerry packs in Object Mode, or in a mesh's Edit Mode")
-        return context.mode in {"OBJECT", "EDIT_MESH"}
-
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         """Buttons, menus and shortcuts come this way, and take the panel's settings."""
-        stored = context.scene.skerry
-        for option in settings.OPTIONS:
-            name = option["name"]
-            if settings.applies(option, stored) and not self.properties.is_property_set(name):
-                setattr(self, name, getattr(stored, name))
-        return self.execute(context)
+        settings.take_from_panel(self, context)
+        if bpy.app.background:
+            return self.execute(context)
+        return self._start(context, settings.values(self), endless=False)
 
     def execute(self, context: bpy.types.Context) -> set[str]:
+        """Scripts and the redo panel come this way, and wait for the result."""
+        # The redo panel hides a setting that does not apply, so it must not count there.
+        options = settings.applied_values(self) if self.options.is_repeat else settings.values(self)
         warnings: list[str] = []
         try:
-            report = packing.pack(context, settings.values(self), warnings)
+            report = packing.pack(context, preferences.steered(options), warnings)
         except PackError as error:
-            reports.store(context, reports.refusal(str(error), warnings))
-            for warning in warnings:
-                self.report({"WARNING"}, warning)
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        reports.store(context, report)
-        self._announce(report)
-        return {"FINISHED"}
-
-    def _announce(self, report: dict[str, Any]) -> None:
-        for problem in reports.problems(report):
-            self.report({"WARNING"}, problem)
-        self.report({"INFO"}, reports.summary(report))  # the status bar shows the last
+            return self._refuse(context, error, warnings)
+        return self._finish(context, report)
 
     def draw(self, _context: bpy.types.Context) -> None:
         settings.draw(self.layout, self, "main")
-        header, body = self.layout.panel("skerry_advanced", default_closed=True)
-        header.label(text="Advanced")
-        if body:
-            settings.draw(body, self, "advanced")
+        for section, label in settings.SECTIONS.items():
+            if settings.shown(self, section):
+                header, body = self.layout.panel(f"skerry_{section}", default_closed=True)
+                header.label(text=label)
+                if body:
+                    settings.draw(body, self, section)
 
 
 settings.add_properties(UV_OT_skerry_pack, stored=False)
+
+
+class UV_OT_skerry_keep_searching(_Packing, bpy.types.Operator):
+    """Go on improving the present layout until you press Stop. Use it when there is time to spare"""
+
+    bl_idname = "uv.skerry_keep_searching"
+    bl_label = "Keep Searching with Skerry"
+    bl_options = {"UNDO"}  # noqa: RUF012 (Blender requires a set)
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        if context.scene.skerry.mode != "SHAPE":
+            cls.poll_message_set("Only Shape mode has a search that can go on")
+            return False
+        return super().poll(context)
+
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        options = settings.applied_values(context.scene.skerry) | {"time_limit": 0.0}
+        # After a pack into another map, that map holds the present layout.
+        active, target = context.active_object, options["target_uv_map"]
+        if active and active.type == "MESH" and target in active.data.uv_layers:
+            options["source_uv_map"] = target
+        return self._start(context, options, endless=True)
+
+    def execute(self, _context: bpy.types.Context) -> set[str]:
+        self.report({"ERROR"}, "Only a button can stop this search. In a script, pack with effort='BEST'")
+        return {"CANCELLED"}
+
+
+class UV_OT_skerry_stop(bpy.types.Operator):
+    """End the search, and keep the best layout so far"""
+
+    bl_idname = "uv.skerry_stop"
+    bl_label = "Stop Skerry's Search"
+
+    __annotations__ = {
+        "discard": bpy.props.BoolProperty(
+            name="Discard", description="Leave the UVs as they were", options={"SKIP_SAVE"}
+        )
+    }
+
+    @classmethod
+    def description(cls, _context: bpy.types.Context, properties: Any) -> str | None:
+        return "End the search, and leave the UVs as they were (Esc)" if properties.discard else None
+
+    @classmethod
+    def poll(cls, _context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Skerry is not searching")
+        return search.running is not None
+
+    def execute(self, _context: bpy.types.Context) -> set[str]:
+        """The searching operator does the rest, so that the pack is one undo step."""
+        if search.running and self.discard:
+            search.running.cancel()
+        elif search.running:
+            search.running.stop()
+        return {"FINISHED"}

@@ -28,13 +28,13 @@ def problems(report: Report) -> list[str]:
 
 def summary(report: Report) -> str:
     line = (
-        f"{report['coverage']:.1%} coverage, {_count(report['islands'], 'island')}, "
+        f"{report['coverage']:.1%} coverage, {count(report['islands'], 'island')}, "
         f"{report['seconds']:.2f} s on {report['device']}"
     )
     if found := problems(report):
-        line += f", {_count(len(found), 'warning')}"
+        line += f", {count(len(found), 'warning')}"
     return line
 
 
-def _count(number: int, noun: str) -> str:
+def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

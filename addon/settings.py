@@ -1,6 +1,6 @@
 """Blender properties and their controls, all made from the library's table of options."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import bpy
@@ -11,6 +11,20 @@ from skerry import _native
 Option = Mapping[str, Any]
 
 OPTIONS: Sequence[Option] = _native.options()
+_BY_NAME = {option["name"]: option for option in OPTIONS}
+# The closed sub-panels, in order. The section "main" is always open.
+SECTIONS = {
+    "shape": "Method",
+    "stacks": "Stacks",
+    "around": "Pack Around",
+    "density": "Scale and Density",
+    "tiles": "Tiles and Groups",
+    "engine": "Game Engine",
+    "maps": "UV Maps",
+    "textures": "Textures",
+    "advanced": "Advanced",
+}
+_BOX_SIDES = ("Min U", "V", "Max U", "V")
 _LARGEST_INT = 2**31 - 1  # Blender's integer properties are 32 bits, signed
 
 
@@ -60,9 +74,10 @@ def _property(option: Option, *, stored: bool) -> Any:
     return bpy.props.IntProperty(**common)
 
 
-def add_properties(cls: type, *, stored: bool) -> None:
+def add_properties(cls: type, *, stored: bool, names: Collection[str] = _BY_NAME) -> None:
     """Give a class one property per option, as scene settings or as operator arguments."""
-    cls.__annotations__ = {option["name"]: _property(option, stored=stored) for option in OPTIONS}
+    chosen = [option for option in OPTIONS if option["name"] in names]
+    cls.__annotations__ = {option["name"]: _property(option, stored=stored) for option in chosen}
 
 
 class SkerrySettings(bpy.types.PropertyGroup):
@@ -72,18 +87,43 @@ class SkerrySettings(bpy.types.PropertyGroup):
 add_properties(SkerrySettings, stored=True)
 
 
+def _options_of(holder: Any) -> list[Option]:
+    return [option for option in OPTIONS if hasattr(holder, option["name"])]
+
+
 def applies(option: Option, holder: Any) -> bool:
-    return all(str(getattr(holder, name)) in allowed for name, allowed in option["only_with"].items())
+    conditions = option["only_with"].items()
+    return all(str(_applied(_BY_NAME[name], holder)) in allowed for name, allowed in conditions)
+
+
+def _applied(option: Option, holder: Any) -> Any:
+    default = option["default"]
+    return getattr(holder, option["name"], default) if applies(option, holder) else default
 
 
 def shown(holder: Any, section: str) -> list[str]:
     """The names of one section's options that apply at present."""
-    return [option["name"] for option in OPTIONS if option["section"] == section and applies(option, holder)]
+    in_section = (option for option in OPTIONS if option["section"] == section)
+    return [each["name"] for each in in_section if hasattr(holder, each["name"]) and applies(each, holder)]
 
 
 def values(holder: Any) -> dict[str, Any]:
     """The options that an operator or the scene's settings hold, as plain values."""
-    return {option["name"]: _plain(option, getattr(holder, option["name"])) for option in OPTIONS}
+    return {option["name"]: _plain(option, getattr(holder, option["name"])) for option in _options_of(holder)}
+
+
+def applied_values(holder: Any) -> dict[str, Any]:
+    """As `values`, with the default for each option whose control is hidden."""
+    return {option["name"]: _plain(option, _applied(option, holder)) for option in _options_of(holder)}
+
+
+def take_from_panel(operator: Any, context: bpy.types.Context) -> None:
+    """Gives an operator the scene's settings, where its caller gave no argument."""
+    stored = context.scene.skerry
+    for option in _options_of(operator):
+        name = option["name"]
+        if applies(option, stored) and not operator.properties.is_property_set(name):
+            setattr(operator, name, getattr(stored, name))
 
 
 def _plain(option: Option, value: Any) -> Any:
@@ -99,10 +139,29 @@ def _as_typed(value: float) -> float:
     return float(str(np.float32(value)))
 
 
+def column(layout: Any) -> Any:
+    """A column of controls, with their labels to the left."""
+    made = layout.column()
+    made.use_property_split, made.use_property_decorate = True, False
+    return made
+
+
 def draw(layout: Any, holder: Any, section: str) -> None:
     """Draw the controls of one section that apply at present."""
-    column = layout.column()
-    column.use_property_split = True
-    column.use_property_decorate = False
+    controls = column(layout)
     for name in shown(holder, section):
-        column.prop(holder, name)
+        draw_control(controls, holder, name)
+
+
+def draw_control(layout: Any, holder: Any, name: str) -> None:
+    option, active = _BY_NAME[name], bpy.context.active_object
+    if option["kind"] == "box":
+        sides = layout.column(align=True)
+        for index, side in enumerate(_BOX_SIDES):
+            sides.prop(holder, name, index=index, text=side if index else f"Box {side}")
+    elif name.endswith("_uv_map") and active and active.type == "MESH":
+        layout.prop_search(
+            holder, name, active.data, "uv_layers", icon="GROUP_UVS", results_are_suggestions=True
+        )
+    else:
+        layout.prop(holder, name)

@@ -1,33 +1,55 @@
-"""The UV editor's Skerry tab and menu entry."""
+"""The UV editor's Skerry tab, and the entries in Blender's menus."""
 
-import textwrap
 from typing import Any
 
 import bpy
 
-from . import reports, settings
-from .operators import UV_OT_skerry_pack
-
-_LETTER_WIDTH_PX = 7  # a little over the mean, so that wrapped lines are seldom clipped
-_TEXT_INSET_PX = 70  # the tabs, the box's padding and an icon
-
-
-def _draw_pack_button(layout: Any, **appearance: str) -> None:
-    layout.operator_context = "INVOKE_DEFAULT"  # invoke() reads the scene's settings
-    layout.operator(UV_OT_skerry_pack.bl_idname, **appearance)
+from . import progress, result_box, search, settings, texture_size, version
+from .preset_menu import SKERRY_PT_presets
+from .text import draw_sentence
 
 
 def draw_menu_entry(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
     menu.layout.separator()
-    _draw_pack_button(menu.layout)
+    menu.layout.operator_context = "INVOKE_DEFAULT"  # invoke() reads the scene's settings
+    menu.layout.operator("uv.skerry_pack")
 
 
-def _draw_sentence(layout: Any, context: bpy.types.Context, text: str, icon: str) -> None:
-    """Labels do not wrap by themselves."""
-    width_px = context.region.width / context.preferences.system.ui_scale - _TEXT_INSET_PX
+def _draw_buttons(layout: Any) -> None:
+    """Pack stays during a search, greyed out, so that a double click does not land on Stop."""
+    layout.operator_context = "INVOKE_DEFAULT"
     column = layout.column(align=True)
-    for number, line in enumerate(textwrap.wrap(text, max(12, int(width_px / _LETTER_WIDTH_PX)))):
-        column.label(text=line, icon="BLANK1" if number else icon, translate=False)
+    large, small = column.row(align=True), column.row(align=True)
+    large.scale_y = 1.6
+    large.operator("uv.skerry_pack", text="Pack")
+    if search.running:
+        progress.draw_buttons(small)
+        progress.draw_bar(layout, search.running)
+    else:
+        split = small.split(factor=0.6, align=True)
+        split.operator("uv.skerry_keep_searching", text="Keep Searching")
+        if hasattr(bpy.types, "UV_OT_skerry_check"):
+            split.operator("uv.skerry_check", text="Check")
+
+
+def _settings_column(layout: Any) -> Any:
+    """A running search would not see a change."""
+    column = settings.column(layout)
+    column.enabled = search.running is None
+    return column
+
+
+def _draw_texture_size(layout: Any, context: bpy.types.Context) -> None:
+    row = layout.row(align=True)
+    row.prop(context.scene.skerry, "texture_size")
+    row.operator("uv.skerry_size_from_image", text="", icon="IMAGE_DATA")
+    note = layout.column(align=True)
+    note.scale_y = 0.8
+    for line in texture_size.describe(context):
+        row = note.row()
+        row.alignment = "RIGHT"
+        row.label(text=line, translate=False)
+    layout.separator(factor=0.5)
 
 
 class _InSidebar:
@@ -43,27 +65,55 @@ class _InSidebar:
 class SKERRY_PT_pack(_InSidebar, bpy.types.Panel):
     bl_label = "Pack"
 
+    def draw_header_preset(self, _context: bpy.types.Context) -> None:
+        SKERRY_PT_presets.draw_panel_header(self.layout)
+
     def draw(self, context: bpy.types.Context) -> None:
-        button = self.layout.row()
-        button.scale_y = 1.5
-        _draw_pack_button(button, text="Pack")
-        settings.draw(self.layout, context.scene.skerry, "main")
-        if report := reports.last(context):
-            box = self.layout.box()
-            if report["islands"]:
-                _draw_sentence(box, context, reports.summary(report), "INFO")
-            for problem in reports.problems(report):
-                _draw_sentence(box, context, problem, "ERROR")
+        if problem := version.mismatch():
+            draw_sentence(self.layout, context, problem, "ERROR")
+            return
+        _draw_buttons(self.layout)
+        column = _settings_column(self.layout)
+        for name in settings.shown(context.scene.skerry, "main"):
+            if name == "texture_size":
+                _draw_texture_size(column, context)
+            else:
+                settings.draw_control(column, context.scene.skerry, name)
+        if not search.running:
+            result_box.draw(self.layout, context)
 
 
-class SKERRY_PT_advanced(_InSidebar, bpy.types.Panel):
-    bl_label = "Advanced"
+class _SubPanel(_InSidebar):
     bl_parent_id = "SKERRY_PT_pack"
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012 (Blender requires a set)
+    layout: Any
 
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return super().poll(context) and bool(settings.shown(context.scene.skerry, "advanced"))
 
-    def draw(self, context: bpy.types.Context) -> None:
-        settings.draw(self.layout, context.scene.skerry, "advanced")
+def _section_panel(section: str, label: str) -> type:
+    def poll(_cls: type, context: bpy.types.Context) -> bool:
+        return bool(settings.shown(context.scene.skerry, section))
+
+    def draw(panel: _SubPanel, context: bpy.types.Context) -> None:
+        settings.draw(_settings_column(panel.layout), context.scene.skerry, section)
+
+    members = {"bl_label": label, "poll": classmethod(poll), "draw": draw}
+    return type(f"SKERRY_PT_{section}", (_SubPanel, bpy.types.Panel), members)
+
+
+_register_classes, _unregister_classes = bpy.utils.register_classes_factory(
+    [SKERRY_PT_pack, *(_section_panel(*each) for each in settings.SECTIONS.items())]
+)
+
+
+def register() -> None:
+    _register_classes()
+    bpy.types.IMAGE_MT_uvs.append(draw_menu_entry)
+    bpy.types.VIEW3D_MT_object.append(draw_menu_entry)
+    bpy.types.STATUSBAR_HT_header.prepend(progress.draw_in_status_bar)
+
+
+def unregister() -> None:
+    bpy.types.STATUSBAR_HT_header.remove(progress.draw_in_status_bar)
+    bpy.types.VIEW3D_MT_object.remove(draw_menu_entry)
+    bpy.types.IMAGE_MT_uvs.remove(draw_menu_entry)
+    _unregister_classes()

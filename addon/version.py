@@ -9,10 +9,16 @@ _MANIFEST = Path(__file__).with_name("blender_manifest.toml")
 VERSION: str = tomllib.loads(_MANIFEST.read_text(encoding="utf-8"))["version"]
 
 
-def require_matching_library() -> None:
+def mismatch() -> str | None:
     # Python cannot unload a native module, so the old one outlives an upgrade.
-    if _native.__version__ != VERSION:
-        raise PackError(
-            f"Skerry {VERSION} is installed, but version {_native.__version__} is still loaded. "
-            "Restart Blender to finish the update"
-        )
+    if _native.__version__ == VERSION:
+        return None
+    return (
+        f"Skerry {VERSION} is installed, but version {_native.__version__} is still loaded. "
+        "Restart Blender to finish the update"
+    )
+
+
+def require_matching_library() -> None:
+    if problem := mismatch():
+        raise PackError(problem)

@@ -1,0 +1,89 @@
+"""Draws a running search's best layout over the UV editor."""
+
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+import blf
+import bpy
+import gpu
+import numpy as np
+from gpu_extras.batch import batch_for_shader
+
+from . import search
+from .search import Preview
+
+_BACKDROP = (0.07, 0.08, 0.1, 0.98)  # dims the UVs that are there now
+_FILL = (0.16, 0.55, 0.66, 0.75)
+_OUTLINE = (0.72, 0.95, 1.0, 1.0)
+_TEXT_PX = 15
+_TEXT_INSET_PX = 8
+_TILE = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)], np.float32)
+
+
+class _Batches(NamedTuple):
+    tiles: Any
+    triangles: Any
+    lines: Any
+
+
+_batches: WeakKeyDictionary[Preview, _Batches] = WeakKeyDictionary()
+_handles: list[object] = []
+
+
+def _preview() -> Preview | None:
+    return search.running.preview if search.running and bpy.context.space_data.mode == "UV" else None
+
+
+def _tile_corners(preview: Preview) -> Any:
+    rows, columns = np.divmod(np.array(preview.tiles or [1001]) - 1001, 10)
+    return np.stack([columns, rows], axis=1).astype(np.float32)
+
+
+def _draw_layout() -> None:
+    preview = _preview()
+    if not preview:
+        return
+    flat, stroke = map(gpu.shader.from_builtin, ("UNIFORM_COLOR", "POLYLINE_UNIFORM_COLOR"))
+    if preview not in _batches:
+        tiles = (_tile_corners(preview)[:, None] + _TILE).reshape(-1, 2)
+        _batches[preview] = _Batches(
+            batch_for_shader(flat, "TRIS", {"pos": tiles}),
+            batch_for_shader(flat, "TRIS", {"pos": preview.triangles}) if len(preview.triangles) else None,
+            batch_for_shader(stroke, "LINES", {"pos": preview.lines}),
+        )
+    batches = _batches[preview]
+    gpu.state.blend_set("ALPHA")
+    for batch, colour in ((batches.tiles, _BACKDROP), (batches.triangles, _FILL)):
+        if batch:
+            flat.uniform_float("color", colour)
+            batch.draw(flat)
+    stroke.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+    stroke.uniform_float("lineWidth", bpy.context.preferences.system.pixel_size)
+    stroke.uniform_float("color", _OUTLINE)
+    batches.lines.draw(stroke)
+    gpu.state.blend_set("NONE")
+
+
+def _draw_coverage() -> None:
+    """Above the tiles' top left corner, or as near to it as is in view."""
+    preview = _preview()
+    if not preview:
+        return
+    region, scale = bpy.context.region, bpy.context.preferences.system.ui_scale
+    corners = _tile_corners(preview)
+    x, y = region.view2d.view_to_region(corners[:, 0].min(), corners[:, 1].max() + 1, clip=False)
+    inset, size = _TEXT_INSET_PX * scale, _TEXT_PX * scale
+    blf.size(0, size)
+    blf.color(0, *_OUTLINE)
+    blf.position(0, max(x, inset), min(max(y, 0) + inset, region.height - inset - size), 0)
+    blf.draw(0, f"Best so far: {preview.coverage:.1%} coverage")
+
+
+def register() -> None:
+    for draw, stage in ((_draw_layout, "POST_VIEW"), (_draw_coverage, "POST_PIXEL")):
+        _handles.append(bpy.types.SpaceImageEditor.draw_handler_add(draw, (), "WINDOW", stage))
+
+
+def unregister() -> None:
+    while _handles:
+        bpy.types.SpaceImageEditor.draw_handler_remove(_handles.pop(), "WINDOW")

@@ -1,0 +1,62 @@
+"""Says in the panel which texture size a pack will use, and takes it from the open image."""
+
+import bpy
+
+from . import settings, textures
+
+_DEFAULT_PX = 2048  # the library's
+_MOST_OBJECTS = 100  # more would slow every redraw of the panel
+
+
+def describe(context: bpy.types.Context) -> list[str]:
+    """Lines for the panel, or none if the size is all there in its control.
+
+    Which materials the selected faces use is not looked up, since that means reading the meshes.
+    """
+    options = settings.applied_values(context.scene.skerry)
+    width, height = options["texture_size"]
+    if width and height:
+        return []
+    if options["merge_materials"]:
+        return ["Uses a size that keeps the detail"]
+    if options["group_layout"] == "TEXTURE_SETS":
+        return ["Each set uses its image's size"]
+    objects = context.objects_in_mode if context.mode == "EDIT_MESH" else context.selected_objects
+    slots = (slot for obj in objects[:_MOST_OBJECTS] if obj.type == "MESH" for slot in obj.material_slots)
+    active = context.active_object and context.active_object.active_material
+    materials = sorted(dict.fromkeys(slot.material for slot in slots), key=lambda each: each != active)
+    images = [image for image in textures.active_images(materials) if all(image.size)]
+    size = images[0].size if images else (_DEFAULT_PX, _DEFAULT_PX)
+    lines = [f"Uses {width or size[0]} × {height or size[1]}"]  # noqa: RUF001 (a times sign)
+    if images:
+        lines.append(f'from "{images[0].name}"')
+    if len({tuple(image.size) for image in images}) > 1:
+        lines.append("if its faces are packed")
+    return lines
+
+
+def _open_image(context: bpy.types.Context) -> bpy.types.Image | None:
+    image = getattr(context.space_data, "image", None)
+    return image if image and all(image.size) else None
+
+
+class UV_OT_skerry_size_from_image(bpy.types.Operator):
+    """Take the texture size from the image that is open in this editor"""
+
+    bl_idname = "uv.skerry_size_from_image"
+    bl_label = "Size from Image"
+    bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012 (Blender requires a set)
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Open an image in this editor first")
+        return _open_image(context) is not None
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        image, stored = context.space_data.image, context.scene.skerry
+        most = stored.bl_rna.properties["texture_size"].hard_max
+        if max(image.size) > most:
+            self.report({"ERROR"}, f'"{image.name}" is larger than the {most:,} px that Skerry packs for')
+            return {"CANCELLED"}
+        stored.texture_size = image.size
+        return {"FINISHED"}

@@ -1,0 +1,194 @@
+"""A search that runs while the artist goes on working."""
+
+from types import SimpleNamespace
+
+import bpy
+import numpy as np
+import pytest
+
+from scenes import assert_apart, boxes, enter, image_material, pack, quads, report, uv
+from windowless import ESC, TIMER, Press, drawn
+
+SIZES = np.random.default_rng(3).uniform(0.05, 0.3, (20, 2))
+LONG = {"effort": "BEST", "attempts": 65_536, "device": "CPU"}  # lasts until it is stopped
+
+
+@pytest.fixture
+def press(addon, monkeypatch):
+    def run(operator=addon.operators.UV_OT_skerry_pack, **arguments):
+        return Press(addon, operator, monkeypatch, **arguments)
+
+    yield run
+    if addon.search.running:
+        addon.search.running.close()
+
+
+def test_button_gives_the_bits_that_a_script_does_with_the_panels_settings(addon, press, mode):
+    obj = boxes()
+    stored = bpy.context.scene.skerry
+    stored.texture_size, stored.margin_px, stored.effort = (512, 256), 3, "FAST"
+    stored.stack_offset = 2  # hidden, since stacks are separated
+    enter(mode)
+    pressed = press(margin_px=5.0)
+    assert pressed.status == {"RUNNING_MODAL"}
+    assert pressed.finish() == {"FINISHED"}
+    assert addon.search.running is None
+    assert pressed.messages == [addon.reports.summary(report())]
+    from_button = uv(obj)
+
+    bpy.ops.wm.read_homefile(use_empty=True)
+    obj = boxes()
+    pack(texture_size=(512, 256), margin_px=5)
+    assert (uv(obj) == from_button).all()
+
+
+def test_invoking_with_no_window_blocks(addon):
+    boxes()
+    assert bpy.ops.uv.skerry_pack("INVOKE_DEFAULT", effort="FAST") == {"FINISHED"}
+    assert addon.search.running is None and report()["islands"] == 4
+
+
+def test_stop_writes_a_layout_as_good_as_the_preview(press, mode):
+    obj = boxes(sizes=SIZES)
+    before = uv(obj)
+    enter(mode)
+    pressed = press(**LONG).until_preview()
+    preview = pressed.search.preview
+    assert (uv(obj) == before).all()
+    assert len(preview.triangles) == 6 * len(SIZES)
+    assert 0 < preview.lines.min() < preview.lines.max() < 1
+    assert bpy.ops.uv.skerry_stop() == {"FINISHED"}
+    assert pressed.send(TIMER) == {"FINISHED"}
+    assert report()["coverage"] >= preview.coverage
+    assert_apart(quads(obj))
+
+
+ENDINGS = {
+    "esc": lambda pressed: pressed.send(ESC),
+    "cancel": lambda pressed: (bpy.ops.uv.skerry_stop(discard=True), pressed.send(TIMER)),
+    "undo": lambda pressed: (bpy.ops.ed.undo(), pressed.send(TIMER)),
+}
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_cancelling_changes_nothing(addon, press, mode, ending):
+    boxes(sizes=SIZES)
+    enter(mode)
+    for _ in range(2):
+        bpy.ops.ed.undo_push()
+    before = uv(bpy.context.object)
+    bpy.context.window_manager.skerry_report = ""
+    pressed = press(**LONG).until_preview()
+    ENDINGS[ending](pressed)
+    assert pressed.status == {"CANCELLED"} and "No UVs were changed" in pressed.messages[0]
+    assert (uv(bpy.context.object) == before).all()
+    assert addon.search.running is None and bpy.context.window_manager.skerry_report == ""
+    assert pressed.search._native.wait(60)
+
+
+def test_other_events_pass_and_a_second_press_starts_nothing(addon, press):
+    boxes(sizes=SIZES)
+    pressed = press(**LONG).until_preview()
+    assert pressed.send(SimpleNamespace(type="ESC", value="RELEASE")) == {"PASS_THROUGH"}
+    for operator in (bpy.ops.uv.skerry_pack, bpy.ops.uv.skerry_keep_searching):
+        with pytest.raises(RuntimeError, match="already searching"):
+            operator("INVOKE_DEFAULT")
+    assert addon.search.running is pressed.search
+
+
+def test_panel_and_status_bar_show_the_search_while_it_runs(addon, press):
+    boxes(sizes=SIZES)
+    pressed = press(**LONG).until_preview()
+    places = (bpy.types.SKERRY_PT_pack.draw, addon.progress.draw_in_status_bar)
+    for layout in map(drawn, places):
+        assert f"{pressed.search.preview.coverage:.1%}" in layout.text
+        assert layout.buttons.count("uv.skerry_stop") == 2
+    assert 0 < pressed.search.share < 1
+    pressed.send(ESC)
+    assert not any("uv.skerry_stop" in drawn(place).buttons for place in places)
+
+
+def test_stale_layout_is_refused(addon, press):
+    obj = boxes(sizes=SIZES)
+    pressed = press(**LONG).until_preview()
+    obj.data.uv_layers.active.uv[0].vector = (5, 5)
+    edited = uv(obj)
+    bpy.ops.uv.skerry_stop()
+    assert pressed.finish() == {"CANCELLED"}
+    assert "changed during the search" in report()["faults"][0]
+    assert (uv(obj) == edited).all() and addon.search.running is None
+
+
+def test_refusal_from_the_search_reaches_the_artist(press):
+    boxes().data.materials.append(image_material("Tiny", (8, 8)))
+    pressed = press(margin_px=64.0)
+    assert pressed.finish() == {"CANCELLED"}
+    assert pressed.messages == report()["faults"] and '"Tiny"' in pressed.messages[0]
+
+
+def test_refusal_before_the_search_starts_none(addon, press):
+    assert press().status == {"CANCELLED"}
+    assert addon.search.running is None and "Nothing to pack" in report()["faults"][0]
+
+
+def test_layout_waits_for_blenders_own_tool_but_not_for_an_add_ons(press):
+    boxes()
+    pressed = press(effort="FAST")
+    pressed.tools += [
+        SimpleNamespace(bl_idname="UV_OT_skerry_pack", name="Pack"),
+        SimpleNamespace(bl_idname="TRANSFORM_OT_translate", name="Move"),
+    ]
+    pressed.until(lambda: pressed.search.is_over)
+    assert (pressed.status, pressed.search.waits_for) == ({"PASS_THROUGH"}, "Waiting for Move")
+    pressed.tools.pop()
+    assert pressed.send(TIMER) == {"FINISHED"}
+
+
+def test_layout_waits_while_an_undo_step_would_miss_it(press):
+    packed = boxes("Packed")
+    pressed = press(effort="FAST")
+    packed.select_set(False)
+    boxes("Other")
+    enter("EDIT")
+    pressed.until(lambda: pressed.search.is_over)
+    assert pressed.search.waits_for == "Waiting for Object Mode"
+    enter("OBJECT")
+    assert pressed.send(TIMER) == {"FINISHED"}
+    assert_apart(quads(packed))
+
+
+def test_saving_stores_the_old_layout_and_opening_ends_the_search(addon, press, mode, tmp_path):
+    before = uv(boxes(sizes=SIZES))
+    enter(mode)
+    pressed = press(**LONG).until_preview()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"))
+    assert pressed.send(TIMER) == {"PASS_THROUGH"}
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "saved.blend"))
+    assert addon.search.running is None
+    assert pressed.send(TIMER) == {"CANCELLED"}
+    assert (uv(bpy.context.object) == before).all() and len(bpy.data.meshes) == 1
+
+
+def test_disabling_the_extension_ends_the_search(addon, press):
+    boxes(sizes=SIZES)
+    pressed = press(**LONG).until_preview()
+    addon.unregister()
+    addon.register()
+    assert addon.search.running is None and pressed.search._native.wait(60)
+    assert pack()["islands"] == len(SIZES)
+
+
+def test_keep_searching_refuses_a_script_which_could_never_stop_it():
+    boxes()
+    with pytest.raises(RuntimeError, match="effort='BEST'"):
+        bpy.ops.uv.skerry_keep_searching()
+
+
+def test_redo_panel_ignores_a_setting_that_it_hides(addon):
+    boxes()
+    operator = addon.operators._Packing()
+    vars(operator).update(addon.settings.values(bpy.context.scene.skerry), effort="FAST", stack_offset=1)
+    operator.report = lambda *_: None
+    for is_repeat, status in ((True, "FINISHED"), (False, "CANCELLED")):
+        operator.options = SimpleNamespace(is_repeat=is_repeat)
+        assert addon.operators.UV_OT_skerry_pack.execute(operator, bpy.context) == {status}
