@@ -13,6 +13,9 @@ pub enum Error {
     /// A mesh's arrays do not agree with each other.
     #[error("\"{object}\" is not a valid mesh: {problem}")]
     InvalidMesh { object: String, problem: String },
+    /// An image, or the arrays that it is to be redrawn for, cannot be used.
+    #[error("The texture cannot be carried: {0}")]
+    InvalidTexture(String),
     /// A UV is NaN or infinite.
     #[error("Face {face} of \"{object}\" has a UV that is NaN or infinite")]
     NotFinite { object: String, face: u32 },

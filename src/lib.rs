@@ -16,6 +16,8 @@
 mod apply;
 mod boxes;
 mod buckets;
+#[cfg(feature = "python")]
+mod carry;
 mod error;
 mod geometry;
 #[cfg(any(test, feature = "python"))]

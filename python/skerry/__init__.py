@@ -7,10 +7,20 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from skerry import _native, _types
+from skerry._carry import carry_texture
 from skerry._native import PackError, SpritePacker, __version__
 from skerry._strip import StripPacking, pack_strip
 
-__all__ = ["PackError", "Packed", "SpritePacker", "StripPacking", "__version__", "pack", "pack_strip"]
+__all__ = [
+    "PackError",
+    "Packed",
+    "SpritePacker",
+    "StripPacking",
+    "__version__",
+    "carry_texture",
+    "pack",
+    "pack_strip",
+]
 
 
 @dataclass(frozen=True, eq=False)

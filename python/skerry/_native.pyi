@@ -82,6 +82,29 @@ class SpritePacker:
     def free_regions(self) -> list[tuple[int, int, int, int]]:
         """The (x, y, width, height) of each free region, by falling perimeter."""
 
+@final
+class Texels:
+    """An RGBA image, with row 0 at v = 0."""
+
+    def __new__(cls, array: object) -> Texels:
+        """Copies rows of uint8, uint16 or float32."""
+
+    def to_bytes(self) -> bytearray: ...
+    def to_png(self, channels: int) -> bytes: ...
+
+def redraw(
+    mesh: dict[str, Any],
+    sources: Sequence[dict[str, Any]],
+    size: Sequence[int],
+    bits: int,
+    srgb: bool,
+    tile: Sequence[int] | None,
+) -> tuple[Texels, int]:
+    """The new image, and how many of its texels are wanted by islands of different paint.
+
+    The arguments and the keys mean what the fields of the Rust `Job` and `Source` do.
+    """
+
 def pack_strip(sizes: object, width: SupportsFloat, method: str) -> tuple[bytearray, int]:
     """Two int64 for each box, and the height."""
 

@@ -5,7 +5,7 @@
 //!
 //! Edge `3 * t + k` runs from corner `k` of triangle `t` to the next.
 
-mod sets;
+pub mod sets;
 mod split;
 
 use bytemuck::Zeroable;

@@ -1,6 +1,7 @@
 //! The module `skerry._native`. It only converts; `python/skerry/_native.pyi` describes it.
 
 mod arrays;
+mod carry;
 mod islands;
 mod logging;
 mod rect;
@@ -28,6 +29,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     logging::install();
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("PackError", module.py().get_type::<PackError>())?;
+    carry::register(module)?;
     rect::register(module)?;
     module.add_function(wrap_pyfunction!(options, module)?)?;
     module.add_function(wrap_pyfunction!(limits, module)?)?;

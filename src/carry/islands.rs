@@ -1,0 +1,190 @@
+//! Finds the islands, how each one moved, and which source texels are its own.
+
+use glam::{DAffine2, DMat2, DVec2};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::{Job, Triangle, scan};
+use crate::buckets::Buckets;
+use crate::islands::sets::Sets;
+
+/// How far a corner may be from where a motion puts it. Float32 UVs round by a tenth of this.
+const TOLERANCE_PX: f64 = 0.02;
+/// An island whose mean width is less may miss every texel centre for long stretches.
+const THIN_PX: f64 = 0.5;
+/// The most source texels along one axis that are filtered into one. Beyond it, some are skipped.
+pub const WIDEST_STEP: f64 = 64.0;
+/// Source texels to read for each new one, if islands cover their sources many times over.
+/// More would alias less on a pattern that repeats, and take longer.
+const READS_PER_TEXEL: f64 = 16.0;
+
+/// A run of texels: its row, first column and the column after its last.
+pub type Span = [i32; 3];
+
+pub struct Island {
+    pub source: u32,
+    /// Only every so many source texels are read. Those are the units of `own` and of motions.
+    pub stride: i64,
+    /// Sorted, and apart from each other.
+    pub own: Vec<Span>,
+}
+
+/// Where the texels of a whole island come from, or those of one triangle if the island was bent.
+#[derive(Clone, Copy)]
+pub struct Motion {
+    pub island: u32,
+    pub to_source: DAffine2,
+    /// Whether texel centres land on texel centres, one to one.
+    pub exact: bool,
+}
+
+pub struct Islands {
+    pub all: Vec<Island>,
+    pub motions: Vec<Motion>,
+    /// An index of `motions` for each triangle.
+    pub motion_of: Vec<u32>,
+}
+
+impl Islands {
+    pub fn find(job: &Job, triangles: &[Triangle]) -> Self {
+        let (count, members) = connect(triangles);
+        let wanted_stride = wanted_stride(job, triangles);
+        let study = |number: usize| {
+            let members: Vec<_> = members.get(number).iter().map(|&at| &triangles[at as usize]).collect();
+            let (source, stride) = (members[0].source, stride(job, &members, wanted_stride));
+            let own = own_texels(&members, stride, job.sources[source as usize].closest);
+            (Island { source, stride: stride as i64, own }, motions(number as u32, &members, stride))
+        };
+        let (all, by_island): (Vec<_>, Vec<_>) = (0..count).into_par_iter().map(study).unzip();
+
+        let (mut motions, mut motion_of) = (Vec::new(), vec![0; triangles.len()]);
+        for (number, found) in by_island.into_iter().enumerate() {
+            for (nth, &triangle) in members.get(number).iter().enumerate() {
+                motion_of[triangle as usize] = (motions.len() + nth.min(found.len() - 1)) as u32;
+            }
+            motions.extend(found);
+        }
+        Self { all, motions, motion_of }
+    }
+
+    pub fn motion(&self, triangle: u32) -> &Motion {
+        &self.motions[self.motion_of[triangle as usize] as usize]
+    }
+}
+
+/// Triangles of one source are joined by a corner that they share both before and after.
+fn connect(triangles: &[Triangle]) -> (usize, Buckets<u32>) {
+    let (mut sets, mut seen) = (Sets::new(triangles.len()), FxHashMap::default());
+    for (number, triangle) in (0..).zip(triangles) {
+        for (old, new) in triangle.old.iter().zip(triangle.new) {
+            let place = [old.x, old.y, new.x, new.y].map(|value| (value as f32 + 0.0).to_bits());
+            sets.join(number, *seen.entry((triangle.source, place)).or_insert(number));
+        }
+    }
+    let (mut islands, mut count) = (sets.into_roots(), 0);
+    for at in 0..islands.len() {
+        let root = islands[at] as usize;
+        islands[at] = if root == at { count } else { islands[root] };
+        count += u32::from(root == at);
+    }
+    (count as usize, Buckets::new(count as usize, islands.iter().copied().zip(0..)))
+}
+
+fn old_area(triangle: &Triangle) -> f64 {
+    let [a, b, c] = triangle.old;
+    (b - a).perp_dot(c - a).abs() / 2.0
+}
+
+fn diagonal(points: impl IntoIterator<Item = DVec2>) -> f64 {
+    let [low, high] = scan::bounds(points);
+    low.distance(high)
+}
+
+/// The stride at which all reading would fit its budget. It is 1 unless islands overlap in their source.
+fn wanted_stride(job: &Job, triangles: &[Triangle]) -> f64 {
+    let tiles = job.sources.iter().flat_map(|source| &source.tiles);
+    let stored: f64 = tiles.map(|(_, tile)| tile.size.as_dvec2().element_product()).sum();
+    let budget = 2.0 * stored + READS_PER_TEXEL * job.size.as_dvec2().element_product();
+    (triangles.iter().map(old_area).sum::<f64>() / budget).sqrt()
+}
+
+/// Odd, so that the texel that is read lies at the centre of those it stands for.
+fn stride(job: &Job, members: &[&Triangle], wanted: f64) -> f64 {
+    let new = diagonal(members.iter().flat_map(|it| it.new)).clamp(1.0, job.size.as_dvec2().length());
+    let step = diagonal(members.iter().flat_map(|it| it.old)) / new;
+    let stride = wanted.min(step / 4.0).max(step / WIDEST_STEP);
+    2.0 * ((stride - 1.0) / 2.0).ceil().max(0.0) + 1.0
+}
+
+/// An island owns the texels whose centres it covers. If it is thin, or its texels are copied, it
+/// owns all that a renderer reads for it.
+fn own_texels(members: &[&Triangle], stride: f64, closest: bool) -> Vec<Span> {
+    let within = |reach: f64| {
+        let mut spans = Vec::new();
+        for triangle in members {
+            let points = triangle.old.map(|point| point / stride);
+            let rows = scan::rows(&points, reach).map(|y| (y, scan::columns(&points, y, reach)));
+            spans.extend(rows.filter(|(_, xs)| !xs.is_empty()).map(|(y, xs)| [y, xs.start, xs.end]));
+        }
+        spans.sort_unstable();
+        spans.dedup_by(|next, kept| {
+            let joins = next[0] == kept[0] && next[1] <= kept[2];
+            if joins {
+                kept[2] = kept[2].max(next[2]);
+            }
+            joins
+        });
+        spans.shrink_to_fit();
+        spans
+    };
+    let area: f64 = members.iter().copied().map(old_area).sum();
+    let thin = area <= THIN_PX * stride * diagonal(members.iter().flat_map(|it| it.old));
+    let as_rendered = if closest { 0.5 } else { 1.0 } - TOLERANCE_PX;
+    let covered = if thin || closest { Vec::new() } else { within(0.0) };
+    if covered.is_empty() { within(as_rendered) } else { covered }
+}
+
+/// One motion for all, or else one each.
+fn motions(island: u32, members: &[&Triangle], stride: f64) -> Vec<Motion> {
+    let motion = |to_source: DAffine2, exact: bool| {
+        let to_source = DAffine2::from_scale(DVec2::splat(1.0 / stride)) * to_source;
+        Motion { island, to_source, exact }
+    };
+    let misses = |map: &DAffine2, tolerance: f64| {
+        pairs(members).any(|(new, old)| map.transform_point2(new).distance(old) > tolerance)
+    };
+    let whole = fit(members);
+    let (some_new, some_old) = (members[0].new[0], members[0].old[0]);
+    let turn = DMat2::from_cols(whole.matrix2.x_axis.round(), whole.matrix2.y_axis.round());
+    let snapped = DAffine2::from_mat2_translation(turn, (some_old - turn * some_new).round());
+    let step = whole.matrix2.x_axis.length().max(whole.matrix2.y_axis.length());
+    if turn * turn.transpose() == DMat2::IDENTITY && !misses(&snapped, TOLERANCE_PX) {
+        vec![motion(snapped, true)]
+    } else if !misses(&whole, TOLERANCE_PX * step.max(1.0)) {
+        vec![motion(whole, false)]
+    } else {
+        members.iter().map(|&triangle| motion(fit(&[triangle]), false)).collect()
+    }
+}
+
+fn pairs<'a>(members: &'a [&Triangle]) -> impl Iterator<Item = (DVec2, DVec2)> + 'a {
+    members.iter().flat_map(|triangle| triangle.new.into_iter().zip(triangle.old))
+}
+
+/// The map from new pixels to old, by least squares. It is constant across a line or a point.
+fn fit(members: &[&Triangle]) -> DAffine2 {
+    /// A spread under this, in square pixels, is rounding noise.
+    const NOISE: f64 = 1e-6;
+    let count = 3.0 * members.len() as f64;
+    let new_mean = pairs(members).map(|(new, _)| new).sum::<DVec2>() / count;
+    let old_mean = pairs(members).map(|(_, old)| old).sum::<DVec2>() / count;
+    let outer = |a: DVec2, b: DVec2| DMat2::from_cols(a * b.x, a * b.y);
+    let (mut spread, mut joint) = (DMat2::ZERO, DMat2::ZERO);
+    for (new, old) in pairs(members) {
+        spread += outer(new - new_mean, new - new_mean);
+        joint += outer(old - old_mean, new - new_mean);
+    }
+    let floor = NOISE * count + 1e-12 * (spread.x_axis.x + spread.y_axis.y);
+    let linear = joint * (spread + DMat2::IDENTITY * floor).inverse();
+    DAffine2::from_mat2_translation(linear, old_mean - linear * new_mean)
+}

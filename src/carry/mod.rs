@@ -1,0 +1,164 @@
+//! Redraws a texture for a new UV layout. It knows only each triangle's old and new UVs.
+//!
+//! ```text
+//! islands: how each one moved, and which source texels are its own
+//! cover:   which triangle each new texel shows
+//! draw:    window (an island's own texels, continued outwards) → filter → tangents → new texel
+//! margins: every other texel takes the nearest that was drawn
+//! ```
+//!
+//! Rows count up from v = 0, as in Blender, and a texel's centre is at a half.
+
+mod cover;
+mod draw;
+mod filter;
+mod islands;
+mod margins;
+mod scan;
+mod source;
+mod tangents;
+mod texels;
+mod window;
+
+use glam::{DVec2, IVec2, UVec2, Vec2};
+use rayon::prelude::*;
+
+use crate::error::{Error, Result};
+use crate::limits;
+use cover::{BAND_ROWS, Cover};
+use draw::Painter;
+use islands::Islands;
+pub use source::{Extension, Source};
+pub use tangents::Surface;
+use texels::Samples;
+pub use texels::{Depth, Sample, Texels};
+
+/// No point may lie further from the origin, in pixels, so that any two differ by an `i32`.
+const FURTHEST_PX: f64 = 1e9;
+
+/// One image to draw.
+pub struct Job<'a> {
+    pub old_uv: &'a [[f32; 2]],
+    pub new_uv: &'a [[f32; 2]],
+    pub triangles: &'a [[u32; 3]],
+    /// An index of `sources` for each triangle. A triangle with any other number is not drawn.
+    pub source_of: &'a [u32],
+    pub sources: &'a [Source<'a>],
+    /// Needed if any source is a normal map.
+    pub surface: Option<Surface<'a>>,
+    pub size: UVec2,
+    pub depth: Depth,
+    /// Whether to store the new colours on the sRGB curve.
+    pub srgb: bool,
+    /// The column and row of the UDIM tile to draw. With none, the new image repeats.
+    pub tile: Option<IVec2>,
+}
+
+pub struct Carried {
+    pub texels: Texels,
+    /// Roughly how many texels lie under two islands whose paint differs. The first one shows.
+    pub clashes: usize,
+}
+
+/// A triangle that is drawn, in the pixels of its source and of the new image.
+struct Triangle {
+    /// Its index in the job.
+    number: u32,
+    source: u32,
+    old: [DVec2; 3],
+    new: [DVec2; 3],
+}
+
+pub fn carry(job: &Job) -> Result<Carried> {
+    job.check()?;
+    let triangles = job.drawn_triangles()?;
+    let (samples, clashes) = match job.depth {
+        Depth::Byte => redraw::<u8>(job, &triangles),
+        Depth::Short => redraw::<u16>(job, &triangles),
+        Depth::Float => redraw::<f32>(job, &triangles),
+    };
+    Ok(Carried { texels: Texels { size: job.size, samples }, clashes })
+}
+
+fn redraw<T: Sample>(job: &Job, triangles: &[Triangle]) -> (Samples, usize) {
+    let (islands, frames) =
+        rayon::join(|| Islands::find(job, triangles), || job.surface.map(|surface| surface.frames(job)));
+    let painter = Painter { job, triangles, islands: &islands, frames: frames.as_deref() };
+    let cover = Cover::new(triangles, job.size);
+
+    let [width, height] = job.size.to_array().map(|side| side as usize);
+    let mut texels: Vec<[T; 4]> = bytemuck::zeroed_vec(width * height);
+    let mut drawn_rows = vec![margins::NOT_DRAWN; width * height];
+    let bands = texels.par_chunks_mut(width * BAND_ROWS).zip(drawn_rows.par_chunks_mut(width * BAND_ROWS));
+    let clashes = bands
+        .enumerate()
+        .map_init(Default::default, |(owners, window), (band, (texels, drawn_rows))| {
+            let mut clashes = 0;
+            let runs = cover.runs(band, owners, |a, b, at| clashes += painter.clashes(a, b, at));
+            for run in &runs {
+                drawn_rows[run.range_in_band(width)].fill(run.y as u16);
+            }
+            painter.draw_band(runs, window, texels);
+            clashes
+        })
+        .sum();
+    margins::fill(&mut texels, drawn_rows, width);
+    (T::wrap(texels), clashes)
+}
+
+pub fn invalid(problem: impl Into<String>) -> Error {
+    Error::InvalidTexture(problem.into())
+}
+
+impl Job<'_> {
+    fn check(&self) -> Result<()> {
+        let (limit, UVec2 { x, y }) = (limits::TEXTURE_PX, self.size);
+        if x.min(y) == 0 || x.max(y) > limit {
+            return Err(invalid(format!("its size must be from 1 to {limit} px, not {x} x {y}")));
+        }
+        limits::check("triangles", self.triangles.len(), limits::TRIANGLES)?;
+        if self.surface.is_none() && self.sources.iter().any(|source| source.green.is_some()) {
+            return Err(invalid("a normal map needs positions and normals"));
+        }
+        let corners = self.old_uv.len();
+        let surface =
+            self.surface.iter().flat_map(|it| [("positions", it.positions), ("normals", it.normals)]);
+        for (name, count) in
+            surface.map(|(name, all)| (name, all.len())).chain([("new_uv", self.new_uv.len())])
+        {
+            if count != corners {
+                return Err(invalid(format!("{name} has {count} rows, and old_uv has {corners}")));
+            }
+        }
+        if self.source_of.len() != self.triangles.len() {
+            return Err(invalid("each triangle needs a source"));
+        }
+        match self.triangles.as_flattened().iter().position(|&corner| corner as usize >= corners) {
+            Some(at) => Err(invalid(format!("triangle {} uses a corner outside the {corners} UVs", at / 3))),
+            None => Ok(()),
+        }
+    }
+
+    fn drawn_triangles(&self) -> Result<Vec<Triangle>> {
+        let mut drawn = Vec::new();
+        for (number, (corners, &source)) in (0..).zip(self.triangles.iter().zip(self.source_of)) {
+            let Some(image) = self.sources.get(source as usize) else { continue };
+            let points = |uv: &[[f32; 2]]| corners.map(|corner| Vec2::from(uv[corner as usize]).as_dvec2());
+            let new = points(self.new_uv);
+            let own_tile = (new.iter().sum::<DVec2>() / 3.0).floor();
+            let tile = self.tile.map_or(own_tile, |tile| tile.as_dvec2());
+            let new = new.map(|uv| (uv - tile) * self.size.as_dvec2());
+            let old = points(self.old_uv).map(|uv| image.pixel_at(uv));
+            if !old.iter().chain(&new).all(|px| px.abs().cmplt(DVec2::splat(FURTHEST_PX)).all()) {
+                return Err(invalid(format!(
+                    "triangle {number} has a UV that is NaN, infinite or too far away"
+                )));
+            }
+            let [low, high] = scan::bounds(new);
+            if high.cmpge(DVec2::ZERO).all() && low.cmple(self.size.as_dvec2()).all() {
+                drawn.push(Triangle { number, source, old, new });
+            }
+        }
+        Ok(drawn)
+    }
+}

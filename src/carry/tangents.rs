@@ -1,0 +1,115 @@
+//! Re-expresses the vectors of a normal map, from the old UVs' tangent frames in the new UVs'.
+//!
+//! The frames are MikkTSpace's, on triangles. A corner's tangent is the mean of the directions of U
+//! in the triangles round it, flattened against its normal and weighted by their angles there. A
+//! renderer interpolates tangent and normal without normalising, and crosses them for the third axis.
+
+use glam::{DMat2, DVec2, DVec3, Vec2, Vec3, Vec3A, Vec4};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::Job;
+
+/// Tangents that differ by less have not turned, and their texels stay as they are.
+const UNTURNED: f32 = 1e-4;
+
+/// The position and the shading normal of each corner.
+#[derive(Clone, Copy)]
+pub struct Surface<'a> {
+    pub positions: &'a [[f32; 3]],
+    pub normals: &'a [[f32; 3]],
+}
+
+/// One triangle's frames at its corners. Pairs are the old and the new.
+pub struct Frames {
+    normals: [Vec3; 3],
+    tangents: [[Vec3; 3]; 2],
+    /// -1 where the UVs are mirrored.
+    signs: [f32; 2],
+}
+
+impl Surface<'_> {
+    pub fn frames(&self, job: &Job) -> Vec<Frames> {
+        let mut frames: Vec<_> = job.triangles.par_iter().map(|corners| self.shares(job, corners)).collect();
+        let (mut numbers, mut sums) = (FxHashMap::default(), Vec::new());
+        let mut sum_of = Vec::with_capacity(3 * frames.len());
+        for (corners, frames) in job.triangles.iter().zip(&frames) {
+            for (nth, at) in corners.map(|corner| corner as usize).into_iter().enumerate() {
+                let bits = |value: f32| (value + 0.0).to_bits();
+                let place = [self.positions[at], self.normals[at]].map(|vector| vector.map(bits));
+                let uv = [job.old_uv[at], job.new_uv[at], frames.signs].map(|pair| pair.map(bits));
+                let number = *numbers.entry((place, uv)).or_insert_with(|| {
+                    sums.push([Vec3::ZERO; 2]);
+                    sums.len() - 1
+                });
+                for (sum, shares) in sums[number].iter_mut().zip(frames.tangents) {
+                    *sum += shares[nth];
+                }
+                sum_of.push(number);
+            }
+        }
+        frames.par_iter_mut().zip(sum_of.as_chunks::<3>().0).for_each(|(frames, numbers)| {
+            frames.tangents = [0, 1].map(|age| numbers.map(|number| sums[number][age].normalize_or_zero()));
+        });
+        frames
+    }
+
+    /// Frames whose tangents are only this triangle's share of each corner's.
+    fn shares(&self, job: &Job, corners: &[u32; 3]) -> Frames {
+        let at = corners.map(|corner| corner as usize);
+        let points = at.map(|at| Vec3::from(self.positions[at]).as_dvec3());
+        let normals = at.map(|at| Vec3::from(self.normals[at]).as_dvec3().normalize_or_zero());
+        let flattened =
+            |vector: DVec3, nth: usize| vector.reject_from_normalized(normals[nth]).normalize_or_zero();
+        let angles = [0, 1, 2].map(|nth| {
+            let [a, b] = [1, 2].map(|ahead| flattened(points[(nth + ahead) % 3] - points[nth], nth));
+            libm::acos(a.dot(b).clamp(-1.0, 1.0))
+        });
+        let [(old, old_sign), (new, new_sign)] = [job.old_uv, job.new_uv].map(|uv| {
+            let [a, b, c] = at.map(|at| Vec2::from(uv[at]).as_dvec2());
+            let area = (b - a).perp_dot(c - a);
+            let along_u = ((points[1] - points[0]) * (c - a).y - (points[2] - points[0]) * (b - a).y) * area;
+            let shares = [0, 1, 2].map(|nth| (flattened(along_u, nth) * angles[nth]).as_vec3());
+            (shares, if area < 0.0 { -1.0 } else { 1.0 })
+        });
+        Frames { normals: normals.map(|it| it.as_vec3()), tangents: [old, new], signs: [old_sign, new_sign] }
+    }
+}
+
+impl Frames {
+    /// Turns the texels of a row, of which the first is centred on `start`. `points` are the
+    /// triangle's corners in the same pixels. A texel outside it takes a frame from its edge.
+    pub fn turn(&self, points: &[DVec2; 3], start: DVec2, green: f32, texels: &mut [Vec4]) {
+        let [old, new] = self.tangents;
+        if self.signs[0] == self.signs[1] && (0..3).all(|nth| old[nth].abs_diff_eq(new[nth], UNTURNED)) {
+            return;
+        }
+        let to_weights = DMat2::from_cols(points[1] - points[0], points[2] - points[0]).inverse_or_zero();
+        let weights = |it: DVec2, total: f64| DVec3::new(total - it.x - it.y, it.x, it.y).as_vec3a();
+        let (first, step) = (weights(to_weights * (start - points[0]), 1.0), weights(to_weights.x_axis, 0.0));
+        let [normals, old, new] = [self.normals, old, new].map(|vectors| vectors.map(Vec3A::from));
+        let [old_sign, new_sign] = self.signs.map(|sign| sign * green);
+
+        for (texel, nth) in texels.iter_mut().zip(0..) {
+            let weights = (first + step * nth as f32).max(Vec3A::ZERO);
+            let weights = weights / weights.element_sum();
+            let blend = |[a, b, c]: [Vec3A; 3]| a * weights.x + b * weights.y + c * weights.z;
+            let (normal, old, new) = (blend(normals), blend(old), blend(new));
+
+            let stored = Vec3A::from_vec4(*texel) * 2.0 - 1.0;
+            let vector = old * stored.x + normal.cross(old) * (stored.y * old_sign) + normal * stored.z;
+            // Cramer's rule, without the division, since only the direction is wanted.
+            let side = normal.cross(new);
+            let solved = Vec3A::new(
+                vector.dot(side.cross(normal)),
+                vector.dot(side) * new_sign,
+                vector.dot(new.cross(side)),
+            );
+            let turned = solved * (stored.length_squared() / solved.length_squared()).sqrt();
+            // A face with no area has no frame.
+            if turned.is_finite() {
+                *texel = (turned * (0.5 / turned.abs().max_element().max(1.0)) + 0.5).extend(texel.w);
+            }
+        }
+    }
+}

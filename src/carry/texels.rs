@@ -1,0 +1,196 @@
+//! An RGBA image at any depth, and the way from its stored values to linear light and back.
+
+use std::io::Write;
+use std::sync::LazyLock;
+
+use bytemuck::Pod;
+use glam::{UVec2, Vec4};
+
+#[derive(Clone, Copy)]
+pub enum Depth {
+    Byte,
+    Short,
+    Float,
+}
+
+pub enum Samples {
+    Byte(Vec<[u8; 4]>),
+    Short(Vec<[u16; 4]>),
+    Float(Vec<[f32; 4]>),
+}
+
+pub struct Texels {
+    pub size: UVec2,
+    pub samples: Samples,
+}
+
+/// One channel of one texel.
+pub trait Sample: Pod + Send + Sync {
+    fn to_unit(self) -> f32;
+    fn from_unit(value: f32) -> Self;
+    fn wrap(texels: Vec<[Self; 4]>) -> Samples;
+
+    fn decode_srgb([r, g, b, a]: [Self; 4]) -> Vec4 {
+        let [r, g, b] = [r, g, b].map(|value| srgb_to_linear(value.to_unit()));
+        Vec4::new(r, g, b, a.to_unit())
+    }
+
+    fn encode_srgb(colour: Vec4) -> [Self; 4] {
+        let [r, g, b] = colour.truncate().to_array().map(linear_to_srgb);
+        [r, g, b, colour.w].map(Self::from_unit)
+    }
+
+    fn decode(texel: [Self; 4], srgb: bool) -> Vec4 {
+        if srgb { Self::decode_srgb(texel) } else { texel.map(Self::to_unit).into() }
+    }
+
+    fn encode(colour: Vec4, srgb: bool) -> [Self; 4] {
+        if srgb { Self::encode_srgb(colour) } else { colour.to_array().map(Self::from_unit) }
+    }
+}
+
+/// Steps of linear light in the table that encodes bytes. Each is at most a fifth of a level.
+const LINEAR_STEPS: usize = 1 << 14;
+
+static BYTE_TO_LINEAR: LazyLock<[f32; 256]> =
+    LazyLock::new(|| std::array::from_fn(|byte| srgb_to_linear((byte as u8).to_unit())));
+static LINEAR_TO_BYTE: LazyLock<[u8; LINEAR_STEPS + 1]> = LazyLock::new(|| {
+    std::array::from_fn(|step| u8::from_unit(linear_to_srgb(step as f32 / LINEAR_STEPS as f32)))
+});
+
+impl Sample for u8 {
+    fn to_unit(self) -> f32 {
+        f32::from(self) * (1.0 / 255.0)
+    }
+
+    fn from_unit(value: f32) -> Self {
+        rounded(value, 255) as u8
+    }
+
+    fn wrap(texels: Vec<[Self; 4]>) -> Samples {
+        Samples::Byte(texels)
+    }
+
+    fn decode_srgb([r, g, b, a]: [Self; 4]) -> Vec4 {
+        let table = &*BYTE_TO_LINEAR;
+        Vec4::new(table[usize::from(r)], table[usize::from(g)], table[usize::from(b)], a.to_unit())
+    }
+
+    fn encode_srgb(colour: Vec4) -> [Self; 4] {
+        let table = &*LINEAR_TO_BYTE;
+        let byte = |value| table[rounded(value, LINEAR_STEPS as u16) as usize];
+        [byte(colour.x), byte(colour.y), byte(colour.z), Self::from_unit(colour.w)]
+    }
+}
+
+impl Sample for u16 {
+    fn to_unit(self) -> f32 {
+        f32::from(self) / 65535.0
+    }
+
+    fn from_unit(value: f32) -> Self {
+        rounded(value, u16::MAX) as u16
+    }
+
+    fn wrap(texels: Vec<[Self; 4]>) -> Samples {
+        Samples::Short(texels)
+    }
+}
+
+impl Sample for f32 {
+    fn to_unit(self) -> f32 {
+        self
+    }
+
+    fn from_unit(value: f32) -> Self {
+        value
+    }
+
+    fn wrap(texels: Vec<[Self; 4]>) -> Samples {
+        Samples::Float(texels)
+    }
+}
+
+/// The nearest of `steps + 1` levels from 0 to 1. Unlike a cast, this vectorises.
+fn rounded(value: f32, steps: u16) -> u32 {
+    /// Floats from here up are whole, so the low bits of the sum are the rounded number.
+    const WHOLE: f32 = (1 << 23) as f32;
+    let above_zero = if value > 0.0 { value } else { 0.0 };
+    let unit = if above_zero < 1.0 { above_zero } else { 1.0 };
+    (unit * f32::from(steps) + WHOLE).to_bits() & 0xFFFF
+}
+
+fn srgb_to_linear(value: f32) -> f32 {
+    if value <= 0.04045 { value / 12.92 } else { libm::powf((value + 0.055) / 1.055, 2.4) }
+}
+
+fn linear_to_srgb(value: f32) -> f32 {
+    if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * libm::powf(value, 1.0 / 2.4) - 0.055 }
+}
+
+impl Texels {
+    pub fn bytes(&self) -> &[u8] {
+        match &self.samples {
+            Samples::Byte(texels) => bytemuck::cast_slice(texels),
+            Samples::Short(texels) => bytemuck::cast_slice(texels),
+            Samples::Float(texels) => bytemuck::cast_slice(texels),
+        }
+    }
+
+    /// Decodes the texels from (`x`, `y`) rightwards into `out`.
+    pub fn read(&self, x: usize, y: usize, srgb: bool, out: &mut [Vec4]) {
+        fn decode<T: Sample>(texels: &[[T; 4]], srgb: bool, out: &mut [Vec4]) {
+            out.iter_mut().zip(texels).for_each(|(colour, &texel)| *colour = T::decode(texel, srgb));
+        }
+        let start = y * self.size.x as usize + x;
+        match &self.samples {
+            Samples::Byte(texels) => decode(&texels[start..], srgb, out),
+            Samples::Short(texels) => decode(&texels[start..], srgb, out),
+            Samples::Float(texels) => decode(&texels[start..], srgb, out),
+        }
+    }
+
+    /// A PNG file of the first 1, 3 or 4 channels, or none for floats. Blender's own writer takes
+    /// longer than all the rest of a carry.
+    pub fn png(&self, channels: usize) -> Option<Vec<u8>> {
+        fn rows<T: Copy, const BYTES: usize, const CHANNELS: usize>(
+            texels: &[[T; 4]],
+            width: usize,
+            to_bytes: impl Fn(T) -> [u8; BYTES],
+            file: &mut impl Write,
+        ) -> std::io::Result<()> {
+            let mut line = vec![[[0; BYTES]; CHANNELS]; width];
+            texels.chunks(width).rev().try_for_each(|row| {
+                for (stored, texel) in line.iter_mut().zip(row) {
+                    *stored = std::array::from_fn(|channel| to_bytes(texel[channel]));
+                }
+                file.write_all(line.as_flattened().as_flattened())
+            })
+        }
+        fn write<const CHANNELS: usize>(image: &Texels, colour: png::ColorType) -> Option<Vec<u8>> {
+            let (mut file, width) = (Vec::new(), image.size.x as usize);
+            let mut encoder = png::Encoder::new(&mut file, image.size.x, image.size.y);
+            encoder.set_color(colour);
+            encoder.set_compression(png::Compression::Fast);
+            if matches!(image.samples, Samples::Short(_)) {
+                encoder.set_depth(png::BitDepth::Sixteen);
+            }
+            let mut writer = encoder.write_header().ok()?;
+            let mut stream = writer.stream_writer_with_size(1 << 20).ok()?;
+            match &image.samples {
+                Samples::Byte(all) => rows::<_, 1, CHANNELS>(all, width, u8::to_be_bytes, &mut stream).ok(),
+                Samples::Short(all) => rows::<_, 2, CHANNELS>(all, width, u16::to_be_bytes, &mut stream).ok(),
+                Samples::Float(_) => None,
+            }?;
+            stream.finish().ok()?;
+            writer.finish().ok()?;
+            Some(file)
+        }
+        match channels {
+            1 => write::<1>(self, png::ColorType::Grayscale),
+            3 => write::<3>(self, png::ColorType::Rgb),
+            4 => write::<4>(self, png::ColorType::Rgba),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! The texture resampler in Python.
+
+use bytemuck::Pod;
+use glam::{DAffine2, IVec2, UVec2};
+use pyo3::buffer::{Element, PyBuffer};
+use pyo3::prelude::*;
+use pyo3::types::{PyByteArray, PyBytes};
+
+use super::PackError;
+use crate::carry::{self, Depth, Extension, Job, Sample, Source, Surface, invalid};
+use crate::guard::run_guarded;
+
+pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add_class::<Texels>()?;
+    module.add_function(wrap_pyfunction!(redraw, module)?)
+}
+
+fn depth(bits: u32) -> PyResult<Depth> {
+    match bits {
+        8 => Ok(Depth::Byte),
+        16 => Ok(Depth::Short),
+        32 => Ok(Depth::Float),
+        _ => Err(invalid(format!("it cannot have {bits} bits")).into()),
+    }
+}
+
+/// An RGBA image that the library owns, so that it is copied once however often it is read.
+#[pyclass(module = "skerry._native", frozen)]
+struct Texels(carry::Texels);
+
+#[pymethods]
+impl Texels {
+    #[new]
+    fn new(array: &Bound<PyAny>) -> PyResult<Self> {
+        fn read<T: Element + Sample>(py: Python, buffer: PyBuffer<T>) -> PyResult<carry::Texels> {
+            match *buffer.shape() {
+                [height, width, 4] if height.min(width) > 0 => {
+                    let size = UVec2::new(width.try_into()?, height.try_into()?);
+                    Ok(carry::Texels { size, samples: T::wrap(rows(py, &buffer)?) })
+                }
+                ref shape => Err(invalid(format!("its shape is {shape:?}")).into()),
+            }
+        }
+        let py = array.py();
+        let texels = if let Ok(bytes) = PyBuffer::<u8>::get(array) {
+            read(py, bytes)
+        } else if let Ok(shorts) = PyBuffer::<u16>::get(array) {
+            read(py, shorts)
+        } else {
+            read(py, PyBuffer::<f32>::get(array)?)
+        };
+        texels.map(Self)
+    }
+
+    fn to_bytes<'py>(&self, py: Python<'py>) -> Bound<'py, PyByteArray> {
+        PyByteArray::new(py, self.0.bytes())
+    }
+
+    fn to_png<'py>(&self, py: Python<'py>, channels: usize) -> PyResult<Bound<'py, PyBytes>> {
+        let file = py.detach(|| self.0.png(channels)).ok_or_else(|| invalid("a PNG file cannot hold it"))?;
+        Ok(PyBytes::new(py, &file))
+    }
+}
+
+fn rows<T: Element + Pod, Row: Pod>(py: Python, buffer: &PyBuffer<T>) -> PyResult<Vec<Row>> {
+    bytemuck::try_cast_vec(buffer.to_vec(py)?).map_err(|_| invalid("an array ends within a row").into())
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct MeshArguments {
+    old_uv: PyBuffer<f32>,
+    new_uv: PyBuffer<f32>,
+    triangles: PyBuffer<u32>,
+    sources: PyBuffer<u32>,
+    surface: Option<(PyBuffer<f32>, PyBuffer<f32>)>,
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct SourceArguments {
+    tiles: Vec<([i32; 2], Py<Texels>)>,
+    size: [u32; 2],
+    mapping: [[f64; 3]; 2],
+    extension: [String; 2],
+    closest: bool,
+    srgb: bool,
+    straight: bool,
+    green: Option<f32>,
+}
+
+impl SourceArguments {
+    fn borrow(&self) -> PyResult<Source<'_>> {
+        let extension = |name: &str| match name {
+            "REPEAT" => Ok(Extension::Repeat),
+            "MIRROR" => Ok(Extension::Mirror),
+            "EXTEND" => Ok(Extension::Extend),
+            "CLIP" => Ok(Extension::Clip),
+            _ => Err(invalid(format!("there is no extension {name}"))),
+        };
+        let [u, v] = self.mapping;
+        Ok(Source {
+            tiles: self.tiles.iter().map(|(place, texels)| (IVec2::from(*place), &texels.get().0)).collect(),
+            size: self.size.into(),
+            mapping: DAffine2::from_cols_array_2d(&[0, 1, 2].map(|column| [u[column], v[column]])),
+            extension: [extension(&self.extension[0])?, extension(&self.extension[1])?],
+            closest: self.closest,
+            srgb: self.srgb,
+            straight: self.straight,
+            green: self.green,
+        })
+    }
+}
+
+#[pyfunction]
+fn redraw(
+    py: Python,
+    mesh: MeshArguments,
+    sources: Vec<SourceArguments>,
+    size: [u32; 2],
+    bits: u32,
+    srgb: bool,
+    tile: Option<[i32; 2]>,
+) -> PyResult<(Texels, usize)> {
+    let surface = match &mesh.surface {
+        Some((positions, normals)) => Some((rows(py, positions)?, rows(py, normals)?)),
+        None => None,
+    };
+    let job = Job {
+        old_uv: &rows(py, &mesh.old_uv)?,
+        new_uv: &rows(py, &mesh.new_uv)?,
+        triangles: &rows(py, &mesh.triangles)?,
+        source_of: &mesh.sources.to_vec(py)?,
+        sources: &sources.iter().map(SourceArguments::borrow).collect::<PyResult<Vec<_>>>()?,
+        surface: surface.as_ref().map(|(positions, normals)| Surface { positions, normals }),
+        size: size.into(),
+        depth: depth(bits)?,
+        srgb,
+        tile: tile.map(IVec2::from),
+    };
+    let carried = py.detach(|| run_guarded(|| carry::carry(&job))).map_err(PackError::new_err)??;
+    Ok((Texels(carried.texels), carried.clashes))
+}
