@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import capping, operators, overlay, preferences, preset_menu, search, settings, texture_size, ui
+from . import capping, marks, operators, overlay, preferences, preset_menu, search, settings, texture_size, ui
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     (
@@ -14,7 +14,7 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
         texture_size.UV_OT_skerry_size_from_image,
     )
 )
-_MODULES = (preferences, preset_menu, overlay, ui, search)
+_MODULES = (marks, preferences, preset_menu, overlay, ui, search)
 
 
 def register() -> None:

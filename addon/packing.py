@@ -14,7 +14,7 @@ import numpy as np
 
 from skerry import PackError, _native
 
-from . import groups, production, reading, staleness, targets, textures, udim, uv_maps
+from . import capping, groups, paintwork, production, reading, staleness, targets, textures, udim, uv_maps
 from .reading import Source
 from .reports import Report
 from .version import require_matching_library
@@ -130,6 +130,9 @@ def _write(
     warnings += udim.warnings(sources, prepared.meshes, result)
     warnings += targets.warnings(packed, report["tiles"], options["target_box"])
     warnings += report["warnings"]
+    if not options["carry_textures"]:
+        warnings += paintwork.warnings(sources, prepared.meshes, result, options["target_uv_map"])
+    capping.remember(prepared.bookmarks, prepared.meshes, result)
 
     channels: dict[str, int] = {}
     # Meshes that are only obstacles may follow the sources' own.

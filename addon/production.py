@@ -18,6 +18,8 @@ def library_meshes(
 ) -> list[dict[str, Any]]:
     meshes = reading.library_meshes(sources)
     tiled_materials = udim.tiled_images(sources)
+    units = scene.unit_settings
+    metres = 1.0 if units.system == "NONE" else units.scale_length  # Blender ignores it too
     for source, mesh in zip(sources, meshes, strict=True):
         per_face = {
             "weights": stored_marks.weights(source),
@@ -28,8 +30,8 @@ def library_meshes(
         mesh |= {key: values[mesh["faces"]] for key, values in per_face.items() if values is not None}
         if options["keep_pinned"]:
             mesh["pinned"] = reading.pins(source, source.target.uv_map)
-        matrix = _to_metres(scene, source.target, warnings if measures_world(options) else [])
-        mesh["to_metres"] = matrix.ravel().tolist()
+        measured = _largest(source.target, warnings if measures_world(options) else [])
+        mesh["to_metres"] = [value * metres for row in measured.matrix_world.to_3x3() for value in row[:]]
     if options["group_by"] in groups.KINDS:
         groups.add(scene, sources, meshes, options, warnings)
     return meshes
@@ -41,15 +43,12 @@ def measures_world(options: dict[str, Any]) -> bool:
     return bool(options["average_scale"] or options["scale_mode"] == "DENSITY" or shares_density)
 
 
-def _to_metres(scene: bpy.types.Scene, target: Target, warnings: list[str]) -> Array:
-    """Of linked duplicates the largest counts, so that none has less than the density asked for."""
-    units = scene.unit_settings
-    metres = 1.0 if units.system == "NONE" else units.scale_length  # Blender ignores it too
-    matrices: Array = np.array([obj.matrix_world for obj in target.objects])[:, :3, :3] * metres
-    if len(matrices) == 1:
-        return np.asarray(matrices[0])
-    # The surface of a unit cube, once transformed.
-    axes = matrices.transpose(0, 2, 1)
+def _largest(target: Target, warnings: list[str]) -> bpy.types.Object:
+    """Of linked duplicates the largest is measured, so that none has less than the density asked for."""
+    if len(target.objects) == 1:
+        return target.objects[0]
+    # Half the surface of a unit cube, once transformed.
+    axes: Array = np.array([obj.matrix_world.to_3x3().transposed() for obj in target.objects])
     areas = np.linalg.norm(np.cross(axes, np.roll(axes, 1, axis=1)), axis=2).sum(axis=1)
     largest = int(np.argmax(areas >= areas.max() * (1 - _SAME_SCALE)))
     if areas.min() < areas.max() * (1 - _SAME_SCALE):
@@ -57,4 +56,4 @@ def _to_metres(scene: bpy.types.Scene, target: Target, warnings: list[str]) -> A
             f"{targets.listed([obj.name for obj in target.objects])} share one mesh at different scales. "
             f'Its texel density was measured on the largest, "{target.objects[largest].name}".'
         )
-    return np.asarray(matrices[largest])
+    return target.objects[largest]

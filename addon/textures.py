@@ -16,15 +16,16 @@ def _image_nodes(tree: bpy.types.NodeTree) -> Iterator[bpy.types.Node]:
             yield from _image_nodes(node.node_tree)
 
 
-def all_images(material: bpy.types.Material | None) -> Iterator[bpy.types.Image]:
-    """The active one first."""
+def image_nodes(material: bpy.types.Material | None) -> Iterator[bpy.types.Node]:
+    """Those that have an image, the active one first."""
     if material and material.node_tree:
-        yield from (node.image for node in _image_nodes(material.node_tree))
+        yield from _image_nodes(material.node_tree)
 
 
 def active_images(materials: Iterable[bpy.types.Material | None]) -> list[bpy.types.Image]:
     """Each material's active image, in order."""
-    return list(dict.fromkeys(filter(None, (next(all_images(material), None) for material in materials))))
+    nodes = (next(image_nodes(material), None) for material in materials)
+    return list(dict.fromkeys(node.image for node in nodes if node))
 
 
 def resolve_size(asked: Size, images: list[bpy.types.Image], warnings: list[str]) -> tuple[Size, str | None]:

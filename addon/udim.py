@@ -22,7 +22,8 @@ def tiled_images(sources: list[Source]) -> _Images:
         for material in reading.slot_materials(obj)
     )
     found = {
-        each: [image for image in textures.all_images(each) if image.source == "TILED"] for each in materials
+        material: [node.image for node in textures.image_nodes(material) if node.image.source == "TILED"]
+        for material in materials
     }
     return {material: images for material, images in found.items() if images}
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import shapely
 
-from scenes import SQUARE, assert_apart, edited, image_material, polygons
+from scenes import SQUARE, assert_apart, edited, enter, image_material, polygons, select_faces
 
 SIZE = (512, 512)
 ELL = np.array([(0, 0), (1, 0), (1, 0.3), (0.4, 0.3), (0.4, 0.8), (0, 0.8)])
@@ -152,3 +152,26 @@ def select_objects(*objects):
     for obj in bpy.context.view_layer.objects:
         obj.select_set(obj in objects)
     bpy.context.view_layer.objects.active = objects[0]
+
+
+def mirrored_halves(name="Character"):
+    """Faces 6 to 11 are what an applied Mirror modifier made of faces 0 to 5."""
+    obj = scattered(name)
+    obj.modifiers.new("Mirror", "MIRROR")
+    bpy.ops.object.modifier_apply(modifier="Mirror")
+    return obj
+
+
+def add_map(obj, name, shift=0.0):
+    """A copy of the active map, moved along both axes."""
+    uv = [value + shift for face in outlines(obj) for value in face.ravel()]
+    obj.data.uv_layers.new(name=name, do_init=False)
+    obj.data.attributes[name].data.foreach_set("vector", uv)
+
+
+def mark(obj, faces, operator, **arguments):
+    """Runs a marking operator on some faces of the only selected object, and returns to Object Mode."""
+    enter("EDIT")
+    select_faces(obj, faces)
+    operator(**arguments)
+    enter("OBJECT")

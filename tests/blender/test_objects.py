@@ -219,3 +219,38 @@ def test_refusal_names_the_image_and_keeps_the_warnings(size):
     assert "Swatch" in refused()
     assert warned("Bare", "no UV map")
     assert "Swatch" not in refused(texture_size=size)
+
+
+@pytest.mark.parametrize(
+    ("case", "options", "stale"),
+    [
+        ("painted", {}, True),
+        ("painted", {"target_uv_map": "Light"}, False),
+        ("blank", {}, False),
+        ("unconnected", {}, False),
+        ("Generated", {}, False),
+        ("UV", {}, True),
+        ("named map", {}, False),
+        ("named map", {"target_uv_map": "Light"}, True),
+    ],
+)
+def test_painted_image_that_the_new_uvs_do_not_match_is_named(case, options, stale):
+    obj, material = boxes(), image_material("Paint", (64, 64))
+    obj.data.materials.append(material)
+    obj.data.uv_layers.new(name="Light")
+    nodes, links = material.node_tree.nodes, material.node_tree.links
+    image = nodes.active
+    if case != "blank":
+        image.image.pixels[0] = 0.5
+    if case != "unconnected":
+        links.new(image.outputs["Color"], nodes["Principled BSDF"].inputs["Base Color"])
+    if case in {"Generated", "UV"}:
+        mapping = nodes.new("ShaderNodeMapping")
+        links.new(nodes.new("ShaderNodeTexCoord").outputs[case], mapping.inputs["Vector"])
+        links.new(mapping.outputs[0], image.inputs["Vector"])
+    if case == "named map":
+        named = nodes.new("ShaderNodeUVMap")
+        named.uv_map = "Light"
+        links.new(named.outputs[0], image.inputs["Vector"])
+    pack(**options)
+    assert warned("no longer match", "Paint") == stale

@@ -4,6 +4,7 @@ import bmesh
 import bpy
 import pytest
 
+from layouts import add_map, paint, pin
 from scenes import boxes, edited, enter, image_material, moved_quads, select_faces, uv
 from skerry import PackError, _native
 
@@ -104,3 +105,48 @@ def test_selection_mode_and_names_may_change(search, later_mode):
     obj.name = obj.data.name = "Renamed"
     assert commit()["islands"] == 2
     assert moved_quads(obj, before) == [1, 2]
+
+
+def scale(obj):
+    obj.scale = (2, 2, 2)
+
+
+def rename(obj):
+    obj.name = "Zebra"
+
+
+def fill_maps(obj):
+    for _ in range(7):
+        obj.data.uv_layers.new()
+
+
+@pytest.mark.parametrize(
+    ("options", "change"),
+    [
+        ({"average_scale": True}, scale),
+        ({"keep_pinned": True}, lambda obj: pin(obj, [0])),
+        ({"group_by": "OBJECT"}, rename),
+        ({"group_by": "MATERIAL"}, lambda obj: paint(obj, ["New"], [0] * 4)),
+        ({"group_by": "ATTRIBUTE"}, lambda obj: bpy.ops.uv.skerry_set_group(group="Head")),
+        ({"target_uv_map": "Light"}, lambda obj: add_map(obj, "Light")),
+        ({"target_uv_map": "Light"}, fill_maps),
+    ],
+)
+def test_change_is_stale_only_if_the_options_read_it(search, options, change):
+    first, last = boxes("First"), boxes("Last")
+    plain, particular = search(), search(**options)
+    change(last)
+    bpy.context.view_layer.update()
+    before = all_uvs()
+    with pytest.raises(PackError, match=r'"(First|Last|Zebra)"'):
+        particular()
+    assert all_uvs() == before and len(first.data.uv_layers) == 1
+    assert plain()["islands"] == 8
+
+
+def test_object_may_be_moved_and_turned(search):
+    obj = boxes()
+    commit = search(average_scale=True)
+    obj.location, obj.rotation_euler = (1, 2, 3), (0.3, 0.2, 0.1)
+    bpy.context.view_layer.update()
+    assert commit()["islands"] == 4

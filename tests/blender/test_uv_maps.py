@@ -3,19 +3,12 @@
 import bpy
 import pytest
 
-from layouts import SIZE, assert_valid, duplicate, outlines, same, scattered
+from layouts import SIZE, add_map, assert_valid, duplicate, outlines, same, scattered
 from scenes import dominoes, enter, pack, refused, select_faces, warned
 
 
 def maps(obj):
     return [(layer.name, layer.active, layer.active_render) for layer in obj.data.uv_layers]
-
-
-def add_map(obj, name, shift=0.0):
-    """A copy of the active map, moved along both axes."""
-    uv = [value + shift for face in outlines(obj) for value in face.ravel()]
-    obj.data.uv_layers.new(name=name, do_init=False)
-    obj.data.attributes[name].data.foreach_set("vector", uv)
 
 
 @pytest.fixture(params=["OBJECT", "EDIT", "EDIT with shape keys"])
