@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import settings, textures
+from . import groups, settings, targets, textures
 
 _DEFAULT_PX = 2048  # the library's
 _MOST_OBJECTS = 100  # more would slow every redraw of the panel
@@ -19,9 +19,9 @@ def describe(context: bpy.types.Context) -> list[str]:
         return []
     if options["merge_materials"]:
         return ["Uses a size that keeps the detail"]
-    if options["group_layout"] == "TEXTURE_SETS":
+    if groups.are_texture_sets(options):
         return ["Each set uses its image's size"]
-    objects = context.objects_in_mode if context.mode == "EDIT_MESH" else context.selected_objects
+    objects = targets.chosen(context)
     slots = (slot for obj in objects[:_MOST_OBJECTS] if obj.type == "MESH" for slot in obj.material_slots)
     active = context.active_object and context.active_object.active_material
     materials = sorted(dict.fromkeys(slot.material for slot in slots), key=lambda each: each != active)

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from . import progress, result_box, search, settings, texture_size, version
+from . import marks, progress, result_box, search, settings, texture_size, version
 from .preset_menu import SKERRY_PT_presets
 from .text import draw_sentence
 
@@ -100,8 +100,17 @@ def _section_panel(section: str, label: str) -> type:
     return type(f"SKERRY_PT_{section}", (_SubPanel, bpy.types.Panel), members)
 
 
+class SKERRY_PT_marks(_SubPanel, bpy.types.Panel):
+    bl_label = "Island Marks"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.enabled = search.running is None
+        marks.draw(self.layout, context)
+
+
+*_USUAL_PANELS, _ADVANCED_PANEL = (_section_panel(*each) for each in settings.SECTIONS.items())
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
-    [SKERRY_PT_pack, *(_section_panel(*each) for each in settings.SECTIONS.items())]
+    [SKERRY_PT_pack, *_USUAL_PANELS, SKERRY_PT_marks, _ADVANCED_PANEL]
 )
 
 
