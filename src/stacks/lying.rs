@@ -18,6 +18,8 @@ const MATCH_PX: f64 = 0.5;
 const MATCH_SHARE: f64 = 0.03;
 /// Islands overlap if one reaches this share of the smaller's size into the other. Less is touching.
 const OVERLAP_SHARE: f64 = 1e-4;
+/// Islands of the same place, box and area that are compared with one in vain. More only cost time in a pile.
+const MOST_MISSES: usize = 1024;
 /// Beyond this many tiles, float32 has no room for an island within a tile.
 const FARTHEST_TILE: f64 = (1 << 24) as f64;
 /// Outlines are measured by how far they reach along these, and against them.
@@ -153,7 +155,8 @@ fn matching(islands: &[Lying], class: &[usize], tile_px: DVec2, rule: Rule) -> V
             [-doubt, doubt].map(|step| Lying { centre_px: first.centre_px + step, ..*first }.tile(tile_px));
         let around = |axis: usize| low[axis].max(home[axis] - 1)..=high[axis].min(home[axis] + 1);
         for tile in around(1).flat_map(|y| around(0).map(move |x| IVec2::new(x, y))) {
-            pool.take_all(&first.measures(corner_px(tile), first_reach.max(rounding(first))), |at| {
+            let wanted = first.measures(corner_px(tile), first_reach.max(rounding(first)));
+            pool.take_all(&wanted, MOST_MISSES, |at| {
                 let other = &islands[class[at]];
                 let tiles = other.tile(tile_px) - tile;
                 let mut reach = first_reach.min(rule.reach(other));

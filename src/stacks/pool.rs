@@ -4,9 +4,6 @@ use std::ops::Range;
 
 /// Larger leaves make a smaller tree, and more items to try at each.
 const ITEMS_PER_LEAF: usize = 8;
-/// A search ends after this many items that measure alike and yet differ. More would only make a
-/// huge pile of them quadratic.
-const MOST_MISSES: usize = 1024;
 
 /// The least and the greatest value of each of `N` measures.
 #[derive(Clone, Copy)]
@@ -62,8 +59,10 @@ impl<const N: usize> Pool<N> {
     }
 
     /// Takes out the items that measure as `wanted` and for which `test` holds.
-    pub fn take_all(&mut self, wanted: &Measures<N>, mut test: impl FnMut(usize) -> bool) {
-        self.search(1, 0..self.order.len(), wanted, &mut test, &mut 0);
+    ///
+    /// It gives up after `misses` that fail the test, so that a huge pile of those is not quadratic.
+    pub fn take_all(&mut self, wanted: &Measures<N>, mut misses: usize, mut test: impl FnMut(usize) -> bool) {
+        self.search(1, 0..self.order.len(), wanted, &mut test, &mut misses);
     }
 
     fn search(
@@ -74,7 +73,7 @@ impl<const N: usize> Pool<N> {
         test: &mut impl FnMut(usize) -> bool,
         misses: &mut usize,
     ) {
-        if *misses >= MOST_MISSES || !self.nodes[node].as_ref().is_some_and(|all| all.meet(wanted)) {
+        if *misses == 0 || !self.nodes[node].as_ref().is_some_and(|all| all.meet(wanted)) {
             return;
         }
         let is_empty = if range.len() > ITEMS_PER_LEAF {
@@ -87,7 +86,7 @@ impl<const N: usize> Pool<N> {
             for item in items.clone() {
                 if !self.taken[item] && self.measures[item].meet(wanted) {
                     self.taken[item] = test(item);
-                    *misses += usize::from(!self.taken[item]);
+                    *misses = misses.saturating_sub(usize::from(!self.taken[item]));
                 }
             }
             items.into_iter().all(|item| self.taken[item])

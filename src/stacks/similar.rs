@@ -1,7 +1,7 @@
 //! Finds pieces of one shape and size, wherever they lie and however they are meshed.
 
 use std::cell::OnceCell;
-use std::f64::consts::TAU;
+use std::f64::consts::{FRAC_2_PI, TAU};
 
 use glam::{DAffine2, DVec2};
 use rayon::prelude::*;
@@ -16,6 +16,10 @@ use crate::model::{Piece, Placement, Turns};
 const ROUNDING_SHARE: f64 = 1e-4;
 /// A fit within this share is looked for first, so that a nearly symmetric copy lands the right way round.
 const EXACT_SHARE: f64 = 1e-3;
+/// Pieces that measure like one and are compared with it in vain. More find more among 10,000 scraps, slowly.
+const MOST_MISSES: usize = 128;
+/// How far a shape's middle can move for each pixel that its outline does: 4/π, rounded up.
+const MIDDLE_DOUBT: f64 = 1.3;
 /// Corners tried as the twin of a piece's farthest. Only a round piece has so many.
 const MOST_CORNERS: usize = 512;
 
@@ -35,7 +39,9 @@ pub fn similar(
         Turns::Step(step) if ((360.0 / step).round() * step - 360.0).abs() > 1e-4 => Turns::Step(360.0),
         _ => turns,
     };
-    let matcher = Matcher { turns, flips, tolerance: tolerance.max(ROUNDING_SHARE) };
+    let quarters = (0..4u8).filter(|&quarter| turns.allows(90.0 * f64::from(quarter)));
+    let quarters = quarters.map(|quarter| QUARTER_TURNS[usize::from(quarter)]).collect();
+    let matcher = Matcher { turns, quarters, flips, tolerance: tolerance.max(ROUNDING_SHARE) };
     let with_area = (0..pieces.len()).filter(|&piece| pieces[piece].area > 0.0);
     let classes = by_class(with_area, |piece| classes[piece]);
     let mut stacks: Vec<_> =
@@ -48,6 +54,7 @@ pub fn similar(
 struct Shape<'a> {
     piece: &'a Piece,
     size: f64,
+    bounds: Bounds,
     /// The Steiner point of the hull. Unlike a centroid, it moves hardly more than the outline does.
     middle: DVec2,
     /// From the middle to the farthest corner.
@@ -66,7 +73,8 @@ impl<'a> Shape<'a> {
         let middle = weighted.sum::<DVec2>() / TAU;
         let arms = hull.iter().map(|&point| point - middle);
         let arm = arms.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap_or_default();
-        Self { piece, size: size_of(hull, piece.area), middle, arm, region: OnceCell::new() }
+        let bounds = piece.bounds(DVec2::X);
+        Self { piece, size: size_of(hull, piece.area), bounds, middle, arm, region: OnceCell::new() }
     }
 
     fn region(&self) -> &Region {
@@ -74,11 +82,17 @@ impl<'a> Shape<'a> {
     }
 }
 
-/// How far a shape's arm can change, for each pixel that its outline does: 1 + 4/π, rounded up.
-const ARM_DOUBT: f64 = 2.3;
+/// How far a hull's reach swings, `count` times in a full turn: a Fourier term of its support function.
+fn lobes(hull: &[DVec2], count: u32) -> f64 {
+    let edges = hull.iter().zip(hull.iter().cycle().skip(1)).map(|(&from, &to)| to - from);
+    let terms = edges.map(|edge| (1..count).fold(edge, |term, _| edge.normalize_or_zero().rotate(term)));
+    terms.sum::<DVec2>().length() / (TAU * f64::from(count * count - 1))
+}
 
 struct Matcher {
     turns: Turns,
+    /// The quarter turns among them.
+    quarters: Vec<DVec2>,
     flips: bool,
     tolerance: f64,
 }
@@ -96,12 +110,18 @@ impl Matcher {
             }
             let in_place = Placement::new(DVec2::X, DVec2::ZERO);
             let mut stack = vec![(class[first], in_place)];
-            pool.take_all(&self.measures(&shapes[first], self.tolerance * shapes[first].size), |other| {
-                let Some(placement) = self.fit(&shapes[other], &shapes[first]) else { return false };
-                stack.push((class[other], placement));
-                shapes[other].region.take();
-                true
-            });
+            // Exact copies come first, as the wider search may give up in a crowd of near misses.
+            for share in [EXACT_SHARE.min(self.tolerance), self.tolerance] {
+                let wanted = self.measures(&shapes[first], share * shapes[first].size);
+                pool.take_all(&wanted, MOST_MISSES, |other| {
+                    let placement = self.fit(&shapes[other], &shapes[first]);
+                    if placement.is_some() {
+                        shapes[other].region.take();
+                    }
+                    stack.extend(placement.map(|placement| (class[other], placement)));
+                    placement.is_some()
+                });
+            }
             shapes[first].region.take();
             stack[1..].sort_unstable_by_key(|&(piece, _)| piece);
             stacks.extend((stack.len() > 1).then_some(stack));
@@ -110,9 +130,9 @@ impl Matcher {
     }
 
     /// What a shape can measure that lies within `reach` of this one after an allowed turn.
-    fn measures(&self, shape: &Shape, reach: f64) -> Measures<5> {
+    fn measures(&self, shape: &Shape, reach: f64) -> Measures<9> {
         let piece = shape.piece;
-        let sides = piece.bounds(DVec2::X).size();
+        let sides = shape.bounds.size();
         let sides = match self.turns {
             Turns::Step(180.0 | 360.0) => sides,
             Turns::Step(90.0) => DVec2::new(sides.min_element(), sides.max_element()),
@@ -122,9 +142,13 @@ impl Matcher {
         Measures([
             root_areas(&piece.outline, piece.area, reach),
             about(perimeter(&piece.hull) / TAU, 1.0),
-            about(shape.arm.length(), ARM_DOUBT),
+            about(shape.arm.length(), 1.0 + MIDDLE_DOUBT),
             about(sides.x, 2.0),
             about(sides.y, 2.0),
+            about(lobes(&piece.hull, 2), FRAC_2_PI),
+            about(lobes(&piece.hull, 3), FRAC_2_PI),
+            about(lobes(&piece.hull, 4), FRAC_2_PI),
+            about(lobes(&piece.hull, 5), FRAC_2_PI),
         ])
     }
 
@@ -146,8 +170,7 @@ impl Matcher {
         if shape.piece.locked {
             return vec![DVec2::X];
         }
-        let quarters = (0..4u8).filter(|&quarter| self.turns.allows(90.0 * f64::from(quarter)));
-        let mut turns: Vec<DVec2> = quarters.map(|quarter| QUARTER_TURNS[usize::from(quarter)]).collect();
+        let mut turns = self.quarters.clone();
         if matches!(self.turns, Turns::Step(90.0 | 180.0 | 360.0)) {
             return turns;
         }
@@ -155,7 +178,7 @@ impl Matcher {
         let length = first.arm.length();
         let arms = shape.piece.hull.iter().map(|&corner| mirror_if(mirrored, corner - shape.middle));
         let mut arms: Vec<(f64, DVec2)> = arms.map(|arm| ((arm.length() - length).abs(), arm)).collect();
-        arms.retain(|&(misfit, _)| misfit <= ARM_DOUBT * reach);
+        arms.retain(|&(misfit, _)| misfit <= (1.0 + MIDDLE_DOUBT) * reach);
         arms.sort_by(|a, b| a.0.total_cmp(&b.0));
         for (_, arm) in arms.into_iter().take(MOST_CORNERS) {
             let turn = DVec2::new(arm.dot(first.arm), arm.perp_dot(first.arm)).normalize_or(DVec2::X);
@@ -172,9 +195,9 @@ impl Matcher {
 fn lay(shape: &Shape, first: &Shape, turn: DVec2, mirrored: bool, reach: f64) -> Option<Placement> {
     let posed = |point: DVec2| turn.rotate(mirror_if(mirrored, point));
     let (own, wanted) =
-        (Bounds::of(shape.piece.hull.iter().map(|&at| posed(at))), first.piece.bounds(DVec2::X));
+        (Bounds::of(shape.piece.hull.iter().map(|&at| posed(at))), first.bounds);
     let offset = wanted.centre() - own.centre();
-    let is_centred = (posed(shape.middle) + offset).distance(first.middle) <= (ARM_DOUBT - 1.0) * reach;
+    let is_centred = (posed(shape.middle) + offset).distance(first.middle) <= MIDDLE_DOUBT * reach;
     let motion = DAffine2::from_cols(posed(DVec2::X), posed(DVec2::Y), offset);
     (is_centred
         && (own.size() - wanted.size()).abs().max_element() <= 2.0 * reach
