@@ -2,7 +2,19 @@
 
 import bpy
 
-from . import capping, marks, operators, overlay, preferences, preset_menu, search, settings, texture_size, ui
+from . import (
+    capping,
+    checking,
+    marks,
+    operators,
+    overlay,
+    preferences,
+    preset_menu,
+    search,
+    settings,
+    texture_size,
+    ui,
+)
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     (
@@ -14,7 +26,7 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
         texture_size.UV_OT_skerry_size_from_image,
     )
 )
-_MODULES = (marks, preferences, preset_menu, overlay, ui, search)
+_MODULES = (checking, marks, preferences, preset_menu, overlay, ui, search)
 
 
 def register() -> None:

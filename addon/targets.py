@@ -64,7 +64,7 @@ def find(
     if not targets:
         raise PackError(" ".join(skipped) or f"Nothing to {verb}: select a mesh that has faces.")
     warnings += skipped
-    _require_within_limit(targets)
+    require_within_limit(targets)
     return targets
 
 
@@ -80,7 +80,7 @@ def why_not_packable(target: Target) -> str | None:
     return None
 
 
-def _require_within_limit(targets: list[Target]) -> None:
+def require_within_limit(targets: list[Target]) -> None:
     """Refuses before anything is copied. The library makes the exact count, of triangles."""
     limit = _native.limits()["triangles"]
     faces = sum(access.face_count(target.mesh) for target in targets)

@@ -18,6 +18,8 @@ mod boxes;
 mod buckets;
 #[cfg(feature = "python")]
 mod carry;
+#[cfg(feature = "python")]
+mod check;
 mod error;
 mod geometry;
 #[cfg(any(test, feature = "python"))]

@@ -39,6 +39,11 @@ class PackedMeshes(TypedDict):
     report: Report
 
 @type_check_only
+class CheckedMeshes(TypedDict):
+    culprits: list[bytearray]  # for each mesh, a byte per triangle: 1 if it is to be shown
+    report: dict[str, Any]
+
+@type_check_only
 class BestLayout(PackedMeshes):
     outlines: bytearray  # four float32 per line segment, in UV; empty once the search has ended
 
@@ -117,6 +122,10 @@ def gpu_name() -> str:
 def set_threads(count: int) -> None:
     """How many threads each later call of this process gets. 0 is one for each core."""
 
+def check_options() -> list[str]:
+    """The names of the options that Check takes."""
+
+def check_meshes(meshes: Sequence[dict[str, Any]], options: dict[str, Any]) -> CheckedMeshes: ...
 def limits() -> Limits: ...
 def find_islands(meshes: Sequence[dict[str, Any]]) -> list[bytearray]:
     """For each mesh, an int32 per triangle: its island, from 0 in each mesh, or -1 if not selected."""

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod carry;
+mod check;
 mod islands;
 mod logging;
 mod rect;
@@ -30,6 +31,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("PackError", module.py().get_type::<PackError>())?;
     carry::register(module)?;
+    check::register(module)?;
     rect::register(module)?;
     module.add_function(wrap_pyfunction!(options, module)?)?;
     module.add_function(wrap_pyfunction!(limits, module)?)?;

@@ -58,7 +58,7 @@ pub struct FaceName<'a> {
 }
 
 impl<'a> FaceName<'a> {
-    fn of_triangle(scene: &Scene<'a>, mesh: usize, triangle: u32) -> Self {
+    pub fn of_triangle(scene: &Scene<'a>, mesh: usize, triangle: u32) -> Self {
         Self { object: scene.meshes[mesh].name, face: scene.meshes[mesh].face(triangle) }
     }
 

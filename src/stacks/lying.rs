@@ -1,7 +1,7 @@
 //! Finds the islands that already lie on one another.
 
-use std::cell::LazyCell;
-use std::f64::consts::FRAC_1_SQRT_2;
+use std::cell::OnceCell;
+use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};
 
 use glam::{DAffine2, DVec2, IVec2};
 use rayon::prelude::*;
@@ -9,17 +9,17 @@ use rayon::prelude::*;
 use super::overlapping::join_overlapping;
 use super::pool::{Measures, Pool};
 use super::region::Region;
-use super::{by_class, root_areas, size_of};
+use super::{AREA_DOUBT, by_class, root_areas, size_of};
 use crate::model::Piece;
 
 /// Outlines match if they are within half a texel,
 const MATCH_PX: f64 = 0.5;
 /// and within this share of their size. More would stack the neighbours in a layout that is tiny.
 const MATCH_SHARE: f64 = 0.03;
+/// Allows for sizes that measure a little differently once they are turned and rounded.
+const SHARE_AFTER_PACKING: f64 = 1.05;
 /// Islands overlap if one reaches this share of the smaller's size into the other. Less is touching.
 const OVERLAP_SHARE: f64 = 1e-4;
-/// Islands of the same place, box and area that are compared with one in vain. More only cost time in a pile.
-const MOST_MISSES: usize = 1024;
 /// Beyond this many tiles, float32 has no room for an island within a tile.
 const FARTHEST_TILE: f64 = (1 << 24) as f64;
 /// Outlines are measured by how far they reach along these, and against them.
@@ -46,12 +46,13 @@ impl Lying<'_> {
     }
 
     /// The most that storing its UVs as float32 can have moved a point.
-    pub(super) fn rounding(&self) -> f64 {
+    pub fn rounding(&self) -> f64 {
         let farthest = self.centre_px.abs() + self.piece.bounds(DVec2::X).size() / 2.0;
         farthest.length() * f64::from(f32::EPSILON) / 2.0
     }
 
-    fn tile(&self, tile_px: DVec2) -> IVec2 {
+    /// The tile that the centre of its box is in.
+    pub fn tile(&self, tile_px: DVec2) -> IVec2 {
         (self.centre_px / tile_px)
             .floor()
             .clamp(DVec2::splat(-FARTHEST_TILE), DVec2::splat(FARTHEST_TILE))
@@ -59,8 +60,8 @@ impl Lying<'_> {
     }
 
     /// What a shape within `reach` of it can measure, from the corner of a tile.
-    fn measures(&self, corner_px: DVec2, reach: f64) -> Measures<9> {
-        let mut measures = [root_areas(&self.piece.outline, self.piece.area, reach); 9];
+    fn measures(&self, corner_px: DVec2, reach: f64, area_doubt: f64) -> Measures<9> {
+        let mut measures = [root_areas(&self.piece.outline, self.piece.area, reach, area_doubt); 9];
         for (pair, direction) in measures.chunks_exact_mut(2).zip(DIRECTIONS) {
             for (measure, direction) in pair.iter_mut().zip([direction, -direction]) {
                 let far = self.piece.hull.iter().map(|point| point.dot(direction)).fold(f64::MIN, f64::max);
@@ -76,23 +77,38 @@ impl Lying<'_> {
 #[derive(Clone, Copy, Debug)]
 pub struct Rule {
     /// Outlines match within this share of their size, kept between these two lengths.
-    pub share: f64,
-    pub least_px: f64,
-    pub most_px: f64,
+    share: f64,
+    least_px: f64,
+    most_px: f64,
+    added_px: f64,
     /// Islands also stack if one reaches this share of the smaller's size into the other.
-    pub overlap_share: Option<f64>,
+    overlap_share: Option<f64>,
 }
 
 impl Rule {
     pub fn for_packing(overlapping: bool) -> Self {
         let overlap_share = overlapping.then_some(OVERLAP_SHARE);
-        Self { share: MATCH_SHARE, least_px: 0.0, most_px: MATCH_PX, overlap_share }
+        Self { share: MATCH_SHARE, least_px: 0.0, most_px: MATCH_PX, added_px: 0.0, overlap_share }
+    }
+
+    /// Finds again every stack that a pack made, though that has scaled it and a file has then rounded it
+    /// by `slack_px`. `tolerance` is that of [`super::similar`], if that made stacks too.
+    pub fn after_packing(overlapping: bool, tolerance: Option<f64>, slack_px: f64) -> Self {
+        Self {
+            // Two members may differ from the one that they were laid on in opposite ways.
+            share: MATCH_SHARE * SHARE_AFTER_PACKING + 2.0 * tolerance.unwrap_or(0.0),
+            least_px: 2.0 * slack_px,
+            most_px: f64::INFINITY,
+            // Each may also have been snapped to a pixel.
+            added_px: tolerance.map_or(0.0, |_| SQRT_2),
+            overlap_share: overlapping.then_some(OVERLAP_SHARE / 2.0),
+        }
     }
 
     fn reach(&self, island: &Lying) -> f64 {
         // Far below the rounding of float32, and far above that of the sums here.
         let least = self.least_px.max(island.rounding() / 1024.0);
-        (self.share * island.size()).max(least).min(self.most_px)
+        (self.share * island.size()).max(least).min(self.most_px) + self.added_px
     }
 }
 
@@ -132,11 +148,9 @@ pub fn lying_by(islands: &[Lying], tile_px: DVec2, rule: Rule) -> Vec<Stack> {
 
 /// Puts each island of `class` in a stack, if only of one.
 fn matching(islands: &[Lying], class: &[usize], tile_px: DVec2, rule: Rule) -> Vec<Stack> {
-    let corner_px = |tile: IVec2| tile.as_dvec2() * tile_px;
-    let rounding = |island: &Lying| island.rounding().min(MATCH_PX);
     let measures = class.iter().map(|&index| {
         let island = &islands[index];
-        island.measures(corner_px(island.tile(tile_px)), rounding(island))
+        island.measures(island.tile(tile_px).as_dvec2() * tile_px, island.rounding().min(MATCH_PX), 0.0)
     });
     let mut pool = Pool::new(measures.collect());
     let mut stacks = Vec::new();
@@ -144,36 +158,63 @@ fn matching(islands: &[Lying], class: &[usize], tile_px: DVec2, rule: Rule) -> V
         if !pool.take(at) {
             continue;
         }
-        let first = &islands[index];
-        let region = LazyCell::new(|| Region::new(&first.piece.outline, DVec2::ZERO));
+        let first = First::new(&islands[index], rule);
         let mut stack = vec![(index, IVec2::ZERO)];
-        let first_reach = rule.reach(first);
-        // A match may have its centre just across a tile's edge.
-        let doubt = 2.0 * (first_reach + MATCH_PX);
-        let home = first.tile(tile_px);
-        let [low, high] =
-            [-doubt, doubt].map(|step| Lying { centre_px: first.centre_px + step, ..*first }.tile(tile_px));
-        let around = |axis: usize| low[axis].max(home[axis] - 1)..=high[axis].min(home[axis] + 1);
-        for tile in around(1).flat_map(|y| around(0).map(move |x| IVec2::new(x, y))) {
-            let wanted = first.measures(corner_px(tile), first_reach.max(rounding(first)));
-            pool.take_all(&wanted, MOST_MISSES, |at| {
-                let other = &islands[class[at]];
-                let tiles = other.tile(tile_px) - tile;
-                let mut reach = first_reach.min(rule.reach(other));
-                if tiles != IVec2::ZERO {
-                    if first.tiled || other.tiled {
-                        return false;
-                    }
-                    reach = reach.max((rounding(first) + rounding(other)).min(MATCH_PX));
-                }
-                let shift = other.centre_px - corner_px(tiles) - first.centre_px;
-                let matches = (shift == DVec2::ZERO && other.piece.outline == first.piece.outline)
-                    || Region::new(&other.piece.outline, shift).agrees(DAffine2::IDENTITY, &region, reach);
-                stack.extend(matches.then_some((class[at], tiles)));
-                matches
-            });
+        let rounding = first.island.rounding().min(MATCH_PX);
+        for tile in first.tiles(tile_px) {
+            // Exact copies come first, as the wider search may give up in a crowd of near misses.
+            for (reach, doubt) in [(rounding, 0.0), (first.reach.max(rounding), AREA_DOUBT)] {
+                pool.take_all(&first.island.measures(tile.as_dvec2() * tile_px, reach, doubt), |at| {
+                    let other = &islands[class[at]];
+                    let tiles = other.tile(tile_px) - tile;
+                    let may_match = tiles == IVec2::ZERO || !(first.island.tiled || other.tiled);
+                    let matches = may_match.then(|| first.matches(other, tiles.as_dvec2() * tile_px))?;
+                    stack.extend(matches.then_some((class[at], tiles)));
+                    Some(matches)
+                });
+            }
         }
         stacks.push(stack);
     }
     stacks
+}
+
+/// The island that a stack is gathered around.
+struct First<'a> {
+    island: &'a Lying<'a>,
+    rule: Rule,
+    reach: f64,
+    region: OnceCell<Region>,
+}
+
+impl<'a> First<'a> {
+    fn new(island: &'a Lying, rule: Rule) -> Self {
+        Self { island, rule, reach: rule.reach(island), region: OnceCell::new() }
+    }
+
+    /// Its own tile, and those that the centre of a match could be in.
+    fn tiles(&self, tile_px: DVec2) -> impl Iterator<Item = IVec2> {
+        let tile_at =
+            |step: f64| Lying { centre_px: self.island.centre_px + step, ..*self.island }.tile(tile_px);
+        let (home, doubt) = (tile_at(0.0), self.reach + 2.0 * MATCH_PX);
+        let (low, high) = (tile_at(-doubt).max(home - 1), tile_at(doubt).min(home + 1));
+        (low.y..=high.y).flat_map(move |y| (low.x..=high.x).map(move |x| IVec2::new(x, y)))
+    }
+
+    /// Whether `other` lies on this island, once it is moved back by the whole tiles of `away_px`.
+    fn matches(&self, other: &Lying, away_px: DVec2) -> bool {
+        let (first, rule) = (self.island, self.rule);
+        let shift = other.centre_px - away_px - first.centre_px;
+        if shift == DVec2::ZERO && other.piece.outline == first.piece.outline {
+            return true;
+        }
+        let rounding = if away_px == DVec2::ZERO { 0.0 } else { first.rounding() + other.rounding() };
+        let region = self.region.get_or_init(|| Region::new(&first.piece.outline, DVec2::ZERO));
+        let others = Region::new(&other.piece.outline, shift);
+        let agrees =
+            |reach: f64| others.agrees(DAffine2::IDENTITY, region, reach.max(rounding.min(MATCH_PX)));
+        // The wide reach for similar shapes could take in a thin island's neighbour, which is not on it.
+        agrees(self.reach.min(rule.reach(other)))
+            && (rule.added_px == 0.0 || others.overlaps(region, rule.least_px) || agrees(rule.least_px))
+    }
 }

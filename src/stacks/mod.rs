@@ -7,6 +7,7 @@
 
 mod lying;
 mod overlapping;
+mod pile;
 mod pool;
 mod region;
 mod similar;
@@ -16,7 +17,8 @@ mod tests;
 mod tree;
 mod union;
 
-pub use lying::{Lying, lying};
+pub use lying::{Lying, Rule, Stack, lying, lying_by};
+pub use pile::Pile;
 pub use similar::similar;
 pub use union::union;
 
@@ -27,7 +29,10 @@ use crate::model::Outline;
 /// A thin shape's size is this many times its thickness, so that its neighbours are not taken for it.
 const SIZE_PER_THICKNESS: f64 = 8.0;
 /// A line's size, as a share of its length.
-const SIZE_PER_LENGTH: f64 = 1e-3;
+const SIZE_PER_LENGTH: f64 = 1e-4;
+
+/// The area of a folded island is an estimate, good to about this share.
+const AREA_DOUBT: f64 = 0.02;
 
 /// The length that tolerances are a share of: the side of a square of equal area, or less if it is thin.
 fn size_of(hull: &[DVec2], area: f64) -> f64 {
@@ -40,11 +45,10 @@ fn perimeter(ring: &[DVec2]) -> f64 {
 }
 
 /// The least and greatest root of the area of a shape whose outline is within `reach` of this one.
-fn root_areas(outline: &Outline, area: f64, reach: f64) -> [f64; 2] {
-    // The area of a folded island is an estimate.
-    const DOUBT: f64 = 0.02;
+/// `doubt` is the share by which the area may be wrong.
+fn root_areas(outline: &Outline, area: f64, reach: f64, doubt: f64) -> [f64; 2] {
     let change =
-        outline.rings().map(|ring| reach * (perimeter(ring) + 4.0 * reach)).sum::<f64>() + DOUBT * area;
+        outline.rings().map(|ring| reach * (perimeter(ring) + 4.0 * reach)).sum::<f64>() + doubt * area;
     [(area - change).max(0.0).sqrt(), (area + change).sqrt()]
 }
 

@@ -1,58 +1,10 @@
 //! Joins stacks that share area.
 
-use std::borrow::Cow;
-use std::cell::OnceCell;
-
-use glam::{DVec2, IVec2};
+use glam::IVec2;
 
 use super::lying::{Lying, Stack};
-use super::region::{Region, slant_around};
-use super::tree::Tree;
-use super::union::exact_union;
+use super::pile::Pile;
 use crate::islands::Sets;
-use crate::model::Outline;
-
-/// Islands that lie in one place, as one shape. Two piles side by side are then one pair to compare.
-pub struct Pile<'a> {
-    outline: Cow<'a, Outline>,
-    offset: DVec2,
-    pub area: f64,
-    region: OnceCell<Region>,
-}
-
-impl<'a> Pile<'a> {
-    /// There must be at least one island.
-    pub fn of(islands: &[Lying<'a>]) -> Self {
-        let (outline, area) = match islands {
-            [alone] => (Cow::Borrowed(&alone.piece.outline), alone.piece.area),
-            _ => {
-                let moved = |island: &Lying| {
-                    let mut outline = island.piece.outline.clone();
-                    outline
-                        .points
-                        .iter_mut()
-                        .for_each(|point| *point += island.centre_px - islands[0].centre_px);
-                    outline
-                };
-                let (outline, area) = exact_union(islands.iter().map(moved).collect());
-                (Cow::Owned(outline), area)
-            }
-        };
-        Self { outline, offset: islands[0].centre_px, area, region: OnceCell::new() }
-    }
-
-    pub fn region(&self) -> &Region {
-        self.region.get_or_init(|| Region::new(&self.outline, self.offset))
-    }
-
-    pub fn tree(piles: &[Self]) -> Tree {
-        let slant = |pile: &Self| {
-            let edges: Vec<_> = pile.outline.edges().map(|edge| edge.map(|end| end + pile.offset)).collect();
-            slant_around(edges.iter().copied())
-        };
-        Tree::new(piles.iter().map(slant).collect())
-    }
-}
 
 /// Merges the `stacks` of which one reaches `share` of the smaller's size into the other.
 pub fn join_overlapping(islands: &[Lying], mut stacks: Vec<Stack>, share: f64) -> Vec<Stack> {
@@ -63,9 +15,8 @@ pub fn join_overlapping(islands: &[Lying], mut stacks: Vec<Stack>, share: f64) -
     let parts: Vec<(usize, &[(usize, IVec2)])> = (stacks.iter().enumerate())
         .flat_map(|(number, stack)| stack.chunk_by(|a, b| a.1 == b.1).map(move |part| (number, part)))
         .collect();
-    let members =
-        |part: &[(usize, IVec2)]| part.iter().map(|&(island, _)| islands[island]).collect::<Vec<_>>();
-    let piles: Vec<Pile> = parts.iter().map(|(_, part)| Pile::of(&members(part))).collect();
+    let piles: Vec<Pile> =
+        parts.iter().map(|(_, part)| Pile::of(part.iter().map(|&(at, _)| islands[at]))).collect();
     let limits: Vec<(f64, f64)> = parts
         .iter()
         .map(|(_, part)| &islands[part[0].0])
@@ -75,7 +26,7 @@ pub fn join_overlapping(islands: &[Lying], mut stacks: Vec<Stack>, share: f64) -
     let mut sets = Sets::new(piles.len());
     Pile::tree(&piles).join_near(0.0, &mut sets, |a, b| {
         let depth = limits[a].0.min(limits[b].0).max(2.0 * (limits[a].1 + limits[b].1));
-        piles[a].area > 0.0 && piles[b].area > 0.0 && piles[a].region().overlaps(piles[b].region(), depth)
+        piles[a].overlaps(&piles[b], depth)
     });
     let heaps = sets.into_roots();
 

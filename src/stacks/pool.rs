@@ -4,6 +4,10 @@ use std::ops::Range;
 
 /// Larger leaves make a smaller tree, and more items to try at each.
 const ITEMS_PER_LEAF: usize = 8;
+/// Comparisons in vain that the searches of a pool share, and the least for each. More would find more
+/// inexact copies in a huge crowd that all measure alike, and take quadratic time.
+const MISSES_IN_ALL: usize = 1_000_000;
+const LEAST_MISSES: usize = 16;
 
 /// The least and the greatest value of each of `N` measures.
 #[derive(Clone, Copy)]
@@ -58,10 +62,10 @@ impl<const N: usize> Pool<N> {
         !std::mem::replace(&mut self.taken[item], true)
     }
 
-    /// Takes out the items that measure as `wanted` and for which `test` holds.
-    ///
-    /// It gives up after `misses` that fail the test, so that a huge pile of those is not quadratic.
-    pub fn take_all(&mut self, wanted: &Measures<N>, mut misses: usize, mut test: impl FnMut(usize) -> bool) {
+    /// Takes out the items that measure as `wanted` and for which `test` gives true. It gives `None` for
+    /// one that it did not have to compare. The search ends early in a crowd that gives false.
+    pub fn take_all(&mut self, wanted: &Measures<N>, mut test: impl FnMut(usize) -> Option<bool>) {
+        let mut misses = (MISSES_IN_ALL / self.order.len()).max(LEAST_MISSES);
         self.search(1, 0..self.order.len(), wanted, &mut test, &mut misses);
     }
 
@@ -70,7 +74,7 @@ impl<const N: usize> Pool<N> {
         node: usize,
         range: Range<usize>,
         wanted: &Measures<N>,
-        test: &mut impl FnMut(usize) -> bool,
+        test: &mut impl FnMut(usize) -> Option<bool>,
         misses: &mut usize,
     ) {
         if *misses == 0 || !self.nodes[node].as_ref().is_some_and(|all| all.meet(wanted)) {
@@ -85,8 +89,9 @@ impl<const N: usize> Pool<N> {
             let items = self.order[range].iter().map(|&item| item as usize);
             for item in items.clone() {
                 if !self.taken[item] && self.measures[item].meet(wanted) {
-                    self.taken[item] = test(item);
-                    *misses = misses.saturating_sub(usize::from(!self.taken[item]));
+                    let verdict = test(item);
+                    self.taken[item] = verdict == Some(true);
+                    *misses = misses.saturating_sub(usize::from(verdict == Some(false)));
                 }
             }
             items.into_iter().all(|item| self.taken[item])

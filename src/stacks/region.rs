@@ -18,6 +18,7 @@ pub struct Region {
     /// Of runs of edges.
     tree: Tree,
     right: f64,
+    ring_starts: Vec<DVec2>,
     /// The edge that last failed to follow another outline. It will likely fail the next try too.
     witness: Cell<usize>,
 }
@@ -28,7 +29,8 @@ impl Region {
         let edges: Vec<Edge> = outline.edges().map(|edge| edge.map(|end| end + offset)).collect();
         let runs = edges.chunks(EDGES_PER_RUN).map(|run| slant_around(run.iter().copied()));
         let right = Bounds::of(edges.iter().map(|edge| edge[0])).max.x;
-        Self { tree: Tree::new(runs.collect()), edges, right, witness: Cell::new(0) }
+        let ring_starts = outline.rings().map(|ring| ring[0] + offset).collect();
+        Self { tree: Tree::new(runs.collect()), edges, right, ring_starts, witness: Cell::new(0) }
     }
 
     /// Whether `test` holds for an edge. All that are within `gap` of `place` are tried.
@@ -136,6 +138,25 @@ impl Region {
         let (simpler, other) =
             if self.edges.len() <= other.edges.len() { (self, other) } else { (other, self) };
         enters(simpler, other) || enters(other, simpler)
+    }
+
+    /// The distance between the two shapes, if it is below `limit`.
+    pub fn gap(&self, other: &Self, limit: f64) -> Option<f64> {
+        let mut least = limit;
+        self.any_edge(other.tree.root(), limit, |own| {
+            other.any_edge(&Slant::of_edge(own), least, |edge| {
+                let ends = own.map(|end| (edge, end)).into_iter().chain(edge.map(|end| (own, end)));
+                let apart = ends.map(|(edge, end)| squared_distance(edge, end)).fold(f64::INFINITY, f64::min);
+                least = if crossing(own, edge).is_some() { 0.0 } else { least.min(apart.sqrt()) };
+                least == 0.0
+            })
+        });
+        // Outlines that do not meet may still lie one inside the other.
+        let holds = |a: &Self, b: &Self| b.ring_starts.iter().any(|&point| a.holds(point));
+        if least > 0.0 && (holds(self, other) || holds(other, self)) {
+            least = 0.0;
+        }
+        (least < limit).then_some(least)
     }
 }
 

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::pool::{Measures, Pool};
 use super::region::Region;
-use super::{by_class, perimeter, root_areas, size_of};
+use super::{AREA_DOUBT, by_class, perimeter, root_areas, size_of};
 use crate::geometry::{Bounds, QUARTER_TURNS, degrees_of, mirror_if, turn_by};
 use crate::model::{Piece, Placement, Turns};
 
@@ -16,8 +16,6 @@ use crate::model::{Piece, Placement, Turns};
 const ROUNDING_SHARE: f64 = 1e-4;
 /// A fit within this share is looked for first, so that a nearly symmetric copy lands the right way round.
 const EXACT_SHARE: f64 = 1e-3;
-/// Pieces that measure like one and are compared with it in vain. More find more among 10,000 scraps, slowly.
-const MOST_MISSES: usize = 128;
 /// How far a shape's middle can move for each pixel that its outline does: 4/π, rounded up.
 const MIDDLE_DOUBT: f64 = 1.3;
 /// Corners tried as the twin of a piece's farthest. Only a round piece has so many.
@@ -102,7 +100,7 @@ impl Matcher {
         // Others can turn to lie on a locked piece, and it cannot turn to lie on them.
         class.sort_by_key(|&piece| !pieces[piece].locked);
         let mut shapes: Vec<Shape> = class.iter().map(|&piece| Shape::of(&pieces[piece])).collect();
-        let mut pool = Pool::new(shapes.iter().map(|shape| self.measures(shape, 0.0)).collect());
+        let mut pool = Pool::new(shapes.iter().map(|shape| self.measures(shape, 0.0, 0.0)).collect());
         let mut stacks = Vec::new();
         for first in 0..class.len() {
             if !pool.take(first) {
@@ -111,15 +109,15 @@ impl Matcher {
             let in_place = Placement::new(DVec2::X, DVec2::ZERO);
             let mut stack = vec![(class[first], in_place)];
             // Exact copies come first, as the wider search may give up in a crowd of near misses.
-            for share in [EXACT_SHARE.min(self.tolerance), self.tolerance] {
-                let wanted = self.measures(&shapes[first], share * shapes[first].size);
-                pool.take_all(&wanted, MOST_MISSES, |other| {
+            for (share, doubt) in [(ROUNDING_SHARE, 0.0), (self.tolerance, AREA_DOUBT)] {
+                let wanted = self.measures(&shapes[first], share * shapes[first].size, doubt);
+                pool.take_all(&wanted, |other| {
                     let placement = self.fit(&shapes[other], &shapes[first]);
                     if placement.is_some() {
                         shapes[other].region.take();
                     }
                     stack.extend(placement.map(|placement| (class[other], placement)));
-                    placement.is_some()
+                    Some(placement.is_some())
                 });
             }
             shapes[first].region.take();
@@ -130,7 +128,7 @@ impl Matcher {
     }
 
     /// What a shape can measure that lies within `reach` of this one after an allowed turn.
-    fn measures(&self, shape: &Shape, reach: f64) -> Measures<9> {
+    fn measures(&self, shape: &Shape, reach: f64, area_doubt: f64) -> Measures<9> {
         let piece = shape.piece;
         let sides = shape.bounds.size();
         let sides = match self.turns {
@@ -140,7 +138,7 @@ impl Matcher {
         };
         let about = |value: f64, doubt: f64| [value - doubt * reach, value + doubt * reach];
         Measures([
-            root_areas(&piece.outline, piece.area, reach),
+            root_areas(&piece.outline, piece.area, reach, area_doubt),
             about(perimeter(&piece.hull) / TAU, 1.0),
             about(shape.arm.length(), 1.0 + MIDDLE_DOUBT),
             about(sides.x, 2.0),
@@ -194,8 +192,7 @@ impl Matcher {
 /// Turns `shape` and centres it on `first`, if their outlines are then within `reach`.
 fn lay(shape: &Shape, first: &Shape, turn: DVec2, mirrored: bool, reach: f64) -> Option<Placement> {
     let posed = |point: DVec2| turn.rotate(mirror_if(mirrored, point));
-    let (own, wanted) =
-        (Bounds::of(shape.piece.hull.iter().map(|&at| posed(at))), first.bounds);
+    let (own, wanted) = (Bounds::of(shape.piece.hull.iter().map(|&at| posed(at))), first.bounds);
     let offset = wanted.centre() - own.centre();
     let is_centred = (posed(shape.middle) + offset).distance(first.middle) <= MIDDLE_DOUBT * reach;
     let motion = DAffine2::from_cols(posed(DVec2::X), posed(DVec2::Y), offset);

@@ -11,7 +11,8 @@ mod tests;
 use glam::DVec2;
 
 use crate::model::{Frame, Layout, Piece};
-use gap::{Gap, least_gap};
+use gap::Gap;
+pub use gap::least_gap;
 use inside::{Probe, first_holder};
 use shapes::Shapes;
 

@@ -1,0 +1,136 @@
+//! Judges any layout, and finds every island and face that is at fault.
+//!
+//! Unlike [`crate::verify`], which stops at the first fault of a layout that should have none, it
+//! expects piles, several tiles and UVs that a file has rounded.
+
+mod clashes;
+mod density;
+mod faces;
+mod findings;
+mod piles;
+mod survey;
+
+use std::time::Instant;
+
+use glam::DVec2;
+
+use crate::error::{Error, Result};
+use crate::mesh::Mesh;
+use crate::options::Options;
+use findings::{Counts, Findings};
+use piles::Piles;
+use survey::Survey;
+
+/// The options that decide what a check finds, in the add-on too.
+pub const OPTIONS: [&str; 12] = [
+    "texture_size",
+    "margin_px",
+    "border_px",
+    "stacks",
+    "similar_tolerance",
+    "stack_offset",
+    "group_by",
+    "group_layout",
+    "shared_scale",
+    "source_uv_map",
+    "mip_levels",
+    "block_align",
+];
+
+/// Lengths may be short by this share of the texture's longer side. Six decimals, as in an OBJ file,
+/// move two points apart by up to 1.42e-6.
+const SLACK: f64 = 2e-6;
+
+fn slack_px(size_px: DVec2) -> f64 {
+    SLACK * size_px.max_element()
+}
+
+/// The keys that a pack's report has too mean the same here.
+#[derive(Debug, pyo3::IntoPyObject)]
+pub struct Report {
+    coverage: f64,
+    islands: usize,
+    stacks: usize,
+    device: &'static str,
+    seconds: f64,
+    texture_size: [u32; 2],
+    tiles: Vec<u32>,
+    margin_px: f64,
+    border_px: f64,
+    least_gap_px: Option<f64>,
+    texel_density: Option<f64>,
+    counts: Counts,
+    faults: Vec<String>,
+    warnings: Vec<String>,
+}
+
+pub struct Checked {
+    pub report: Report,
+    /// For each mesh, whether each triangle is a culprit.
+    pub culprits: Vec<Vec<bool>>,
+}
+
+/// Judges all the islands of `meshes`, selected or not.
+///
+/// # Errors
+/// Only for options or arrays that are invalid, or beyond a limit. Anything wrong with the UVs is a fault.
+pub fn check(meshes: &[Mesh], options: &Options) -> Result<Checked> {
+    let started = Instant::now();
+    options.check()?;
+    let mut findings = Findings::new(meshes);
+    let mut usable = Vec::new();
+    for (index, mesh) in meshes.iter().enumerate() {
+        let is_usable = is_usable(index, mesh, &mut findings)?;
+        usable.push(if is_usable { Mesh { selected: None, ..*mesh } } else { Mesh::new(&[], &[]) });
+    }
+    let mut report = Report {
+        coverage: 0.0,
+        islands: 0,
+        stacks: 0,
+        device: "CPU",
+        seconds: 0.0,
+        texture_size: options.texture_px(),
+        tiles: Vec::new(),
+        margin_px: options.raised_margin_px(),
+        border_px: options.raised_border_px(),
+        least_gap_px: None,
+        texel_density: None,
+        counts: Counts::default(),
+        faults: Vec::new(),
+        warnings: Vec::new(),
+    };
+    if usable.iter().any(|mesh| !mesh.triangles.is_empty()) {
+        let survey = Survey::new(&usable, options)?;
+        let piles = Piles::new(&survey, options);
+        let spread = clashes::judge(&survey, &piles, options, &mut findings);
+        faces::judge(&survey, &piles.stacks, &mut findings);
+        report.texel_density = density::judge(&survey, &piles.stacks, options, &mut findings);
+        findings.note_loose(&survey, &piles.loose);
+        findings.mark_islands(&survey);
+        (report.islands, report.stacks) = (survey.islands.len(), piles.stacks.len());
+        (report.coverage, report.least_gap_px) = (spread.coverage, spread.least_gap_px);
+        report.tiles = piles.tile_numbers();
+    }
+    let Findings { counts, faults, warnings, culprits, .. } = findings;
+    let seconds = started.elapsed().as_secs_f64();
+    Ok(Checked { report: Report { counts, faults, warnings, seconds, ..report }, culprits })
+}
+
+/// A mesh whose UVs are no layout at all is one fault, and the others are judged without it.
+fn is_usable(index: usize, mesh: &Mesh, findings: &mut Findings) -> Result<bool> {
+    let is_point = |corners: &[u32; 3]| corners.iter().all(|&at| mesh.uv_key(at) == mesh.uv_key(corners[0]));
+    match mesh.check() {
+        Err(error @ Error::NotFinite { .. }) => {
+            let is_broken = |corners: &[u32; 3]| corners.iter().any(|&at| !mesh.point(at).is_finite());
+            findings.culprits[index] = mesh.triangles.iter().map(is_broken).collect();
+            findings.faults.push(format!("{error}, so the rest of that mesh was not checked"));
+        }
+        Err(error) => return Err(error),
+        Ok(()) if mesh.triangles.is_empty() || !mesh.triangles.iter().all(is_point) => return Ok(true),
+        Ok(()) => {
+            findings.culprits[index].fill(true);
+            findings.faults.push(Error::NotUnwrapped { object: mesh.name.into() }.to_string());
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,40 @@
+//! Judges a layout without packing it.
+
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use super::arrays::{OwnedMesh, to_bytes};
+use super::{PackError, logging, settings};
+use crate::check::{Checked, OPTIONS, check};
+use crate::guard::run_guarded;
+use crate::mesh::Mesh;
+
+pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(check_options, module)?)?;
+    module.add_function(wrap_pyfunction!(check_meshes, module)?)
+}
+
+#[pyfunction]
+fn check_options() -> Vec<&'static str> {
+    OPTIONS.into()
+}
+
+#[pyfunction]
+fn check_meshes<'py>(
+    py: Python<'py>,
+    meshes: Vec<Bound<'py, PyDict>>,
+    options: &Bound<'py, PyDict>,
+) -> PyResult<Bound<'py, PyDict>> {
+    let options = settings::read(options)?;
+    let owned = OwnedMesh::read_all(&meshes)?;
+    let meshes: Vec<Mesh> = owned.iter().map(OwnedMesh::borrow).collect();
+    let outcome = py.detach(|| run_guarded(|| check(&meshes, &options)));
+    logging::forget_levels();
+    let Checked { report, culprits } = outcome.map_err(PackError::new_err)??;
+
+    let result = PyDict::new(py);
+    let as_bytes = |marks: &Vec<bool>| to_bytes::<u8>(py, bytemuck::cast_slice(marks));
+    result.set_item("culprits", culprits.iter().map(as_bytes).collect::<Vec<_>>())?;
+    result.set_item("report", report)?;
+    Ok(result)
+}
