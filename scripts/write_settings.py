@@ -19,6 +19,7 @@ Each setting is a control in the Skerry tab, an argument of `bpy.ops.uv.skerry_p
 """
 _SECTIONS = {
     "main": "Main",
+    "shape": "Shapes and boxes",
     "stacks": "Stacks",
     "around": "Packing around",
     "density": "Texel density",

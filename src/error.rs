@@ -10,6 +10,12 @@ pub enum Error {
     /// Two settings ask for different things.
     #[error("{settings} contradict each other: {reason}")]
     Conflict { settings: &'static str, reason: String },
+    /// A setting needs something of a mesh that it does not have.
+    #[error("{setting} needs {what}, and \"{object}\" has none")]
+    Lacks { setting: &'static str, what: &'static str, object: String },
+    /// The islands do not fit at a fixed scale, or among those that stay.
+    #[error("{problem}. {advice}")]
+    DoesNotFit { problem: String, advice: String },
     /// A mesh's arrays do not agree with each other.
     #[error("\"{object}\" is not a valid mesh: {problem}")]
     InvalidMesh { object: String, problem: String },

@@ -14,22 +14,25 @@
 //! ```
 
 mod apply;
+mod assembly;
 mod boxes;
 mod buckets;
+mod canvas;
 #[cfg(feature = "python")]
 mod carry;
 #[cfg(feature = "python")]
 mod check;
 mod error;
 mod geometry;
+mod groups;
 #[cfg(any(test, feature = "python"))]
 mod guard;
+mod input;
 mod islands;
 mod limits;
 mod mesh;
 mod model;
 mod options;
-mod orient;
 mod pack;
 mod pieces;
 #[cfg(feature = "python")]
@@ -38,8 +41,13 @@ mod random;
 mod rect;
 mod report;
 mod room;
+mod run;
 mod shape;
+mod solve;
+mod space;
 mod stacks;
+mod task;
+mod udim;
 mod verify;
 mod watch;
 
@@ -51,4 +59,4 @@ pub use options::{
 };
 pub use pack::{Packed, pack};
 pub use rect::{SpritePacker, StripPacking, pack_strip};
-pub use report::Report;
+pub use report::{GroupReport, Report};

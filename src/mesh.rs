@@ -1,6 +1,6 @@
 //! A mesh as the caller gives it, and the checks that it must pass.
 
-use glam::{DMat3, DVec2, Vec2};
+use glam::{DMat3, DVec2, Vec2, Vec3};
 
 use crate::error::{Error, Result};
 use crate::limits;
@@ -97,6 +97,22 @@ impl<'a> Mesh<'a> {
 
     pub(crate) fn point(&self, corner: u32) -> DVec2 {
         Vec2::from(self.uv[corner as usize]).as_dvec2()
+    }
+
+    /// Below zero if the triangle is mirrored.
+    pub(crate) fn signed_uv_area(&self, triangle: usize) -> f64 {
+        let [a, b, c] = self.triangles[triangle].map(|corner| self.point(corner));
+        (b - a).perp_dot(c - a) / 2.0
+    }
+
+    /// In square metres. It is 0 without positions, and for broken ones.
+    pub(crate) fn world_area(&self, triangle: usize) -> f64 {
+        let Some(positions) = self.positions else { return 0.0 };
+        let [a, b, c] = self.triangles[triangle]
+            .map(|corner| Vec3::from(positions[self.vertex(corner) as usize]).as_dvec3());
+        let to_metres = DMat3::from_cols_array_2d(&self.to_metres).transpose();
+        let area = (to_metres * (b - a)).cross(to_metres * (c - a)).length() / 2.0;
+        if area.is_finite() { area } else { 0.0 }
     }
 
     /// A number that two corners share exactly when their UVs are equal.

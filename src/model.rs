@@ -3,9 +3,9 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use glam::DVec2;
+use glam::{DAffine2, DVec2};
 
-use crate::geometry::{Bounds, convex_hull, mirror_if};
+use crate::geometry::{Bounds, clipped_ring, convex_hull, mirror_if, signed_area};
 
 /// Closed rings whose non-zero winding fills a shape. The inside is left of each edge.
 ///
@@ -32,6 +32,31 @@ impl Outline {
         starts.zip(&self.ring_ends).map(|(&start, &end)| &self.points[start as usize..end as usize])
     }
 
+    pub fn length(&self) -> f64 {
+        self.edges().map(|[from, to]| from.distance(to)).sum()
+    }
+
+    /// With folded parts counted as often as they lie.
+    pub fn area(&self) -> f64 {
+        self.rings().map(signed_area).sum::<f64>().max(0.0)
+    }
+
+    /// The part inside `window`.
+    pub fn clipped(&self, window: Bounds) -> Self {
+        Self::from_rings(self.rings().map(|ring| clipped_ring(ring, window)).filter(|ring| !ring.is_empty()))
+    }
+
+    pub fn mapped(&self, map: impl Fn(DVec2) -> DVec2) -> Self {
+        Self {
+            points: self.points.iter().map(|&point| map(point)).collect(),
+            ring_ends: self.ring_ends.clone(),
+        }
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        Bounds::of(self.points.iter().copied())
+    }
+
     pub fn edges(&self) -> impl Iterator<Item = [DVec2; 2]> {
         self.rings()
             .flat_map(|ring| ring.iter().zip(ring.iter().cycle().skip(1)).map(|(&from, &to)| [from, to]))
@@ -47,11 +72,13 @@ pub struct Piece {
     pub area: f64,
     /// It may be neither turned nor mirrored.
     pub locked: bool,
+    /// It may be turned, but not mirrored.
+    pub keeps_winding: bool,
 }
 
 impl Piece {
     pub fn new(outline: Outline, area: f64) -> Self {
-        Self { hull: convex_hull(&outline.points), outline, area, locked: false }
+        Self { hull: convex_hull(&outline.points), outline, area, locked: false, keeps_winding: false }
     }
 
     /// Those of `turns` that this piece may take.
@@ -125,6 +152,12 @@ impl Placement {
         Self { turn, offset, mirrored: false }
     }
 
+    /// The same map as [`Self::apply`].
+    pub fn affine(&self, scale: f64) -> DAffine2 {
+        let column = |axis: DVec2| self.turn.rotate(mirror_if(self.mirrored, axis)) * scale;
+        DAffine2::from_cols(column(DVec2::X), column(DVec2::Y), self.offset)
+    }
+
     pub fn apply(&self, scale: f64, point: DVec2) -> DVec2 {
         self.offset + self.turn.rotate(mirror_if(self.mirrored, point)) * scale
     }
@@ -151,7 +184,14 @@ impl Stop<'_> {
     }
 }
 
-/// What a mode is asked: the largest scale at which all pieces fit the frame.
+/// Follows a search.
+pub trait Listener: Sync {
+    /// The shares of the work that are done now, and that will be when the present stage ends.
+    fn stage(&self, done: f64, next: f64);
+    fn better(&self, layout: &Layout);
+}
+
+/// What a mode is asked: the largest scale at which all pieces fit the frame, or which fit at a given one.
 #[derive(Clone, Copy, Debug)]
 pub struct Problem<'a> {
     pub pieces: &'a [Piece],

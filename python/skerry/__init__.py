@@ -1,7 +1,7 @@
 """Skerry packs UV islands into a texture by shape, with margins that are exact in pixels."""
 
 from dataclasses import dataclass
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -30,7 +30,7 @@ class Packed:
     uv: NDArray[np.float32]
     """The new UVs, in the shape of the old."""
     islands: NDArray[np.int32]
-    """The island of each triangle, as an index of `transforms`."""
+    """The island of each triangle, as an index of `transforms`, or -1 if it is not selected."""
     transforms: NDArray[np.float64]
     """For each island, the 2 x 3 matrix that takes an old (u, v, 1) to the new UV."""
     report: _types.Report
@@ -42,15 +42,25 @@ def pack(
     triangles: ArrayLike,
     *,
     positions: ArrayLike | None = None,
+    pinned: ArrayLike | None = None,
+    selected: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
+    locked: ArrayLike | None = None,
     **options: Unpack[_types.Options],
 ) -> Packed:
-    """Pack a mesh's islands into one texture, at one scale. The arguments are left unchanged.
+    """Pack a mesh's islands into a texture. The arguments are left unchanged.
 
     Args:
         uv: Two numbers for each corner, flat or in rows.
         triangles: Three indices of `uv` for each triangle. Triangles that share one are one island.
         positions: Three numbers for each corner. With them, an island stays whole where its corners
-            are split, as at the hard edges of a glTF file.
+            are split, as at the hard edges of a glTF file. Texel density takes them as metres.
+        pinned: A bool for each corner, for `keep_pinned`.
+        selected: A bool for each triangle. Only islands with a selected triangle move.
+        groups: A name or a number for each triangle. With them, `group_by` is "ATTRIBUTE" by default.
+        weights: For each triangle, the texel density of its island over that of the others.
+        locked: A bool for each triangle. An island with a locked triangle is not turned or mirrored.
         **options: `texture_size`, `margin_px`, `border_px`, `rotation`, `effort` and the rest.
 
     Raises:
@@ -59,12 +69,19 @@ def pack(
     """
     indices = _indices(triangles)
     old_uv = _floats("uv", uv)
-    mesh = {
+    mesh: dict[str, Any] = {
         "uv": old_uv,
         "triangles": indices,
         "positions": None if positions is None else _floats("positions", positions),
+        "weights": None if weights is None else _floats("weights", weights),
     }
-    packed = _native.pack_meshes([mesh], dict(options))
+    for name, flags in (("pinned", pinned), ("selected", selected), ("locked", locked)):
+        mesh[name] = None if flags is None else _array(name, flags, "b", "bools").astype(np.bool_)
+    settings: dict[str, Any] = dict(options)
+    if groups is not None:
+        mesh["groups"], mesh["group_table"] = _groups(groups)
+        settings.setdefault("group_by", "ATTRIBUTE")
+    packed = _native.pack_meshes([mesh], settings)
     return Packed(
         uv=np.frombuffer(packed["uv"][0], np.float32).reshape(old_uv.shape),
         islands=np.frombuffer(packed["islands"][0], np.int32),
@@ -87,6 +104,14 @@ def _floats(name: str, values: ArrayLike) -> NDArray[np.float32]:
     array = _array(name, values, "fiu", "numbers")
     with np.errstate(over="ignore"):  # the library refuses the infinity, and names its face
         return np.require(array, np.float32, "A")
+
+
+def _groups(labels: ArrayLike) -> tuple[NDArray[np.uint32], list[dict[str, str]]]:
+    array = _array("groups", labels, "iuU", "names or whole numbers")
+    distinct, indices = np.unique(array, return_inverse=True)
+    # Groups go in order of name, so 10 must not come before 2.
+    width = 0 if array.dtype.kind == "U" else max((len(str(label)) for label in distinct), default=0)
+    return indices.astype(np.uint32), [{"name": str(label).zfill(width)} for label in distinct]
 
 
 def _indices(values: ArrayLike) -> NDArray[np.uint32]:

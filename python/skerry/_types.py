@@ -58,9 +58,28 @@ class Options(TypedDict, total=False):
     weight_contact: float
 
 
+class GroupReport(TypedDict):
+    name: str
+    islands: int
+    tiles: list[int]
+    texture_size: list[int]
+    coverage: float
+    scale: float
+    texel_density: float | None
+
+
 class Report(TypedDict):
     coverage: float
+    coverage_before: float
     islands: int
+    stacks: int
+    pinned_islands: int
+    tiles: list[int]
+    texel_density: float | None
+    margin_px: float
+    border_px: float
+    smallest_texture_size: list[int] | None
+    groups: list[GroupReport]
     device: Literal["CPU", "CUDA"]
     gpu: str | None
     seconds: float

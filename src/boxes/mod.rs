@@ -1,11 +1,14 @@
-//! Packs pieces by their upright boxes, at the largest scale found.
+//! Packs pieces by their upright boxes, at the largest scale found or at a given one.
 //!
 //! A *slot* is a piece's box at some scale, with one margin added to each of its two sizes. The
 //! *room* is the frame inside its border, with one margin added likewise. Slots that do not
 //! overlap inside the room keep both the margin and the border.
 
 mod demand;
+mod free;
 mod modes;
+mod packer;
+mod place;
 mod plan;
 mod poses;
 mod shelves;
@@ -14,6 +17,7 @@ mod tests;
 mod tighten;
 
 pub use modes::{pack_as_sprites, pack_in_strip};
+pub use place::place;
 pub use shelves::start;
 
 /// The share of the scale given up to rounding in sums of up to a million lengths.

@@ -4,7 +4,8 @@
 
 use rayon::prelude::*;
 
-use super::plan::{Packer, Plan, Trial};
+use super::packer::Packer;
+use super::plan::{Plan, Trial};
 use super::poses::{as_given, ways_to_turn};
 use crate::model::{Layout, Problem};
 use crate::options::StripMethod;

@@ -3,14 +3,14 @@
 use glam::DVec2;
 
 use super::demand::{Demand, fitting_scale};
+use super::packer::Packer;
 use super::poses::{Pose, Stances};
 use super::tighten::{Slot, tighten};
 use crate::limits::BOX_SIDE;
 use crate::model::{Frame, Layout};
-use crate::options::StripMethod;
 use crate::rect::search::Search;
 use crate::rect::skyline::{Priority, Skyline, Spot};
-use crate::rect::{Size, SpritePacker, area};
+use crate::rect::{Size, area};
 
 /// The least number of whole units along the room's shorter side. Units only decide the arrangement,
 /// so they can be coarse enough for sizes that differ by float32's noise to come out equal.
@@ -19,14 +19,6 @@ const UNITS: f64 = 65_536.0;
 const UNITS_PER_SLOT: f64 = 1024.0;
 /// The share of a unit by which a slot may be understated, so that noise cannot spoil an exact fit.
 const SLACK: f64 = 0.05;
-
-#[derive(Clone, Copy, Debug)]
-pub enum Packer {
-    Strip(StripMethod),
-    /// Unlike the others, it turns single pieces to fill gaps, and knows where the room ends.
-    Skyline(Priority),
-    Sprite,
-}
 
 /// Every piece's slot, or else an estimate of the scale that would fit.
 pub type Trial<'a> = Result<Vec<Slot<'a>>, f64>;
@@ -73,20 +65,7 @@ impl<'a> Plan<'a> {
     pub fn trial(&self, scale: f64) -> Trial<'a> {
         let count = self.preferred.len();
         let sizes = self.slot_sizes(scale);
-        let spots = match self.packer {
-            Packer::Skyline(priority) => {
-                let mut skyline = Skyline::new(sizes.clone(), count, self.room[0]);
-                skyline.fill(&priority.order(&sizes, count), self.room[1].into(), 0);
-                skyline.spots().to_vec()
-            }
-            Packer::Sprite => {
-                self.in_fitting_forms(&sizes, |sizes| SpritePacker::pack_batch(sizes, self.room))
-            }
-            Packer::Strip(method) => self.in_fitting_forms(&sizes, |sizes| {
-                let positions = method.pack(sizes, self.room[0]).positions;
-                positions.into_iter().zip(0..).map(|([x, y], form)| Spot { form, x: x as u32, y }).collect()
-            }),
-        };
+        let spots = self.packer.run(&sizes, count, self.room);
         let top = |spot: &Spot| spot.y + u64::from(sizes[spot.form as usize][1]);
         let height = spots.iter().map(top).fold(self.room[1].into(), u64::max);
         if spots.len() == count && height == u64::from(self.room[1]) {
@@ -118,23 +97,6 @@ impl<'a> Plan<'a> {
     fn slot_sizes(&self, scale: f64) -> Vec<Size> {
         let size = |pose: &Pose| whole((pose.size * scale + self.frame.margin) * self.units_per_px);
         self.preferred.iter().chain(self.other).map(size).collect()
-    }
-
-    /// Runs a packer that turns nothing. A piece takes the other stance only if it must, to fit the room.
-    fn in_fitting_forms(&self, sizes: &[Size], pack: impl Fn(&[Size]) -> Vec<Spot>) -> Vec<Spot> {
-        let count = self.preferred.len();
-        let fits = |size: Size| size[0] <= self.room[0] && size[1] <= self.room[1];
-        let forms: Vec<usize> = (0..count)
-            .map(|index| if fits(sizes[index]) { index } else { index + self.other.len() })
-            .collect();
-        if !forms.iter().all(|&form| fits(sizes[form])) {
-            return Vec::new();
-        }
-        let mut spots = pack(&forms.iter().map(|&form| sizes[form]).collect::<Vec<_>>());
-        for spot in &mut spots {
-            spot.form = forms[spot.form as usize] as u32;
-        }
-        spots
     }
 
     fn slots(&self, spots: &[Spot], sizes: &[Size]) -> Vec<Slot<'a>> {

@@ -64,9 +64,15 @@ pub fn ways_to_turn(problem: &Problem) -> Vec<Stances> {
         .filter(|pairs| !turns.allows(90.0) || pairs.iter().any(|pair| pair[0].turn != DVec2::X))
         .map(|pairs| lying_and_standing(pairs.into_iter()));
     let upright = if turns.allows(90.0) {
-        lying_and_standing(given.iter().map(|&pose| [pose, pose.quarter_turned()]))
+        lying_and_standing(
+            pieces
+                .iter()
+                .zip(given)
+                .map(|(piece, pose)| [pose, if piece.locked { pose } else { pose.quarter_turned() }]),
+        )
     } else if turns.allows(270.0) {
-        let turned = pieces.iter().map(|piece| Pose::new(piece, DVec2::NEG_Y));
+        let turned =
+            pieces.iter().map(|piece| Pose::new(piece, if piece.locked { DVec2::X } else { DVec2::NEG_Y }));
         lying_and_standing(given.into_iter().zip(turned).map(Into::into))
     } else {
         vec![given]
@@ -76,6 +82,9 @@ pub fn ways_to_turn(problem: &Problem) -> Vec<Stances> {
 
 /// The allowed poses nearest to the smallest box, one along it and one across.
 fn straightened(piece: &Piece, given: Pose, turns: Turns) -> [Pose; 2] {
+    if piece.locked {
+        return [given; 2];
+    }
     let smaller =
         |old: Pose, new: Pose| if new.area() < old.area() * (1.0 - LEAST_SAVING) { new } else { old };
     let ideal = smallest_box_turn(&piece.hull);

@@ -9,7 +9,7 @@ options! {
     Options
     {
         /// What is packed. Shape fills the texture best. Strip and Sprite give each island a box of its own
-        mode: Mode = Mode::Shape, "Mode", "main"
+        mode: Mode = Mode::Shape, "Mode", "shape"
     }
     {
         /// Width and height of the texture in pixels. Set it to the size you will bake or paint at.
@@ -24,12 +24,12 @@ options! {
     {
         /// The gap between an island and the texture's edge, in pixels. Keep it at half the margin if
         /// the texture repeats
-        border_px: f64 = 4.0, "Border", "main", between(0, 4096)
+        border_px: f64 = 4.0, "Border", "shape", between(0, 4096)
     }
     {
         /// First turns each island to its smallest box. Set it for islands that lie askew. Rotation then
         /// counts from that angle, and after Horizontal or Vertical it adds only half turns
-        orient: Orient = Orient::None, "Orient", "main"
+        orient: Orient = Orient::None, "Orient", "shape"
     }
     {
         /// How islands may turn. More freedom packs tighter. Restrict it when the texture has a direction
@@ -134,11 +134,11 @@ options! {
     {
         /// Islands may be mirrored, which packs a little tighter. Leave it off for textures with text or
         /// a baked direction
-        allow_flip: bool = false, "Allow Flip", "engine"
+        allow_flip: bool = false, "Allow Flip", "shape"
     }
     {
         /// How the boxes are arranged. Best fills the most. Choose First Fit for strictly level rows
-        strip_method: StripMethod = StripMethod::Best, "Strip Method", "advanced"; only with mode = "STRIP"
+        strip_method: StripMethod = StripMethod::Best, "Strip Method", "shape"; only with mode = "STRIP"
     }
     {
         /// Seconds after which the best layout so far is used, or 0 for no limit. Set it to bound a long

@@ -52,7 +52,31 @@ impl<'a> Scene<'a> {
         let count = found.iter().map(|islands| islands.first_triangles.len()).sum();
         limits::check("islands", count, limits::ISLANDS)?;
         admit(count)?;
+        Ok(Self::of_islands(meshes, found, size_px))
+    }
 
+    /// For meshes that have passed their checks, whatever their islands are like.
+    pub fn unchecked(meshes: &'a [Mesh<'a>], size_px: DVec2) -> Self {
+        Self::of_islands(meshes, meshes.par_iter().map(Islands::of).collect(), size_px)
+    }
+
+    /// Each triangle of an island: its mesh, its number there, and the island.
+    pub fn triangles(&self) -> impl Iterator<Item = (&Mesh<'a>, usize, usize)> {
+        self.meshes.iter().zip(&self.islands).flat_map(|(mesh, islands)| {
+            let packed = islands.iter().enumerate().filter(|&(_, &island)| island != UNSELECTED);
+            packed.map(move |(triangle, &island)| (mesh, triangle, island as usize))
+        })
+    }
+
+    /// An island where it lies, in UV.
+    pub fn outline_uv(&self, island: usize) -> Outline {
+        let Source { mesh, rings, .. } = &self.sources[island];
+        Outline::from_rings(
+            rings.iter().map(|ring| ring.iter().map(|&corner| self.meshes[*mesh].point(corner))),
+        )
+    }
+
+    fn of_islands(meshes: &'a [Mesh<'a>], found: Vec<Islands>, size_px: DVec2) -> Self {
         let numbered: Vec<(usize, usize)> = (0..meshes.len())
             .flat_map(|mesh| (0..found[mesh].first_triangles.len()).map(move |island| (mesh, island)))
             .collect();
@@ -65,7 +89,7 @@ impl<'a> Scene<'a> {
             })
             .unzip();
         let flat_triangles = found.iter().map(|islands| islands.flat_triangles).sum();
-        Ok(Self { meshes, islands: number_through(found), pieces, sources, flat_triangles })
+        Self { meshes, islands: number_through(found), pieces, sources, flat_triangles }
     }
 }
 
@@ -121,7 +145,7 @@ impl Maker {
         outline.points.iter_mut().for_each(|point| *point = (*point - centre_uv) * size_px);
 
         let hidden = self.scanner.hidden_share(&outline, edges.iter().any(|edge| edge.weight.abs() > 1));
-        let area = outline.rings().map(signed_area).sum::<f64>().max(0.0) * (1.0 - hidden);
+        let area = outline.area() * (1.0 - hidden);
         let source = Source { mesh: index, first_triangle, rings, centre_uv, folded: hidden > LEAST_FOLD };
         (Piece::new(outline, area), source)
     }
@@ -155,8 +179,4 @@ fn push_ring(outline: &mut Outline, ring: impl ExactSizeIterator<Item = DVec2>) 
         points.drain(start..kept.start);
     }
     outline.ring_ends.push(points.len() as u32);
-}
-
-fn signed_area(ring: &[DVec2]) -> f64 {
-    ring.windows(2).map(|pair| (pair[0] - ring[0]).perp_dot(pair[1] - ring[0])).sum::<f64>() / 2.0
 }

@@ -1,6 +1,7 @@
 use glam::DVec2;
 
 use super::*;
+use crate::geometry::signed_area;
 use crate::random::Random;
 
 /// The one piece that some triangles make, moved back to where they are, and whether it folds.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use glam::{DVec2, Vec2};
+use glam::{DVec2, IVec2, Vec2};
 
 use crate::islands::UNSELECTED;
 use crate::pieces::Scene;
@@ -41,8 +41,38 @@ fn crossing([from, to]: [DVec2; 2], y: f64) -> Option<f64> {
     (low.y..high.y).contains(&y).then(|| low.x + (high.x - low.x) * (y - low.y) / (high.y - low.y))
 }
 
-/// The mesh and triangle of an unselected face that a packed face of the same material now lies on.
-pub fn covered_triangle(scene: &Scene, uv: &[Vec<[f32; 2]>]) -> Option<(usize, u32)> {
+/// The share of the unit square that some shape covers.
+pub fn covered_share(shapes: &Shapes) -> f64 {
+    const SIDE: usize = SAMPLES / 2;
+    // Each row holds the changes in winding from one sample to the next.
+    let mut changes = vec![0; SIDE * (SIDE + 1)];
+    for edge in (0..shapes.count()).flat_map(|shape| shapes.edges(shape)) {
+        // In these units sample `n` is at `n + 1`, so a cast rounds up to the next sample.
+        let [from, to] = edge.map(|uv| uv * SIDE as f64 + 0.5);
+        let slope = (to.x - from.x) / (to.y - from.y);
+        for row in from.y.min(to.y) as usize..(from.y.max(to.y) as usize).min(SIDE) {
+            let x = from.x + slope * ((row + 1) as f64 - from.y);
+            changes[row * (SIDE + 1) + (x as usize).min(SIDE)] += if to.y < from.y { 1 } else { -1 };
+        }
+    }
+    let covered = changes.chunks(SIDE + 1).map(|row| {
+        let mut winding = 0i32;
+        let is_covered = |&&change: &&i32| {
+            winding += change;
+            winding != 0
+        };
+        row[..SIDE].iter().filter(is_covered).count()
+    });
+    covered.sum::<usize>() as f64 / (SIDE * SIDE) as f64
+}
+
+/// The mesh and triangle of an unselected face in `tile` that a moved face of the same material now lies on.
+pub fn covered_triangle(
+    scene: &Scene,
+    uv: &[Vec<[f32; 2]>],
+    tile: IVec2,
+    is_moved: impl Fn(u32) -> bool,
+) -> Option<(usize, u32)> {
     let triangles = |packed: bool| {
         scene.islands.iter().enumerate().flat_map(move |(mesh, islands)| {
             let wanted = (0..islands.len()).filter(move |&at| (islands[at] != UNSELECTED) == packed);
@@ -53,12 +83,12 @@ pub fn covered_triangle(scene: &Scene, uv: &[Vec<[f32; 2]>]) -> Option<(usize, u
     let material = |(mesh, triangle): (usize, usize)| scene.meshes[mesh].material(triangle);
     let samples = |(mesh, triangle): (usize, usize)| {
         let corners = scene.meshes[mesh].triangles[triangle];
-        samples_in(corners.map(|corner| Vec2::from(uv[mesh][corner as usize]).as_dvec2()))
+        samples_in(corners.map(|corner| Vec2::from(uv[mesh][corner as usize]).as_dvec2() - tile.as_dvec2()))
     };
     // Packed islands do not overlap, so one material for each sample is enough.
     let mut painted = vec![None; SAMPLES * SAMPLES];
     let mut in_use = BTreeSet::new();
-    for triangle in triangles(true) {
+    for triangle in triangles(true).filter(|&(mesh, triangle)| is_moved(scene.islands[mesh][triangle])) {
         in_use.insert(material(triangle));
         samples(triangle).for_each(|span| painted[span].fill(Some(material(triangle))));
     }

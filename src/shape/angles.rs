@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use crate::geometry::{QUARTER_TURNS, degrees_of, levelling_turn, smallest_box_turn, turn_by};
+use crate::geometry::{QUARTER_TURNS, degrees_of, levelling_turn, mirror_if, smallest_box_turn, turn_by};
 use crate::model::{Piece, Turns};
 
 /// Two angles nearer than this many degrees give nearly the same footprint.
@@ -15,6 +15,8 @@ const LEVEL_EDGES: usize = 3;
 pub struct Angle {
     pub turn: DVec2,
     pub quarters: u8,
+    /// The piece is mirrored before it is turned.
+    pub mirrored: bool,
 }
 
 impl Angle {
@@ -28,22 +30,35 @@ impl Angle {
 
 /// Which allowed angles to draw.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Spread {
-    /// Those that are whole quarter turns.
-    Upright,
-    /// Up to this many in each quarter turn, the most promising first.
-    Fan(usize),
+pub struct Spread {
+    /// Up to this many in each quarter turn, the most promising first. Without it, whole quarter turns.
+    pub fan: Option<usize>,
+    /// Whether the mirror image is drawn as well.
+    pub flips: bool,
 }
 
 pub fn angles(piece: &Piece, turns: Turns, spread: Spread) -> Vec<Angle> {
-    let Spread::Fan(count) = spread else {
+    let turns = piece.allowed(turns);
+    let plain = of_hull(&piece.hull, turns, spread.fan, false);
+    if !spread.flips || piece.locked || piece.keeps_winding {
+        return plain;
+    }
+    let image: Vec<DVec2> = piece.hull.iter().rev().map(|&point| mirror_if(true, point)).collect();
+    let mirrored = of_hull(&image, turns, spread.fan, true);
+    // In turn, so that the most promising of both come first.
+    let both = |index: usize| [plain.get(index), mirrored.get(index)];
+    (0..plain.len().max(mirrored.len())).flat_map(both).flatten().copied().collect()
+}
+
+fn of_hull(hull: &[DVec2], turns: Turns, fan: Option<usize>, mirrored: bool) -> Vec<Angle> {
+    let Some(count) = fan else {
         let quarters =
             (0..4u8).filter(|&quarter| turns.allows(90.0 * f64::from(quarter))).map(|quarter| 1 << quarter);
-        return vec![Angle { turn: DVec2::X, quarters: quarters.sum() }];
+        return vec![Angle { turn: DVec2::X, quarters: quarters.sum(), mirrored }];
     };
-    let straight = degrees_of(smallest_box_turn(&piece.hull));
+    let straight = degrees_of(smallest_box_turn(hull));
     let mut edges: Vec<DVec2> =
-        piece.hull.iter().zip(piece.hull.iter().cycle().skip(1)).map(|(&from, &to)| to - from).collect();
+        hull.iter().zip(hull.iter().cycle().skip(1)).map(|(&from, &to)| to - from).collect();
     edges.sort_by(|a, b| b.length_squared().total_cmp(&a.length_squared()));
     let level = edges.iter().take(LEVEL_EDGES.min(count / 2)).map(|&edge| degrees_of(levelling_turn(edge)));
     // Bit-reversed, so that any first few are spread evenly.
@@ -68,5 +83,8 @@ pub fn angles(piece: &Piece, turns: Turns, spread: Spread) -> Vec<Angle> {
             }
         }
     }
-    found.into_iter().map(|(degrees, quarters)| Angle { turn: turn_by(degrees), quarters }).collect()
+    found
+        .into_iter()
+        .map(|(degrees, quarters)| Angle { turn: turn_by(degrees), quarters, mirrored })
+        .collect()
 }

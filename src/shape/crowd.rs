@@ -5,12 +5,13 @@
 
 use glam::DVec2;
 
-use super::arrange::{Rounds, arrange};
+use super::arrange::arrange;
 use super::draft::Pen;
 use super::family::Family;
 use super::fill::{Filling, ONE_REGION, fill};
 use super::job::chosen;
 use super::partial::Partial;
+use super::plan::Rounds;
 use super::squeeze::{Bodies, Squeeze, squeeze};
 use super::stock::{Item, scale_to_fill};
 use crate::error::Result;
@@ -50,7 +51,7 @@ const WORTHWHILE_GAIN: [f64; 3] = [0.015, 0.004, 0.002];
 /// Beyond this many passes over all pieces, the search gives up.
 const MOST_PASSES: usize = 12;
 /// Squeezing needs about a kilobyte for each corner.
-const MOST_SQUEEZED_CORNERS: usize = 1_500_000;
+pub const MOST_SQUEEZED_CORNERS: usize = 1_500_000;
 
 pub struct Crowd {
     /// The scale to expect.
@@ -64,12 +65,7 @@ impl Crowd {
 
     pub fn advance(&mut self, family: Family, items: &[Item], effort: Effort) -> Result<Option<Layout>> {
         let (job, frame) = (family.job, family.frame());
-        let piece_px = (frame.extent().element_product() / items.len() as f64).sqrt();
-        let piece_cells = [FAST_PIECE_CELLS, BALANCED_PIECE_CELLS, BEST_PIECE_CELLS][effort as usize];
-        let cells = (frame.extent().max_element() / piece_px * piece_cells)
-            .min(MOST_CELLS)
-            .max(family.suitable_cells(items, self.scale, OUTLINE_CELLS * piece_cells));
-        let cells = f64::from(chosen(job.options.grid_resolution, cells as u32));
+        let cells = cells(family, items, self.scale, effort);
         let capped = |scale: f64| {
             family.cap(items, scale).map_or(scale, |(_, cap, _)| cap * (1.0 - 4.0 / cells.min(LARGE_CELLS)))
         };
@@ -81,7 +77,7 @@ impl Crowd {
             if job.problem.stop.is_due() || !scale.is_normal() {
                 break;
             }
-            let (layout, spare) = place_all(family, items, scale, cells)?;
+            let (layout, spare) = place_all(family, items, scale, cells, true)?;
             let room = |item: &Item| item.room(scale, frame.margin);
             let shortfall = layout.loose().map(|index| room(&items[index])).sum::<f64>()
                 / items.iter().map(room).sum::<f64>();
@@ -129,6 +125,19 @@ impl Crowd {
     }
 }
 
+/// Along the frame's longer side.
+pub fn cells(family: Family, items: &[Item], scale: f64, effort: Effort) -> f64 {
+    let extent = family.frame().extent();
+    let piece_px = (extent.element_product() / items.len() as f64).sqrt();
+    let piece_cells = [FAST_PIECE_CELLS, BALANCED_PIECE_CELLS, BEST_PIECE_CELLS][effort as usize];
+    let cells = (extent.max_element() / piece_px * piece_cells).min(MOST_CELLS).max(family.suitable_cells(
+        items,
+        scale,
+        OUTLINE_CELLS * piece_cells,
+    ));
+    chosen(family.job.options.grid_resolution, cells as u32).into()
+}
+
 fn is_large(family: Family, item: &Item, scale: f64, cells: f64) -> bool {
     let cell_px = family.frame().extent().max_element() / cells;
     let region_px = (f64::from(REGION_CELLS) * cell_px).min(family.frame().inner().min_element());
@@ -162,15 +171,22 @@ fn sampled_scale(family: Family, items: &[Item], scale: f64, cells: f64) -> Resu
     Ok(scale_to_fill(items, gap, frame.extent().element_product()))
 }
 
-/// One pass at `scale`, and the share of the board that it leaves spare.
-fn place_all(family: Family, items: &[Item], scale: f64, cells: f64) -> Result<(Partial, f64)> {
+/// One pass at `scale`, and the share of the board that it leaves spare. With `all_or_none`, it ends
+/// when a large item finds no room.
+pub fn place_all(
+    family: Family,
+    items: &[Item],
+    scale: f64,
+    cells: f64,
+    all_or_none: bool,
+) -> Result<(Partial, f64)> {
     let (large, small): (Vec<usize>, _) =
         (0..items.len()).partition(|&index| is_large(family, &items[index], scale, cells));
     let mut layout = Partial::empty(scale, items.len());
     let roomy = Frame { margin: family.frame().margin / (1.0 - OVERFLOW), ..*family.frame() };
     let coarse = Filling::of(&roomy, cells.min(LARGE_CELLS), ONE_REGION, family.spread(2));
     let spare = fill(family.job, items, &mut layout, large.clone(), coarse)?;
-    if small.is_empty() || large.iter().any(|&index| layout.placements[index].is_none()) {
+    if small.is_empty() || (all_or_none && large.iter().any(|&index| layout.placements[index].is_none())) {
         return Ok((layout, spare));
     }
     let spare = fill(

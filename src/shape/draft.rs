@@ -3,16 +3,14 @@
 //! The footprints never change. A search tries boards of different sizes instead: when a smaller
 //! board is stretched over the texture, the scale is larger.
 
-use glam::DVec2;
 use rayon::prelude::*;
 
 use super::angles::{Angle, Spread, angles};
 use super::grid::chain::Proportions;
-use super::grid::footprint::Footprint;
 use super::grid::raster::Stencil;
-use super::grid::sheet::{Sheet, Spot};
+use super::grid::sheet::{Drawn, Sheet, Spot};
 use super::job::Job;
-use super::stock::Item;
+use super::stock::{Item, edges};
 use crate::error::Result;
 use crate::geometry::Bounds;
 use crate::model::{Frame, Layout, Placement};
@@ -62,20 +60,31 @@ impl Pen {
         job: &Job,
         items: &[&Item],
         spread: impl Fn(&Item) -> Spread + Sync,
-    ) -> Result<Vec<Vec<(DVec2, Footprint)>>> {
+    ) -> Result<Vec<Vec<Drawn>>> {
         let prepared: Vec<_> = (items.par_iter())
-            .map(|item| (item.edges(self.scale), angles(item.piece, job.problem.turns, spread(item))))
+            .map(|item| {
+                let angles = angles(item.piece, job.problem.turns, spread(item));
+                let flips = angles.iter().any(|angle| angle.mirrored);
+                let image = if flips { edges(&item.piece.outline, self.scale, true) } else { Vec::new() };
+                ([edges(&item.piece.outline, self.scale, false), image], angles)
+            })
             .collect();
         let stencils: Vec<Stencil> = (prepared.iter().zip(items))
             .flat_map(|((edges, angles), item)| {
-                angles.iter().map(|&angle| self.leaned(item).stencil(edges, angle))
+                angles
+                    .iter()
+                    .map(|&angle| self.leaned(item).stencil(&edges[usize::from(angle.mirrored)], angle))
             })
             .collect();
         let mut footprints = job.engine.draw(&stencils)?.into_iter().flatten();
-        Ok(prepared
-            .iter()
-            .map(|(_, angles)| angles.iter().flat_map(|angle| angle.turns()).zip(&mut footprints).collect())
-            .collect())
+        let drawn = |(_, angles): &(_, Vec<Angle>)| {
+            let turns = angles.iter().flat_map(|angle| angle.turns().map(|turn| (turn, angle.mirrored)));
+            turns
+                .zip(&mut footprints)
+                .map(|((turn, mirrored), footprint)| (turn, mirrored, footprint))
+                .collect()
+        };
+        Ok(prepared.iter().map(drawn).collect())
     }
 
     pub fn stencil(self, edges: &[[glam::Vec2; 2]], angle: Angle) -> Stencil<'_> {
@@ -135,12 +144,8 @@ impl<'a> Draft<'a> {
 
     /// The layout of `spots`, stretched until it touches the border. Its gaps may be below the margin.
     pub fn layout(&self, frame: &Frame, spots: &[Spot]) -> Layout {
-        let mut placements: Vec<Placement> = (spots.iter())
-            .map(|spot| {
-                let pose = &self.sheet.poses[spot.pose as usize];
-                Placement::new(pose.turn, spot.at.as_dvec2() + pose.footprint.origin.as_dvec2())
-            })
-            .collect();
+        let mut placements: Vec<Placement> =
+            spots.iter().map(|spot| self.sheet.poses[spot.pose as usize].placement(spot.at)).collect();
         let bounds = Bounds::of(self.items.iter().zip(&placements).flat_map(|(item, placement)| {
             item.piece.hull.iter().map(|&point| placement.apply(self.pen.scale, point))
         }));

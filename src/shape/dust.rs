@@ -16,7 +16,7 @@ use crate::model::{Frame, Layout, Placement};
 pub struct Sieve(f64, usize);
 
 pub const COARSE: Sieve = Sieve(400.0, 1);
-const FINE: Sieve = Sieve(1000.0, 4);
+pub const FINE: Sieve = Sieve(1000.0, 4);
 /// The widest strip that is opened for refused pieces, as a share of the frame's side. Beyond
 /// this, a new search with them in the core loses less.
 const WIDEST_STRIP: f64 = 0.02;
@@ -109,10 +109,8 @@ fn displacing(family: Family, items: &[Item], filled: &Partial) -> Result<Partia
     }
     let lesser = layout.placements.len();
     let reach = |index: usize, placement: Placement| {
-        let bounds = items[index].piece.bounds(placement.turn);
-        let (centre, half) =
-            (bounds.centre() * filled.scale + placement.offset, bounds.size() * filled.scale / 2.0);
-        (centre, half + family.frame().margin / 2.0)
+        let bounds = items[index].piece.placed_bounds(&placement, filled.scale);
+        (bounds.centre(), (bounds.size() + family.frame().margin) / 2.0)
     };
     let newcomers: Vec<_> =
         loose.iter().filter_map(|&index| Some(reach(index, (*layout.placements.get(index)?)?))).collect();

@@ -8,7 +8,7 @@ use super::job::{Job, chosen};
 use super::stock::{Item, scale_to_fill};
 use crate::error::Result;
 use crate::geometry::{QUARTER_TURNS, degrees_of, turn_by};
-use crate::model::{Frame, Placement, Turns};
+use crate::model::{Frame, Outline, Placement, Turns};
 use crate::random::Random;
 
 /// The length of all outlines in a typical layout, in sides of the frame.
@@ -29,6 +29,8 @@ pub struct Family<'a> {
     pub job: &'a Job<'a>,
     /// Whether pieces take angles besides whole quarter turns.
     pub fanned: bool,
+    /// Whether pieces may be mirrored.
+    pub flips: bool,
 }
 
 impl<'a> Family<'a> {
@@ -37,7 +39,7 @@ impl<'a> Family<'a> {
     }
 
     pub fn random(self) -> Random {
-        Random::new(self.job.options.seed.into()).fork(self.fanned.into())
+        Random::new(self.job.budget.seed).fork(u64::from(self.fanned) + 2 * u64::from(self.flips))
     }
 
     pub fn turns_freely(self) -> bool {
@@ -45,7 +47,7 @@ impl<'a> Family<'a> {
     }
 
     pub fn spread(self, fan: usize) -> Spread {
-        if self.fanned { Spread::Fan(fan) } else { Spread::Upright }
+        Spread { fan: self.fanned.then_some(fan), flips: self.flips }
     }
 
     /// The grid resolution that the user chose, or else one that suits.
@@ -58,6 +60,7 @@ impl<'a> Family<'a> {
         let frame = self.frame();
         let side = frame.extent().element_product().sqrt();
         let outline: f64 = items.iter().map(|item| item.perimeter * scale + 3.0 * frame.margin).sum();
+        let outline = outline + self.job.obstacles.iter().map(Outline::length).sum::<f64>();
         let cells = usual * libm::pow(outline / side / TYPICAL_OUTLINE, GRID_POWER);
         (cells.max(LEAST_CELLS) * frame.extent().max_element() / side).min(MOST_CELLS).floor()
     }
@@ -103,12 +106,12 @@ impl<'a> Family<'a> {
         let problem = self.job.problem;
         let fit = |turn: DVec2| (problem.frame.inner() / item.piece.bounds(turn).size()).min_element();
         let better = |best: DVec2, turn: DVec2| if fit(turn) > fit(best) { turn } else { best };
-        let listed = angles(item.piece, problem.turns, self.spread(FAN));
+        let listed = angles(item.piece, problem.turns, Spread { flips: false, ..self.spread(FAN) });
         let mut best = listed.iter().flat_map(|angle| angle.turns()).fold(QUARTER_TURNS[0], better);
         for halving in (1..16).filter(|_| self.fanned) {
             let step = 90.0 / FAN as f64 / f64::from(1 << halving);
             best = [step, -step]
-                .map(|step| turn_by(problem.turns.nearest(degrees_of(best) + step)))
+                .map(|step| turn_by(item.piece.allowed(problem.turns).nearest(degrees_of(best) + step)))
                 .into_iter()
                 .fold(best, better);
         }

@@ -13,7 +13,7 @@ use super::grid::raster::Stencil;
 use super::grid::sheet::{Sheet, Spot};
 use super::job::Job;
 use super::partial::Partial;
-use super::stock::Item;
+use super::stock::{Item, edges};
 use crate::error::Result;
 use crate::geometry::Bounds;
 use crate::model::{Frame, Placement};
@@ -105,22 +105,35 @@ fn deal(pool: &[usize], room: impl Fn(usize) -> f64, shares: &[f64]) -> Vec<Vec<
 }
 
 /// The grid that lies over the area, and half a margin beyond it.
-struct Grid {
+pub struct Grid {
     cell_px: f64,
     corner_px: DVec2,
-    pen: Pen,
+    pub board: IVec2,
+    pub pen: Pen,
 }
 
 impl Grid {
-    /// The placed pieces' footprints, and where each lies.
-    fn obstacles(&self, job: &Job, items: &[Item], layout: &Partial) -> Result<Vec<(IVec2, Footprint)>> {
-        let (edges, placements): (Vec<_>, Vec<_>) =
-            layout.placed().map(|(index, placement)| (items[index].edges(self.pen.scale), placement)).unzip();
+    pub fn new(Filling { area, margin, cell_px, .. }: Filling, scale: f64) -> Self {
+        let board = ((area.size() + margin) / cell_px + 1e-9).as_ivec2();
+        Self { cell_px, corner_px: area.min - margin / 2.0, board, pen: Pen::sized(cell_px, scale, margin) }
+    }
+
+    /// The footprints of the job's obstacles and of the placed pieces, and where each lies.
+    pub fn obstacles(&self, job: &Job, items: &[Item], layout: &Partial) -> Result<Vec<(IVec2, Footprint)>> {
+        let fixed = job.obstacles.iter().map(|outline| {
+            (edges(outline, 1.0 / self.cell_px, false), Placement::new(DVec2::X, DVec2::ZERO))
+        });
+        let placed = layout.placed().map(|(index, placement)| {
+            (edges(&items[index].piece.outline, self.pen.scale, placement.mirrored), placement)
+        });
+        let (edges, placements): (Vec<_>, Vec<_>) = fixed.chain(placed).unzip();
         let origin = |placement: &Placement| (placement.offset - self.corner_px) / self.cell_px;
         let stencils: Vec<Stencil> = (edges.iter().zip(&placements))
             .map(|(edges, placement)| Stencil {
                 anchor: Some(origin(placement).fract_gl().as_vec2()),
-                ..self.pen.stencil(edges, Angle { turn: placement.turn, quarters: 1 })
+                ..self
+                    .pen
+                    .stencil(edges, Angle { turn: placement.turn, quarters: 1, mirrored: placement.mirrored })
             })
             .collect();
         let footprints = job.engine.draw(&stencils)?.into_iter().flatten();
@@ -131,6 +144,12 @@ impl Grid {
             .zip(&placements)
             .map(|(footprint, placement)| (at(placement, &footprint), footprint))
             .collect())
+    }
+
+    /// In pixels.
+    pub fn placement(&self, sheet: &Sheet, spot: Spot) -> Placement {
+        let in_cells = sheet.poses[spot.pose as usize].placement(spot.at);
+        Placement { offset: in_cells.offset * self.cell_px + self.corner_px, ..in_cells }
     }
 }
 
@@ -146,10 +165,8 @@ pub fn fill(
     if pool.is_empty() {
         return Ok(1.0);
     }
-    let Filling { area, margin, cell_px, .. } = filling;
-    let pen = Pen::sized(cell_px, layout.scale, margin);
-    let grid = Grid { cell_px, corner_px: area.min - margin / 2.0, pen };
-    let board = ((area.size() + margin) / cell_px + 1e-9).as_ivec2();
+    let grid = Grid::new(filling, layout.scale);
+    let Grid { board, pen, .. } = grid;
     if board.min_element() < 1 {
         return Ok(0.0);
     }
@@ -175,7 +192,7 @@ pub fn fill(
         let fixed = wave
             .iter()
             .flat_map(|region| &region.obstacles)
-            .map(|&piece| vec![(DVec2::X, obstacles[piece].1.clone())]);
+            .map(|&piece| vec![(DVec2::X, false, obstacles[piece].1.clone())]);
         let sheet = Sheet::new(fixed.chain(pen.draw(job, &dealt, |_| filling.spread)?), FILL_CLASS_BITS);
         let (mut fixed_poses, mut steps) =
             (0.., sheet.pieces[sheet.pieces.len() - dealt.len()..].iter().cloned());
@@ -196,11 +213,8 @@ pub fn fill(
             spare += f64::from(region.size.x * (region.size.y - outcome.front))
                 / board.as_dvec2().element_product();
             for (&piece, spot) in hand.iter().zip(outcome.spots) {
-                layout.placements[piece] = spot.map(|spot| {
-                    let pose = &sheet.poses[spot.pose as usize];
-                    let cells = (region.corner + spot.at).as_dvec2() + pose.footprint.origin.as_dvec2();
-                    Placement::new(pose.turn, cells * cell_px + grid.corner_px)
-                });
+                layout.placements[piece] =
+                    spot.map(|spot| grid.placement(&sheet, Spot { at: region.corner + spot.at, ..spot }));
             }
         }
         pool.retain(|&piece| layout.placements[piece].is_none());

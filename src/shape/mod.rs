@@ -13,8 +13,11 @@ mod fill;
 mod grid;
 mod job;
 mod partial;
+mod place;
+mod plan;
 mod recipe;
 mod refine;
+mod rescale;
 mod search;
 mod squeeze;
 mod stock;
@@ -24,56 +27,159 @@ mod survey;
 pub use self::cuda::gpu_name;
 use self::engine::Engine;
 use self::family::Family;
+pub use self::job::Budget;
 use self::job::Job;
+pub use self::place::Grain;
 use self::search::Search;
+use self::stock::Item;
 use crate::error::Result;
-use crate::model::{Layout, Problem, Turns};
+use crate::model::{Layout, Listener, Outline, Placement, Problem, Stop, Turns};
 use crate::options::{Effort, Options};
 use crate::verify::keeps_margins;
 
-const TOO_RESTRICTED: &str = "The search did no better than plain rows. \
-    Try it without the grid resolution, search depth or alignment that you set";
+const EFFORTS: [Effort; 3] = [Effort::Fast, Effort::Balanced, Effort::Best];
 
-/// The best layout found, and what found it.
-pub struct Found {
-    pub layout: Layout,
-    /// The GPU's name, if one did the work.
-    pub gpu: Option<String>,
-    pub warning: Option<&'static str>,
+/// The shape mode, on one device for as many problems as a pack has.
+pub struct Shaper<'a> {
+    options: &'a Options,
+    engine: Engine<'a>,
 }
 
-/// Searches for a layout at a larger scale than the valid layout `start`, which is kept otherwise.
-///
-/// Each effort first repeats the efforts below it, and free angles first repeat quarter turns. So
-/// neither can ever cover less.
-pub fn pack(problem: &Problem, options: &Options, start: Layout) -> Result<Found> {
-    let engine = Engine::new(options.device, problem.stop)?;
-    let job = Job { problem, options, engine: &engine };
-    let items = stock::items(problem);
-    let mut searches = vec![Search::new(Family { job: &job, fanned: false }, &items)];
-    if !matches!(problem.turns, Turns::Step(step) if step % 90.0 == 0.0) {
-        searches.push(Search::new(Family { job: &job, fanned: true }, &items));
+impl<'a> Shaper<'a> {
+    pub fn new(options: &'a Options, stop: Stop<'a>) -> Result<Self> {
+        Ok(Self { options, engine: Engine::new(options.device, stop)? })
     }
-    let (start_scale, mut best) = (start.scale, start);
-    for effort in
-        [Effort::Fast, Effort::Balanced, Effort::Best].into_iter().filter(|&effort| effort <= options.effort)
-    {
-        for search in searches.iter_mut().take_while(|_| !problem.stop.is_due()) {
-            if let Some(found) = search.advance(effort)?.filter(|found| found.scale > best.scale) {
-                let mut layout = found.clone();
-                for (item, &placement) in items.iter().zip(&found.placements) {
-                    layout.placements[item.index] = placement;
-                }
-                if keeps_margins(problem.pieces, &problem.frame, &layout) {
-                    best = layout;
-                } else {
-                    log::warn!("A layout of the search broke the margins and was dropped");
+
+    /// The GPU's name, if one did any of the work.
+    pub fn gpu(&self) -> Option<String> {
+        self.engine.gpu()
+    }
+
+    /// Searches for a layout at a larger scale than the valid layout `start`, which is kept otherwise.
+    ///
+    /// Each effort first repeats the efforts below it, free angles first repeat quarter turns, and
+    /// flipping first repeats both without. So none of them can ever cover less.
+    pub fn fit(
+        &self,
+        problem: &Problem,
+        budget: Budget,
+        start: Layout,
+        listener: Option<&dyn Listener>,
+    ) -> Result<Layout> {
+        let job = self.job(problem, &[], budget);
+        let items = stock::items(problem, None);
+        let mut searches: Vec<Search> = families(&job).map(|family| Search::new(family, &items)).collect();
+        let efforts = &EFFORTS[..=budget.effort as usize];
+        let work = |effort: Effort| recipe::WORK[effort as usize];
+        let total = efforts.iter().map(|&effort| work(effort)).sum::<f64>() * searches.len() as f64;
+        let (mut best, mut done) = (start, 0.0);
+        for &effort in efforts {
+            for search in searches.iter_mut().take_while(|_| !problem.stop.is_due()) {
+                listener.inspect(|listener| listener.stage(done / total, (done + work(effort)) / total));
+                done += work(effort);
+                let found = search.advance(effort)?.filter(|found| found.scale > best.scale);
+                if let Some(found) = found.and_then(|found| checked(&job, &items, found)) {
+                    best = found;
+                    listener.inspect(|listener| listener.better(&best));
                 }
             }
         }
+        Ok(best)
     }
-    let is_restricted = options.grid_resolution > 0 || options.search_depth > 0 || options.alignment > 1;
-    let has_failed = best.scale == start_scale && !problem.stop.is_due();
-    let warning = (is_restricted && has_failed).then_some(TOO_RESTRICTED);
-    Ok(Found { layout: best, gpu: job.engine.gpu(), warning })
+
+    /// A placement at `scale` for each piece that finds room among the obstacles.
+    pub fn place(
+        &self,
+        problem: &Problem,
+        obstacles: &[Outline],
+        scale: f64,
+        budget: Budget,
+        grain: Grain,
+    ) -> Result<Vec<Option<Placement>>> {
+        let job = self.job(problem, obstacles, budget);
+        let mut items = stock::items(problem, Some(scale));
+        items.retain(|item| item.length * scale <= problem.frame.inner().length());
+        let mut best = (f64::INFINITY, Vec::new());
+        for family in families(&job).filter(|family| family.flips == self.options.allow_flip) {
+            let found = place::place(family, &items, scale, grain)?;
+            let left_out: f64 =
+                found.loose().map(|index| items[index].room(scale, problem.frame.margin)).sum();
+            if left_out < best.0 {
+                best = (left_out, found.placements);
+            }
+            if left_out == 0.0 {
+                break;
+            }
+        }
+        let mut placements = vec![None; problem.pieces.len()];
+        items.iter().zip(best.1).for_each(|(item, placement)| placements[item.index] = placement);
+        Ok(placements)
+    }
+
+    /// The arrangement of `layout` at the smaller `scale`, if its gaps can be kept.
+    pub fn lower(
+        &self,
+        problem: &Problem,
+        layout: &Layout,
+        scale: f64,
+        budget: Budget,
+    ) -> Result<Option<Layout>> {
+        let job = self.job(problem, &[], budget);
+        let (items, layout) = by_bulk(problem, layout);
+        let lowered = rescale::lowered(freest(&job), &items, &layout, scale)?;
+        Ok(lowered.and_then(|lowered| checked(&job, &items, lowered)))
+    }
+
+    /// The arrangement of `layout` at a larger scale, if its pieces can slide to allow one.
+    pub fn grow(
+        &self,
+        problem: &Problem,
+        obstacles: &[Outline],
+        layout: &Layout,
+        budget: Budget,
+        softness: f64,
+    ) -> Option<Layout> {
+        let job = self.job(problem, obstacles, budget);
+        let (items, layout) = by_bulk(problem, layout);
+        let grown = rescale::grown(freest(&job), &items, &layout, softness)?;
+        checked(&job, &items, Some(grown).filter(|grown| grown.scale > layout.scale)?)
+    }
+
+    fn job<'b>(&'b self, problem: &'b Problem, obstacles: &'b [Outline], budget: Budget) -> Job<'b> {
+        Job { problem, options: self.options, engine: &self.engine, budget, obstacles }
+    }
+}
+
+/// From the fewest poses to the most.
+fn families<'a>(job: &'a Job) -> impl Iterator<Item = Family<'a>> {
+    let fans = !matches!(job.problem.turns, Turns::Step(step) if step % 90.0 == 0.0);
+    [(false, false), (true, false), (false, true), (true, true)]
+        .into_iter()
+        .filter(move |&(fanned, flips)| (fans || !fanned) && (job.options.allow_flip || !flips))
+        .map(move |(fanned, flips)| Family { job, fanned, flips })
+}
+
+fn freest<'a>(job: &'a Job) -> Family<'a> {
+    families(job).last().expect("upright pieces are always allowed")
+}
+
+/// The items, and `layout` in their order.
+fn by_bulk<'a>(problem: &Problem<'a>, layout: &Layout) -> (Vec<Item<'a>>, Layout) {
+    let items = stock::items(problem, Some(layout.scale));
+    let placements = items.iter().map(|item| layout.placements[item.index]).collect();
+    (items, Layout { scale: layout.scale, placements })
+}
+
+/// A layout of the items in the problem's order, unless it breaks the margins.
+fn checked(job: &Job, items: &[Item], found: Layout) -> Option<Layout> {
+    let mut layout = found.clone();
+    items
+        .iter()
+        .zip(found.placements)
+        .for_each(|(item, placement)| layout.placements[item.index] = placement);
+    let is_valid = keeps_margins(job.problem.pieces, job.obstacles, &job.problem.frame, &layout);
+    if !is_valid {
+        log::warn!("A layout of the search broke the margins and was dropped");
+    }
+    is_valid.then_some(layout)
 }

@@ -43,7 +43,7 @@ impl Partial {
     pub fn keeps_margins(&self, items: &[Item], frame: &Frame) -> bool {
         let (pieces, placements): (Vec<_>, _) =
             self.placed().map(|(index, placement)| (items[index].piece, placement)).unzip();
-        keeps_margins(pieces, frame, &Layout { scale: self.scale, placements })
+        keeps_margins(pieces, &[], frame, &Layout { scale: self.scale, placements })
     }
 }
 

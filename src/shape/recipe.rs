@@ -3,14 +3,14 @@
 //! Work is an estimate made from the input alone, in nanoseconds of a plain core. It is never
 //! measured, so the same recipe comes out on every machine.
 
-use super::arrange::Rounds;
 use super::draft::Lean;
 use super::job::chosen;
+use super::plan::Rounds;
 use super::refine::Race;
 use crate::options::{Effort, Options};
 
 /// For each effort and a typical core. Ten times the work gains about a point of coverage.
-const WORK: [f64; 3] = [3.8e7, 1.5e9, 1.2e10];
+pub const WORK: [f64; 3] = [3.8e7, 1.5e9, 1.2e10];
 /// Free angles come on top of quarter turns and gain most by squeezing, so they get this share of that.
 const FANNED_SHARE: [f64; 3] = [0.7, 0.25, 0.8];
 const TYPICAL_CORE: f64 = 30.0;
@@ -26,7 +26,7 @@ const REFINED_CELLS_POWER: f64 = 0.09;
 const GREEDY_CELLS_POWER: f64 = 0.17;
 /// Angles in each quarter turn, with refining and without.
 const REFINED_FAN: usize = 12;
-const GREEDY_FAN: usize = 2;
+pub const GREEDY_FAN: usize = 2;
 /// In cells. More gains more, and wedges more pieces into holes that are too small for them.
 const LEAN_CELLS: f64 = 0.22;
 /// Among more pieces than this, or with one arrangement, too many layouts would be lost to a wedged
@@ -79,6 +79,18 @@ impl Recipe {
             (GREEDY_CELLS, GREEDY_CELLS_POWER, GREEDY_FAN)
         };
         Self { work, core, refines, cells: cells * libm::pow(typical / WORK[0], power), fan, may_lean: true }
+    }
+
+    /// The cells for a typical layout, where attempts alone do the whole of the effort's work.
+    pub fn greedy_cells(effort: Effort) -> f64 {
+        GREEDY_CELLS * libm::pow(WORK[effort as usize] / WORK[0], GREEDY_CELLS_POWER)
+    }
+
+    /// The rounds of one start that has all the work.
+    pub fn rounds(&self, options: &Options, attempt_work: f64) -> Rounds {
+        let total = (self.work / attempt_work) as u32;
+        let attempts = (total.isqrt() / 6 * 2).clamp(2, 32);
+        Rounds { count: (total / attempts).max(1), attempts: chosen(options.attempts, attempts) }
     }
 
     /// For a board of `cells`.

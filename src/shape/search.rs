@@ -82,7 +82,7 @@ impl<'a> Search<'a> {
         {
             let core = &items[..survey.core];
             let scale = family.cap(core, survey.scale).map_or(survey.scale, |(_, scale, _)| scale);
-            let mut recipe = Recipe::new(effort, family.fanned, share, core.len());
+            let mut recipe = Recipe::new(effort, family.fanned, share * family.job.budget.share, core.len());
             recipe.may_lean = may_lean;
             let Finalists { layouts, capped } =
                 contest(family, core, scale, &recipe, family.random().fork(effort as u64))?;

@@ -3,8 +3,8 @@
 use glam::{DVec2, Vec2};
 use rayon::prelude::*;
 
-use crate::geometry::smallest_box_turn;
-use crate::model::{Frame, Piece, Problem};
+use crate::geometry::{mirror_if, smallest_box_turn};
+use crate::model::{Frame, Outline, Piece, Problem};
 
 #[derive(Clone, Copy)]
 pub struct Item<'a> {
@@ -24,21 +24,22 @@ impl Item<'_> {
     pub fn room(&self, scale: f64, gap: f64) -> f64 {
         self.piece.area * scale * scale + self.perimeter * scale * gap / 2.0 + 0.8 * gap * gap
     }
+}
 
-    pub fn edges(&self, scale: f64) -> Vec<[Vec2; 2]> {
-        self.piece.outline.edges().map(|edge| edge.map(|point| (point * scale).as_vec2())).collect()
-    }
+/// An outline as the rasteriser takes it.
+pub fn edges(outline: &Outline, scale: f64, mirrored: bool) -> Vec<[Vec2; 2]> {
+    outline.edges().map(|edge| edge.map(|point| (mirror_if(mirrored, point) * scale).as_vec2())).collect()
 }
 
 /// The share of the frame that a typical layout takes, margins and all.
 const TYPICAL_SHARE: f64 = 0.82;
 
-/// The pieces, bulkiest first.
-pub fn items<'a>(problem: &Problem<'a>) -> Vec<Item<'a>> {
+/// The pieces, bulkiest first at `scale`, or else at that of a typical layout.
+pub fn items<'a>(problem: &Problem<'a>, scale: Option<f64>) -> Vec<Item<'a>> {
     let mut items: Vec<Item> = (problem.pieces.par_iter().enumerate())
         .map(|(index, piece)| {
             let size = piece.bounds(smallest_box_turn(&piece.hull)).size();
-            let perimeter = piece.outline.edges().map(|[from, to]| from.distance(to)).sum();
+            let perimeter = piece.outline.length();
             Item {
                 piece,
                 index,
@@ -51,7 +52,9 @@ pub fn items<'a>(problem: &Problem<'a>) -> Vec<Item<'a>> {
         .collect();
     let margin = problem.frame.margin;
     let longest = items.iter().map(|item| item.length).fold(0.0, f64::max);
-    let scale = typical_scale(&items, &problem.frame).min(problem.frame.inner().length() / longest);
+    let scale = scale.unwrap_or_else(|| {
+        typical_scale(&items, &problem.frame).min(problem.frame.inner().length() / longest)
+    });
     for item in &mut items {
         let grown = DVec2::new(item.length, item.thickness) * scale + margin;
         let boxed = grown.element_product();

@@ -10,7 +10,7 @@ mod tests;
 
 use glam::DVec2;
 
-use crate::model::{Frame, Layout, Piece};
+use crate::model::{Frame, Layout, Outline, Piece};
 use gap::Gap;
 pub use gap::least_gap;
 use inside::{Probe, first_holder};
@@ -51,6 +51,7 @@ pub fn passes(shapes: &Shapes, frame: &Frame, touch_px: f64) -> bool {
 /// Pieces that were placed at exactly the margin pass, whichever way their sums were rounded.
 pub fn keeps_margins<'a>(
     pieces: impl IntoIterator<Item = &'a Piece, IntoIter: ExactSizeIterator>,
+    obstacles: &[Outline],
     frame: &Frame,
     layout: &Layout,
 ) -> bool {
@@ -63,6 +64,7 @@ pub fn keeps_margins<'a>(
         let place = |&point: &DVec2| placement.apply(layout.scale, point);
         shapes.push(piece.outline.rings().map(|ring| ring.iter().map(place)));
     }
+    shapes.push_obstacles(obstacles.iter().flat_map(Outline::rings).map(|ring| ring.iter().copied()));
     let frame = Frame { size: frame.size, margin: frame.margin - slack, border: frame.border - slack };
     is_whole && passes(&shapes, &frame, slack)
 }
@@ -71,7 +73,9 @@ fn check_border(shapes: &Shapes, frame: &Frame) -> Result<(), Fault> {
     let (min, max) = (DVec2::splat(frame.border), frame.size - frame.border);
     let is_within = |point: &DVec2| (point.cmpge(min) & point.cmple(max)).all();
     let strays = |&shape: &usize| shapes.rings(shape).any(|ring| !shapes.points[ring].iter().all(is_within));
-    (0..shapes.count()).find(strays).map_or(Ok(()), |shape| Err(Fault::Border(shape)))
+    (0..shapes.count() - usize::from(shapes.has_obstacles))
+        .find(strays)
+        .map_or(Ok(()), |shape| Err(Fault::Border(shape)))
 }
 
 /// Returns the least gap if it is below `limit`.

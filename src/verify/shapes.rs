@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use glam::DVec2;
 
+use crate::geometry::signed_area;
+
 /// Shapes filled by non-zero winding, numbered in the order in which they were added.
 #[derive(Debug, Default)]
 pub struct Shapes {
@@ -12,6 +14,8 @@ pub struct Shapes {
     ring_ends: Vec<u32>,
     /// For each shape, the index just past its last ring.
     shape_ends: Vec<u32>,
+    /// Whether the last shape is all that stayed where it was. It need not keep the border.
+    pub has_obstacles: bool,
 }
 
 impl Shapes {
@@ -23,6 +27,29 @@ impl Shapes {
             self.ring_ends.push(self.points.len() as u32);
         }
         self.shape_ends.push(self.ring_ends.len() as u32);
+    }
+
+    /// Reverses some rings if they enclose their area clockwise, as those of a
+    /// mirrored island do. In one shape they would cancel the others.
+    pub fn wind_anticlockwise(&mut self, rings: Range<usize>) {
+        let area: f64 =
+            rings.clone().map(|ring| signed_area(&self.points[part(&self.ring_ends, ring)])).sum();
+        if area < 0.0 {
+            rings.for_each(|ring| self.points[part(&self.ring_ends, ring)].reverse());
+        }
+    }
+
+    pub fn ring_count(&self) -> usize {
+        self.ring_ends.len()
+    }
+
+    /// Ends the shapes with one of all these rings, if there are any.
+    pub fn push_obstacles<R: IntoIterator<Item = DVec2>>(&mut self, rings: impl IntoIterator<Item = R>) {
+        let mut rings = rings.into_iter().peekable();
+        self.has_obstacles = rings.peek().is_some();
+        if self.has_obstacles {
+            self.push(rings);
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -42,7 +69,7 @@ impl Shapes {
     pub fn inset(&self, depth: f64) -> Self {
         // Stops the tip of a needle from moving more than about a thousand times the depth.
         const LEAST_MITRE: f64 = 2e-6;
-        let mut inset = Self::default();
+        let mut inset = Self { has_obstacles: self.has_obstacles, ..Self::default() };
         for shape in 0..self.count() {
             inset.push(self.rings(shape).map(|ring| {
                 let ring = &self.points[ring];

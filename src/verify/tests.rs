@@ -129,7 +129,7 @@ fn a_proposed_layout_is_judged_at_its_scale_and_turns() {
     let pieces = vec![Piece::new(Outline::from_rings([rectangle(-5.0, -1.0, 10.0, 2.0)]), 20.0); 2];
     let keeps = |scale: f64, turn: DVec2, step: f64| {
         let placements = [20.1, 20.1 + step].map(|x| Placement::new(turn, DVec2::new(x, 50.0))).into();
-        keeps_margins(&pieces, &FRAME, &Layout { scale, placements })
+        keeps_margins(&pieces, &[], &FRAME, &Layout { scale, placements })
     };
     assert!(keeps(1.1, DVec2::X, 15.0));
     assert!(!keeps(1.1, DVec2::X, 14.999));

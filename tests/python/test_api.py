@@ -96,7 +96,9 @@ def test_the_table_agrees_with_itself():
 def test_a_number_out_of_range_is_refused(option):
     for value in [option["min"] - 1, option["max"] + 1, 2**70, *[np.nan] * (option["kind"] == "float")]:
         with pytest.raises(PackError, match=f"{option['name']} must be .*from"):
-            pack(**{option["name"]: (64, value) if option["kind"] == "size" else value})
+            pack(
+                **{option["name"]: {"size": (64, value), "box": (0, 0, 1, value)}.get(option["kind"], value)}
+            )
 
 
 def test_options_take_either_case_and_numpy_numbers():

@@ -8,12 +8,17 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, IVec2};
 
 use super::footprint::Footprint;
+use crate::model::Placement;
+
+/// A piece's turn, whether it was mirrored first, and its footprint then.
+pub type Drawn = (DVec2, bool, Footprint);
 
 /// One piece at one angle.
 #[derive(Clone, Debug)]
 pub struct Pose {
     pub footprint: Footprint,
     pub turn: DVec2,
+    pub mirrored: bool,
     /// In subcells.
     pub centroid: IVec2,
     /// The index of the longest row span.
@@ -23,6 +28,14 @@ pub struct Pose {
     pub class: u32,
     /// The same piece's poses at the next angle each way.
     pub neighbours: [u32; 2],
+}
+
+impl Pose {
+    /// In cells, with the footprint's lower left corner at `at`.
+    pub fn placement(&self, at: IVec2) -> Placement {
+        let offset = at.as_dvec2() + self.footprint.origin.as_dvec2();
+        Placement { turn: self.turn, offset, mirrored: self.mirrored }
+    }
 }
 
 /// A pose with its lower left corner at a cell.
@@ -46,12 +59,12 @@ pub struct Sheet {
 impl Sheet {
     /// Takes each piece's turns and footprints. Sizes that agree in their first `class_bits`
     /// binary digits share a class.
-    pub fn new(pieces: impl Iterator<Item = Vec<(DVec2, Footprint)>>, class_bits: u32) -> Self {
+    pub fn new(pieces: impl Iterator<Item = Vec<Drawn>>, class_bits: u32) -> Self {
         let mut sheet = Self::default();
         let mut classes = HashMap::new();
         for turned in pieces {
             let first = sheet.poses.len();
-            for (turn, footprint) in turned {
+            for (turn, mirrored, footprint) in turned {
                 // A symmetric piece has the same cells at several angles.
                 if sheet.poses[first..].iter().any(|pose| pose.footprint.rows == footprint.rows) {
                     continue;
@@ -61,13 +74,37 @@ impl Sheet {
                 let class = *classes.entry(class_key(&footprint, centroid, class_bits)).or_insert(unused);
                 let spans = (0..).zip(&footprint.rows);
                 let widest = spans.max_by_key(|(_, span)| span.length()).map_or(0, |(index, _)| index);
-                sheet.poses.push(Pose { footprint, turn, centroid, widest, class, neighbours: [0; 2] });
+                sheet.poses.push(Pose {
+                    footprint,
+                    turn,
+                    mirrored,
+                    centroid,
+                    widest,
+                    class,
+                    neighbours: [0; 2],
+                });
             }
             sheet.pieces.push(first as u32..sheet.poses.len() as u32);
             link_neighbours(&mut sheet.poses[first..], first as u32);
         }
         sheet.classes = classes.len() as u32;
         sheet
+    }
+
+    /// Adds a footprint that belongs to no piece, for an obstacle, and returns its pose.
+    pub fn add_obstacle(&mut self, footprint: Footprint) -> u32 {
+        let pose = self.poses.len() as u32;
+        let (turn, centroid) = (DVec2::X, IVec2::ZERO);
+        self.poses.push(Pose {
+            footprint,
+            turn,
+            mirrored: false,
+            centroid,
+            widest: 0,
+            class: 0,
+            neighbours: [pose; 2],
+        });
+        pose
     }
 
     pub fn footprint(&self, pose: u32) -> &Footprint {
@@ -89,10 +126,12 @@ fn class_key(footprint: &Footprint, centroid: IVec2, bits: u32) -> (u32, u32, u3
 }
 
 fn link_neighbours(poses: &mut [Pose], first: u32) {
-    // Rises with the angle, without the cost of one.
-    let winding = |turn: DVec2| if turn.y >= 0.0 { -turn.x } else { 2.0 + turn.x };
+    // Rises with the angle, without the cost of one. Mirror images come last.
+    let winding = |&Pose { turn, mirrored, .. }: &Pose| {
+        (if turn.y >= 0.0 { -turn.x } else { 2.0 + turn.x }) + if mirrored { 8.0 } else { 0.0 }
+    };
     let mut ring: Vec<usize> = (0..poses.len()).collect();
-    ring.sort_by(|&a, &b| winding(poses[a].turn).total_cmp(&winding(poses[b].turn)));
+    ring.sort_by(|&a, &b| winding(&poses[a]).total_cmp(&winding(&poses[b])));
     for (place, &pose) in ring.iter().enumerate() {
         poses[pose].neighbours =
             [ring.len() - 1, 1].map(|step| first + ring[(place + step) % ring.len()] as u32);

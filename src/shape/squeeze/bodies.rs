@@ -2,7 +2,7 @@
 
 use glam::{DVec2, Vec2};
 
-use crate::model::{Frame, Piece};
+use crate::model::{Frame, Outline, Piece};
 
 /// A corner this near to a straight line, as a share of the frame's side, is left out, since
 /// contacts grow with the square of the corners' density. Gaps end up to twice that too wide.
@@ -20,8 +20,8 @@ pub struct Corner {
 
 pub struct Bodies {
     pub corners: Vec<Corner>,
-
     radii: Vec<f64>,
+    locked: Vec<bool>,
     /// How far a true outline may be from its corners' edges, at scale 1.
     pub error: f64,
 }
@@ -30,28 +30,37 @@ impl Bodies {
     /// For a layout in `frame` at about `scale`.
     pub fn new<'a>(pieces: impl Iterator<Item = &'a Piece>, frame: &Frame, scale: f64) -> Self {
         let tolerance = STRAIGHT * frame.size.max_element() / scale;
-        let mut bodies = Self { corners: Vec::new(), radii: Vec::new(), error: 0.0 };
+        let mut bodies = Self { corners: Vec::new(), radii: Vec::new(), locked: Vec::new(), error: 0.0 };
         for (index, piece) in (0..).zip(pieces) {
             for ring in piece.outline.rings() {
                 let (ring, error) = simplified(ring, tolerance);
                 bodies.error = bodies.error.max(error);
-                let first = bodies.corners.len();
-                bodies.corners.extend(ring.iter().enumerate().map(|(place, &at)| {
-                    let [before, after] = [ring.len() - 1, 1].map(|step| (place + step) % ring.len());
-                    let arms = [before, after].map(|end| (ring[end] - at).normalize_or_zero().as_vec2());
-                    Corner {
-                        at,
-                        arms,
-                        piece: index,
-                        previous: (first + before) as u32,
-                        next: (first + after) as u32,
-                    }
-                }));
+                bodies.push_ring(&ring, index);
             }
-
             bodies.radii.push(piece.hull.iter().map(|point| point.length()).fold(0.0, f64::max));
+            bodies.locked.push(piece.locked);
         }
         bodies
+    }
+
+    /// Adds outlines in pixels that never move. Like the border, they are numbered after the last piece.
+    pub fn among(mut self, obstacles: &[Outline]) -> Self {
+        let border = self.radii.len() as u32;
+        obstacles.iter().flat_map(Outline::rings).for_each(|ring| self.push_ring(ring, border));
+        self
+    }
+
+    fn push_ring(&mut self, ring: &[DVec2], piece: u32) {
+        let first = self.corners.len();
+        self.corners.extend(ring.iter().enumerate().map(|(place, &at)| {
+            let [before, after] = [ring.len() - 1, 1].map(|step| (place + step) % ring.len());
+            let arms = [before, after].map(|end| (ring[end] - at).normalize_or_zero().as_vec2());
+            Corner { at, arms, piece, previous: (first + before) as u32, next: (first + after) as u32 }
+        }));
+    }
+
+    pub fn may_turn(&self, piece: usize) -> bool {
+        !self.locked[piece]
     }
 
     /// How far a piece reaches from its origin, in pixels. At least one, so that it can divide.

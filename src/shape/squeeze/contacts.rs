@@ -4,6 +4,7 @@ use bytemuck::Zeroable;
 use glam::{DVec2, IVec2, Vec2};
 
 use super::bodies::Bodies;
+use crate::geometry::mirror_if;
 use crate::model::{Frame, Layout};
 
 /// A corner is left out when one of its own edges leans towards the other piece by more than this
@@ -13,7 +14,7 @@ const LEAN: f64 = 0.3;
 /// One gap, as a linear function of small moves.
 #[derive(Clone, Copy, Debug)]
 pub struct Contact {
-    /// The second is the count of pieces for the border, which never moves.
+    /// The second is the count of pieces for the border and the obstacles, which never move.
     pub pieces: [u32; 2],
     /// The way that the first piece moves to widen the gap.
     pub normal: Vec2,
@@ -138,11 +139,11 @@ impl ContactFinder {
     ) -> Result<(), Crossed> {
         let error = bodies.error * layout.scale;
         let frame = &Frame { margin: frame.margin + 2.0 * error, border: frame.border + error, ..*frame };
-        let placement = |piece: u32| &layout.placements[piece as usize];
+        let placement = |piece: u32| layout.placements.get(piece as usize);
         self.corners.clear();
-        self.corners.extend(
-            bodies.corners.iter().map(|corner| placement(corner.piece).apply(layout.scale, corner.at)),
-        );
+        self.corners.extend(bodies.corners.iter().map(|corner| {
+            placement(corner.piece).map_or(corner.at, |placed| placed.apply(layout.scale, corner.at))
+        }));
         let (corners, reach) = (&self.corners, frame.margin + skin);
         self.buckets.fill(bodies, corners, frame.size, reach);
         self.contacts.clear();
@@ -159,13 +160,18 @@ impl ContactFinder {
         let rough_reach = (reach + 1e-6 * frame.size.max_element()) as f32;
 
         let border = layout.placements.len() as u32;
-        let mut add = |pieces: [u32; 2], points: [DVec2; 2], normal: DVec2, slack: f64| {
+        let mut add = |mut pieces: [u32; 2], mut points: [DVec2; 2], mut normal: DVec2, slack: f64| {
+            if pieces[0] == border {
+                (pieces, points, normal) = ([pieces[1], border], [points[1], points[0]], -normal);
+            }
             let (mut levers, mut swell) = ([0.0; 2], 0.0);
             for (side, sign) in [(0, 1.0), (1, -1.0)].into_iter().filter(|&(side, _)| pieces[side] != border)
             {
-                let arm = (points[side] - placement(pieces[side]).offset) * sign;
-                levers[side] =
-                    (arm.perp_dot(normal) / bodies.rim(pieces[side] as usize, layout.scale)) as f32;
+                let piece = pieces[side] as usize;
+                let arm = (points[side] - layout.placements[piece].offset) * sign;
+                if bodies.may_turn(piece) {
+                    levers[side] = (arm.perp_dot(normal) / bodies.rim(piece, layout.scale)) as f32;
+                }
                 swell += arm.dot(normal) / frame.size.max_element();
             }
             self.contacts.push(Contact {
@@ -179,7 +185,10 @@ impl ContactFinder {
         let is_absent = |piece: u32| self.absent.binary_search(&piece).is_ok();
         let faces = |index: usize, direction: DVec2| {
             let corner = &bodies.corners[index];
-            let local = (placement(corner.piece).turn * DVec2::new(1.0, -1.0)).rotate(direction).as_vec2();
+            let local = placement(corner.piece).map_or(direction, |placed| {
+                mirror_if(placed.mirrored, (placed.turn * DVec2::new(1.0, -1.0)).rotate(direction))
+            });
+            let local = local.as_vec2();
             corner.arms.iter().all(|arm| f64::from(arm.dot(local)) <= LEAN)
         };
 
@@ -188,7 +197,7 @@ impl ContactFinder {
                 continue;
             }
             let (low, high) = (point - frame.border, frame.size - frame.border - point);
-            if low.min(high).min_element() < skin {
+            if low.min(high).min_element() < skin && corner.piece != border {
                 for (slack, normal) in
                     [(low.x, DVec2::X), (low.y, DVec2::Y), (high.x, DVec2::NEG_X), (high.y, DVec2::NEG_Y)]
                 {

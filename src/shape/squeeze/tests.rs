@@ -79,6 +79,6 @@ fn thin_pieces_never_pass_through_each_other() {
             )
         };
         let layout = squeezed(&pieces, &frame, (0..36).map(slot).collect(), seed % 4 < 2).whole().unwrap();
-        assert!(layout.scale > 1.05 && keeps_margins(&pieces, &frame, &layout), "seed {seed}");
+        assert!(layout.scale > 1.05 && keeps_margins(&pieces, &[], &frame, &layout), "seed {seed}");
     }
 }

@@ -16,7 +16,7 @@ const RULES: Rules = Rules {
 };
 
 fn sheet_of(footprints: impl IntoIterator<Item = Footprint>) -> Sheet {
-    Sheet::new(footprints.into_iter().map(|footprint| vec![(DVec2::X, footprint)]), 3)
+    Sheet::new(footprints.into_iter().map(|footprint| vec![(DVec2::X, false, footprint)]), 3)
 }
 
 fn run(sheet: &Sheet, size: (i32, i32), rules: Rules) -> Outcome {

@@ -61,7 +61,7 @@ pub fn sheet(random: &mut Random, pieces: u32, size: f64) -> Sheet {
             let turn = direction(0.4 * f64::from(angle));
             let stencil =
                 Stencil { edges: &edges, transform: turn.as_vec2(), radius: 0.6, anchor: None, quarters };
-            poses.extend(rasterise(&stencil).into_iter().map(|footprint| (turn, footprint)));
+            poses.extend(rasterise(&stencil).into_iter().map(|footprint| (turn, false, footprint)));
         }
         poses
     };

@@ -1,0 +1,36 @@
+//! The steps around the packers that fill whole canvases: tiles, regions and the search for a scale.
+
+mod advice;
+mod balance;
+mod filling;
+mod fixed;
+mod packer;
+mod pour;
+mod regions;
+mod scale;
+mod snap;
+mod spread;
+mod tiles;
+
+use glam::DVec2;
+
+pub use self::packer::{Packer, Part, least_scale};
+use crate::assembly::density::UNIT_DENSITY;
+use crate::options::{Options, ScaleMode};
+
+/// One canvas, packed.
+#[derive(Clone)]
+pub struct Packing {
+    pub size_px: DVec2,
+    /// For each of its groups.
+    pub parts: Vec<Vec<Part>>,
+}
+
+/// The scale of the pieces, unless the space is to be filled.
+pub fn fixed_scale(options: &Options) -> Option<f64> {
+    match options.scale_mode {
+        ScaleMode::Fit => None,
+        ScaleMode::Keep => Some(1.0),
+        ScaleMode::Density => Some(options.texel_density / UNIT_DENSITY),
+    }
+}
