@@ -29,7 +29,7 @@ def wheel() -> None:
     # Unpacked beside the shared environment, not into it, so that checkouts cannot mix.
     with package.importable(built().wheel) as site:
         pytest = (toolbox.check_python(), "-m", "pytest")
-        run(*pytest, "tests", "--ignore", "tests/blender", env={"PYTHONPATH": site})
+        run(*pytest, "tests", "--ignore=tests/blender", "--ignore=tests/command", env={"PYTHONPATH": site})
 
 
 def blender() -> None:
@@ -39,7 +39,18 @@ def blender() -> None:
         run(toolbox.blender_python(version), "-m", "pytest", "tests/blender")
 
 
-STAGES = {stage.__name__: stage for stage in (lint, rust, wheel, blender)}
+def command() -> None:
+    """The newest Blender runs it all. The oldest runs the tests of what its importers do differently."""
+    runs = {
+        toolbox.NEWEST_BLENDER: ["tests/command"],
+        toolbox.OLDEST_BLENDER: ["tests/command/test_round_trip.py", "tests/command/test_formats.py"],
+    }
+    with package.importable(built().wheel) as site:
+        for version, tests in runs.items():
+            run(toolbox.blender_python(version), "-m", "pytest", *tests, env={"PYTHONPATH": site})
+
+
+STAGES = {stage.__name__: stage for stage in (lint, rust, wheel, blender, command)}
 
 
 def main() -> None:

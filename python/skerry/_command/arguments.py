@@ -1,0 +1,117 @@
+"""The command's arguments and its help."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from skerry import __version__, _native
+
+from . import flags, presets
+
+_FORMATS = ".blend, glTF, GLB, FBX, OBJ or USD"
+_PACK_EXAMPLES = """\
+  skerry pack chair.glb -o packed.glb --texture-size 4096 --margin-px 16 --picture layout.png
+  skerry pack chair.blend --overwrite --effort best --rotation any
+  skerry pack assets -o packed --workers 8 --report report.json
+  skerry pack /shared/assets -o /shared/packed --scheduler tcp://farm:8786
+"""
+_CHECK_EXAMPLES = """\
+  skerry check packed.glb --texture-size 4096 --margin-px 16
+  skerry check assets --strict --report report.json
+"""
+_STATUS = """
+exit status:
+  0  every file is fine
+  1  a file failed or has a fault
+  2  the arguments are wrong, or Blender does not start
+"""
+
+
+def parse(words: Sequence[str]) -> argparse.Namespace:
+    """`options` holds the operator's arguments."""
+    arguments = _parser().parse_args(flags.normalised(words))
+    options = {name: value for name, value in vars(arguments).items() if name in flags.OPTIONS}
+    if arguments.preset:
+        options = presets.under(arguments.preset, options)
+    arguments.options = {name: value for name, value in options.items() if name in arguments.known_options}
+    return arguments
+
+
+def _with_examples(description: str, examples: str) -> dict[str, Any]:
+    return {
+        "description": description,
+        "epilog": f"examples:\n{examples}{_STATUS}",
+        "formatter_class": argparse.RawDescriptionHelpFormatter,
+        "allow_abbrev": False,  # a new flag would break a script that relied on one
+    }
+
+
+def _parser() -> argparse.ArgumentParser:
+    description = f"Packs and checks the UV layouts of {_FORMATS} files."
+    parser = argparse.ArgumentParser(
+        "skerry", **_with_examples(description, _PACK_EXAMPLES + _CHECK_EXAMPLES)
+    )
+    parser.add_argument("--version", action="version", version=f"skerry {__version__}")
+    verbs = parser.add_subparsers(dest="verb", required=True)
+
+    summary = "Pack all the meshes of a file into one layout."
+    pack = verbs.add_parser("pack", help=summary, **_with_examples(summary, _PACK_EXAMPLES))
+    pack.add_argument("-o", "--output", type=Path, metavar="OUT", help="The file or folder to write.")
+    pack.add_argument(
+        "--overwrite", action="store_true", help="Allow OUT to be IN, and make that the default."
+    )
+    pack.add_argument("--force", action="store_true", help="Also pack the finished files of a folder.")
+    _add_common(pack, list(flags.OPTIONS))
+
+    summary = "Judge the layouts of a file, and change nothing."
+    check = verbs.add_parser("check", help=summary, **_with_examples(summary, _CHECK_EXAMPLES))
+    check.add_argument("--strict", action="store_true", help="Exit with 1 on a warning too.")
+    _add_common(check, _native.check_options())
+    return parser
+
+
+def _add_common(parser: argparse.ArgumentParser, options: Sequence[str]) -> None:
+    parser.set_defaults(known_options=options)
+    add = parser.add_argument
+    add("input", type=Path, metavar="IN", help=f"A {_FORMATS} file, or a folder of them.")
+    add(
+        "--objects",
+        action="append",
+        default=[],
+        metavar="PATTERN",
+        help="Only the objects whose names match, as in 'Body*'. Can be repeated.",
+    )
+    add(
+        "--preset",
+        metavar="NAME",
+        help=f"One of {', '.join(presets.built_in_names())}, a preset saved in Blender, or its file. "
+        "Flags override it.",
+    )
+    add("--report", type=Path, metavar="FILE", help="Write the report as JSON.")
+    add("--picture", type=Path, metavar="FILE", help="Draw the layout, as .png or .svg. A folder, if IN is.")
+
+    add = parser.add_argument_group("running").add_argument
+    add("--blender", metavar="PROGRAM", help="The Blender to run. Default: the bpy module.")
+    where = parser.add_argument_group("batches").add_mutually_exclusive_group()
+    where.add_argument(
+        "-j", "--workers", type=_count, metavar="N", help="Blender processes. Default: one a core, up to 8."
+    )
+    where.add_argument(
+        "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, with shared storage."
+    )
+    add(
+        "--threads",
+        type=_count,
+        metavar="N",
+        help="Threads for each Blender. Default: its share of the cores.",
+    )
+    add("--timeout", type=_count, metavar="SECONDS", help="Fail a file that takes longer than this.")
+    add("--verbose", action="store_true", help="Show what Blender prints.")
+    flags.add(parser, options)
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= 1_000_000:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to 1000000")
+    return int(text)

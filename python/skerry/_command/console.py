@@ -1,0 +1,60 @@
+"""What the command prints: results to stdout, and problems and the progress bar to stderr."""
+
+import collections
+import sys
+from typing import TextIO
+
+from tqdm import tqdm
+
+from .text import counted, printable
+from .work import Report
+
+_STAGES = ("starting", "reading", "working", "writing")
+
+
+def say(line: str, stream: TextIO | None = None) -> None:
+    stream = stream or sys.stderr
+    tqdm.write(printable(line), stream)
+    stream.flush()
+
+
+class Progress:
+    """Counts files, or the stages of a single one. It is drawn only on a terminal."""
+
+    def __init__(self, files: int) -> None:
+        self._staged = files == 1
+        self.bar = tqdm(
+            total=len(_STAGES) if self._staged else files,
+            desc=_STAGES[0] if self._staged else None,
+            bar_format="{desc:8} |{bar}| {elapsed}" if self._staged else None,
+            unit="file",
+            leave=False,
+            disable=None,
+        )
+
+    def stage(self, name: str) -> None:
+        if self._staged:
+            self.bar.n = _STAGES.index(name)
+            self.bar.set_description_str(name)
+
+    def ended(self, report: Report) -> None:
+        self.bar.update()
+        name, status = report["input"], report["status"]
+        if status == "skipped":
+            return
+        if status != "failed":
+            figures = f"{report['coverage']:.1%} coverage, {counted(report['islands'], 'island')}"
+            say(f"{name}: {status}, {figures}", sys.stdout)
+            for warning in report["warnings"]:
+                say(f"{name}: warning: {warning}")
+        for fault in report["faults"]:
+            say(f"{name}: {'error' if status == 'failed' else 'fault'}: {fault}")
+
+
+def summarise(reports: list[Report]) -> None:
+    counts = collections.Counter(report["status"] for report in reports)
+    counts["with faults"] = sum(bool(report["faults"]) for report in reports) - counts["failed"]
+    counts["with warnings"] = sum(bool(report["warnings"]) for report in reports)
+    order = ("packed", "checked", "skipped", "failed", "with faults", "with warnings")
+    parts = ", ".join(f"{counts[kind]:,} {kind}" for kind in order if counts[kind])
+    say(f"{counted(len(reports), 'file')}: {parts}", sys.stdout)

@@ -1,0 +1,111 @@
+"""A flag for each row of the library's table of options."""
+
+import argparse
+import functools
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from skerry import _native
+
+Option = Mapping[str, Any]
+
+OPTIONS: dict[str, Option] = {option["name"]: option for option in _native.options()}
+_NUMBERS_OF_KIND = {"size": 2, "box": 4}
+_NUMBER = re.compile(r"[-+]?[\d.]+(e[-+]?\d+)?", re.IGNORECASE)
+_METAVARS = {"int": "N", "float": "X", "size": "W[xH]", "box": "U0,V0,U1,V1", "text": "TEXT"}
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def add(parser: argparse.ArgumentParser, names: Iterable[str]) -> None:
+    """A flag that is not given stays out of the result, so that a preset can fill it in."""
+    group = functools.cache(lambda section: parser.add_argument_group(f"{section} settings"))
+    for option in map(OPTIONS.__getitem__, names):
+        details: dict[str, Any]
+        if option["kind"] == "bool":
+            details = {"action": argparse.BooleanOptionalAction}
+        elif option["kind"] == "enum":
+            details = {"type": functools.partial(_choice, option), "metavar": "|".join(_choices(option))}
+        else:
+            details = {"type": functools.partial(_value, option), "metavar": _METAVARS[option["kind"]]}
+        group(option["section"]).add_argument(
+            flag(option["name"]), default=argparse.SUPPRESS, help=_help(option), **details
+        )
+
+
+def normalised(words: Sequence[str]) -> list[str]:
+    """Puts flags in lower case, and makes one word of the numbers of a size or a box."""
+    counts = {flag(name): _NUMBERS_OF_KIND.get(option["kind"], 0) for name, option in OPTIONS.items()}
+    done, rest = [], list(words)
+    while rest and rest[0] != "--":
+        word = rest.pop(0)
+        if word.startswith("--"):
+            name, equals, value = word.partition("=")
+            word = name.lower().replace("_", "-") + equals + value
+            numbers: list[str] = []
+            while len(numbers) < counts.get(word, 0) and rest and _NUMBER.fullmatch(rest[0]):
+                numbers.append(rest.pop(0))
+            if numbers:
+                word += "=" + ",".join(numbers)
+        done.append(word)
+    return done + rest
+
+
+def applies(name: str, values: Mapping[str, Any]) -> bool:
+    return all(
+        str(values.get(other, OPTIONS[other]["default"])) in allowed
+        for other, allowed in OPTIONS[name]["only_with"].items()
+    )
+
+
+def _choices(option: Option) -> list[str]:
+    return [identifier.lower() for identifier, _label, _description in option["items"]]
+
+
+def _choice(option: Option, text: str) -> str:
+    choice = text.lower().replace("-", "_")
+    if choice not in _choices(option):
+        raise argparse.ArgumentTypeError(f"{text!r} is none of {', '.join(_choices(option))}")
+    return choice.upper()
+
+
+def _value(option: Option, text: str) -> Any:
+    kind = option["kind"]
+    if kind == "text":
+        return text
+    if kind not in _NUMBERS_OF_KIND:
+        return _number(option, text)
+    numbers = [_number(option, part) for part in re.split("[xX,\N{MULTIPLICATION SIGN}]", text)]
+    if kind == "size" and len(numbers) == 1:
+        numbers *= 2
+    if len(numbers) != _NUMBERS_OF_KIND[kind]:
+        raise argparse.ArgumentTypeError(f"{text!r} is not of the form {_METAVARS[kind]}")
+    return numbers
+
+
+def _number(option: Option, text: str) -> float:
+    whole = option["kind"] in {"int", "size"}
+    low, high = option["min"], option["max"]
+    try:
+        number = int(text) if whole else float(text)
+        if low <= number <= high or (option["or_zero"] and number == 0):
+            return number
+    except ValueError:
+        pass
+    wanted = f"{'0 or ' if option['or_zero'] else ''}a {'whole ' if whole else ''}number"
+    raise argparse.ArgumentTypeError(f"{text!r} is not {wanted} from {low:.10g} to {high:.10g}")
+
+
+def _help(option: Option) -> str:
+    default = option["default"]
+    if option["kind"] == "bool":
+        default = "on" if default else "off"
+    elif option["kind"] in _NUMBERS_OF_KIND:
+        default = ",".join(f"{number:g}" for number in default)
+    elif option["kind"] in {"int", "float"}:
+        default = f"{default:g}"
+    text = f"{option['description']} Default: {default.lower()}." if default else option["description"]
+    return text.replace("%", "%%")

@@ -1,0 +1,101 @@
+"""What all formats share."""
+
+import re
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any, ClassVar
+
+import bpy
+
+from ...errors import FileError
+from .. import textures
+from ..output import Place
+
+_OLD_UVS = "Before Skerry"
+
+
+class Format(ABC):
+    """Reads or writes one file. An instance that does both writes it the way it found it."""
+
+    name: ClassVar[str]
+    keeps_leftovers: ClassVar[bool] = False  # the old UVs and images, after textures were carried
+
+    def __init__(self) -> None:
+        self.round_trip = False
+        self.side_files: set[Path] = set()  # those that Blender does not list once the file is read
+        self.warnings: list[str] = []  # what the output will lack
+        self.settings: dict[str, Any] = {}  # for the exporter, from what the file held
+
+    def require_fit(self, options: dict[str, Any]) -> None:  # noqa: B027 (most formats hold any result)
+        """Refuses options whose result this format cannot hold."""
+
+    def load(self, file: Path, *, round_trip: bool) -> None:
+        self.round_trip = round_trip
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
+        try:
+            self._read(file)
+        except RuntimeError as error:
+            reason = cause(error).replace(str(file), file.name)
+            raise FileError(
+                f"it is truncated, damaged, or not a {self.name} file that Blender reads ({reason})"
+            ) from error
+
+    def save(self, place: Place, new_images: list[bpy.types.Image]) -> list[tuple[Path, Path]]:
+        """Stages the model and its side files, and returns `place.moves()`."""
+        if not self.keeps_leftovers:
+            _remove_leftovers()
+        try:
+            self._write(place, new_images)
+        except RuntimeError as error:
+            raise FileError(f"Blender could not write {place.final} ({cause(error)})") from error
+        if not place.staged.is_file():
+            raise FileError(f"Blender did not write {place.final}")
+        return place.moves()
+
+    @abstractmethod
+    def _read(self, file: Path) -> None: ...
+
+    @abstractmethod
+    def _write(self, place: Place, new_images: list[bpy.types.Image]) -> None: ...
+
+
+def _remove_leftovers() -> None:
+    """An engine would take the map of old UVs for a lightmap."""
+    for mesh in bpy.data.meshes:
+        for name in [layer.name for layer in mesh.uv_layers if layer.name.startswith(_OLD_UVS)]:
+            mesh.uv_layers.remove(mesh.uv_layers[name])
+    bpy.data.batch_remove([each for each in bpy.data.materials if each.users == each.use_fake_user])
+
+
+def run(operator: Any, file: Path, **settings: Any) -> None:
+    """Leaves out the settings that this version of Blender does not have."""
+    try:
+        known = operator.get_rna_type().properties
+    except KeyError:
+        raise FileError(f"this Blender was built without {operator.idname_py()}") from None
+    known_settings = {name: value for name, value in settings.items() if name in known}
+    if "FINISHED" not in operator(filepath=str(file), **known_settings):
+        raise RuntimeError("Blender gave no reason")
+
+
+def cause(error: RuntimeError) -> str:
+    """The line that matters of an operator's error, which may hold a whole traceback."""
+    lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location:")]
+    line = lines[-1] if "Traceback" in str(error) else lines[0]
+    line = re.sub(r"^Error in '.*?' at line \d+ in file .*? : ", "", line)  # where in USD's source
+    return line.removeprefix("Error: ").strip().removesuffix(".")
+
+
+def used_images() -> list[bpy.types.Image]:
+    return [
+        image
+        for image in bpy.data.images
+        if image.users > image.use_fake_user and image.type not in {"RENDER_RESULT", "COMPOSITING"}
+    ]
+
+
+def point_from_stage(images: list[bpy.types.Image], place: Place) -> None:
+    """Makes an exporter that writes into the stage find the relative paths that the output needs."""
+    for image in images:
+        if image.filepath_raw and not image.packed_file:
+            image.filepath_raw = str(place.in_stage(textures.path_of(image)))

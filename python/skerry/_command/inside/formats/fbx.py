@@ -1,0 +1,103 @@
+"""Autodesk FBX."""
+
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import bpy
+
+from ...errors import FileError
+from .. import output
+from ..output import Place
+from .base import Format, run, used_images
+from .fbx_takes import Takes
+
+_BINARY_MARK = b"Kaydara FBX Binary"
+_OLDEST_VERSION = 7100  # that the importer written in Python reads
+_SIMPLIFY = 0.01  # drops keys that change nothing; the default of 1 visibly changes motion
+
+
+class Fbx(Format):
+    name = "FBX"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._takes = Takes()
+        self._embedded = False
+
+    def _read(self, file: Path) -> None:
+        with file.open("rb") as stream:
+            head = stream.read(1024)
+        if head.startswith(_BINARY_MARK) and int.from_bytes(head[23:27], "little") >= _OLDEST_VERSION:
+            self._read_binary(file)
+        elif b"FBX" not in head:
+            raise FileError("it is not an FBX file")
+        elif "fbx_import" in dir(bpy.ops.wm):
+            run(bpy.ops.wm.fbx_import, file, anim_offset=0)
+            if self.round_trip:
+                self._takes.collect_slotted()
+        else:
+            raise FileError("ASCII FBX, and FBX from before 2011, need Blender 4.5 or later")
+        self._embedded = any(image.packed_file for image in used_images())
+
+    def _read_binary(self, file: Path) -> None:
+        """Through the importer that is the exporter's twin, and so undoes exactly what that does."""
+        from io_scene_fbx import parse_fbx
+
+        try:
+            parsed = parse_fbx.parse(str(file))
+        except Exception as error:
+            raise FileError("it is truncated or damaged: its FBX data breaks off") from error
+        if self.round_trip:
+            self._note(parsed[0])
+        with patch.object(parse_fbx, "parse", return_value=parsed), self._takes.collected(self.round_trip):
+            run(bpy.ops.import_scene.fbx, file, anim_offset=0, use_subsurf=True)
+
+    def _note(self, root: Any) -> None:
+        """Takes the file's axes, unit and layers for the exporter."""
+        from io_scene_fbx import fbx_utils, import_fbx
+
+        find = import_fbx.elem_find_first
+        settings, objects = find(root, b"GlobalSettings"), find(root, b"Objects")
+        if settings is None or objects is None:
+            return  # the importer will say so
+        values = find(settings, b"Properties70")
+        axes = tuple(
+            tuple(import_fbx.elem_props_get_integer(values, name) for name in (axis, axis + b"Sign"))
+            for axis in (b"UpAxis", b"FrontAxis", b"CoordAxis")
+        )
+        up, forward = {value: key for key, value in fbx_utils.RIGHT_HAND_AXES.items()}.get(axes, ("Z", "Y"))
+        centimetres = import_fbx.elem_props_get_number(values, b"UnitScaleFactor", 1.0)
+        bpy.context.scene.unit_settings.scale_length = centimetres / 100
+        layers = {layer.id for element in objects.elems for layer in element.elems}
+        self.settings = {
+            "axis_up": up,
+            "axis_forward": forward,
+            "apply_scale_options": "FBX_SCALE_UNITS",
+            "use_tspace": b"LayerElementTangent" in layers,
+            "mesh_smooth_type": "EDGE" if b"LayerElementSmoothing" in layers else "OFF",
+        }
+
+    def _write(self, place: Place, new_images: list[bpy.types.Image]) -> None:
+        embed = self._embedded and not place.images_chosen
+        if embed:
+            taken = {Path(image.filepath_raw).stem.casefold() for image in used_images()}
+            for image in new_images:
+                image.filepath_raw = str(place.final.with_name(output.file_name(image, taken)))
+        else:
+            output.unpack(used_images(), place)
+        with self._takes.restored():
+            run(
+                bpy.ops.export_scene.fbx,
+                place.beside(),
+                path_mode="COPY" if embed else "RELATIVE",
+                embed_textures=embed,
+                use_mesh_modifiers=False,  # applying them would drop the shape keys
+                use_subsurf=True,
+                use_mesh_edges=True,
+                use_custom_props=True,
+                add_leaf_bones=False,
+                bake_anim_simplify_factor=_SIMPLIFY,
+                **self.settings,
+            )
+        place.beside().replace(place.staged)

@@ -1,0 +1,137 @@
+"""glTF and GLB."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType, SimpleNamespace
+from typing import Any
+from urllib.parse import unquote
+
+import bpy
+
+from ...errors import FileError
+from .. import output
+from ..output import Place
+from . import gltf_names
+from .base import Format, cause, run
+
+_TRIANGLES = 4  # glTF's modes below this are points and lines
+_COMPRESSION = {"KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"}
+
+
+@contextmanager
+def _hooked(direction: str, **hooks: Any) -> Iterator[None]:
+    """The importer and the exporter take their hooks from the modules of enabled add-ons."""
+    module = ModuleType("skerry_gltf_hooks")
+    setattr(module, f"glTF2{direction}UserExtension", lambda: SimpleNamespace(**hooks))
+    add_on = bpy.context.preferences.addons.new()
+    add_on.module = module.__name__
+    sys.modules[module.__name__] = module
+    try:
+        yield
+    finally:
+        bpy.context.preferences.addons.remove(add_on)
+
+
+class Gltf(Format):
+    name = "glTF"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._embedded = False
+        self._names: gltf_names.Names = {}
+
+    def _read(self, file: Path) -> None:
+        importers = []
+
+        def before(importer: Any) -> None:
+            importers.append(importer)
+            self._note(importer)
+
+        def animations(_animations: Any, options: Any, _importer: Any) -> None:
+            # Playing one would overwrite the transforms and weights that the nodes have at rest.
+            options.restore_first_anim = not self.round_trip
+
+        try:
+            with _hooked(
+                "Import", gather_import_gltf_before_hook=before, gather_import_animations=animations
+            ):
+                run(
+                    bpy.ops.import_scene.gltf,
+                    file,
+                    import_pack_images=False,
+                    disable_bone_shape=True,
+                    import_webp_texture=True,
+                    import_scene_as_collection=False,
+                    import_merge_material_slots=False,
+                )
+        except RuntimeError as error:
+            if missing := sorted(side for side in self.side_files if not side.exists()):
+                raise FileError(f"its buffer {missing[0]} is missing") from error
+            if "draco" in cause(error).lower():
+                raise FileError("it is compressed with Draco, which this Blender cannot read") from error
+            raise
+        (importer,) = importers
+        gltf_names.rejoin_skinned_nodes(importer)
+        self._names = gltf_names.originals(importer)
+        if len(importer.data.scenes or []) > len(bpy.data.scenes):
+            self.warnings.append("This version of Blender merged the file's scenes into one.")
+
+    def _note(self, importer: Any) -> None:
+        """Takes the exporter's settings from what the importer has read."""
+        data = importer.data
+        uris = [buffer.uri or "" for buffer in data.buffers or []]
+        external = [uri for uri in uris if uri and not uri.startswith("data:")]
+        self.side_files = {(Path(importer.filename).parent / unquote(uri)).resolve() for uri in external}
+        self._embedded = any(uri.startswith("data:") for uri in uris) and not external
+        if data.scenes and (name := data.scenes[data.scene or 0].name):
+            bpy.context.scene.name = name
+
+        primitives = [primitive for mesh in data.meshes or [] for primitive in mesh.primitives]
+        attributes = {name for primitive in primitives for name in primitive.attributes}
+        morphed = {name for primitive in primitives for target in primitive.targets or [] for name in target}
+        modes = {primitive.mode for primitive in primitives} - {None}
+        extensions = set(data.extensions_used or [])
+        self.settings = {
+            "export_copyright": data.asset.copyright or "",
+            "export_normals": "NORMAL" in attributes,
+            "export_tangents": "TANGENT" in attributes,
+            "export_morph_normal": "NORMAL" in morphed,
+            "export_morph_tangent": "TANGENT" in morphed,
+            "use_mesh_vertices": 0 in modes,
+            "use_mesh_edges": any(0 < mode < _TRIANGLES for mode in modes),
+            "export_gpu_instances": "EXT_mesh_gpu_instancing" in extensions,
+            "export_force_sampling": False,
+            "export_rest_position_armature": False,
+            "export_current_frame": True,
+            "export_anim_single_armature": False,
+        }
+        lost = extensions - set(importer.extensions_managed) | extensions & {"KHR_animation_pointer"}
+        if lost:
+            self.warnings.append(f"Blender does not keep the extensions {', '.join(sorted(lost))}.")
+        if extensions & _COMPRESSION:
+            self.warnings.append("The output is not compressed, since that would round the UVs.")
+
+    def _write(self, place: Place, new_images: list[bpy.types.Image]) -> None:
+        kind = (
+            "GLB" if place.staged.suffix == ".glb" else "GLTF_EMBEDDED" if self._embedded else "GLTF_SEPARATE"
+        )
+        bpy.context.preferences.addons["io_scene_gltf2"].preferences.allow_embedded_format = True
+        with _hooked(
+            "Export", gather_gltf_extensions_hook=lambda data, _: gltf_names.restore(data, self._names)
+        ):
+            run(
+                bpy.ops.export_scene.gltf,
+                place.staged,
+                export_format=kind,
+                export_texture_dir=place.images.as_posix(),
+                export_extras=True,
+                export_attributes=True,
+                export_cameras=True,
+                export_lights=True,
+                export_all_influences=True,
+                **self.settings,
+            )
+        if place.images_chosen and kind != "GLTF_SEPARATE":
+            output.unpack(new_images, place)

@@ -1,0 +1,126 @@
+"""Universal Scene Description."""
+
+import importlib.util
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import bpy
+
+from ...text import listed
+from .. import output
+from ..output import Place
+from .base import Format, point_from_stage, run, used_images
+
+if TYPE_CHECKING:
+    from .usd_stage import Original
+
+
+def _has_pxr() -> bool:
+    """USD's own Python module, and hooks that tell which object each prim became."""
+    if bpy.app.version < (4, 4):
+        return False
+    bpy.utils.expose_bundled_modules()
+    return importlib.util.find_spec("pxr") is not None
+
+
+@contextmanager
+def _hooked(event: str, callback: Callable[[Any], bool] | None) -> Iterator[None]:
+    with ExitStack() as stack:
+        if callback:  # without pxr, even an empty hook aborts Blender
+            members = {"bl_idname": "skerry", "bl_label": "Skerry", event: staticmethod(callback)}
+            hook = type("SkerryHook", (bpy.types.USDHook,), members)
+            bpy.utils.register_class(hook)
+            stack.callback(bpy.utils.unregister_class, hook)
+        yield
+
+
+def _open_stage(file: Path) -> "Original":
+    from .usd_stage import Original
+
+    return Original(file)
+
+
+class Usd(Format):
+    name = "USD"
+    _original: "Original | None" = None  # what the export is to be made like
+
+    def _read(self, file: Path) -> None:
+        if _has_pxr():
+            stage = _open_stage(file)
+            self.side_files = stage.layers
+            self._original = stage if self.round_trip else None
+            if stage.is_composed:
+                self.warnings.append(
+                    "The stage's layers, references and variants were flattened into one file."
+                )
+        else:
+            self.warnings.append(
+                "The output has Blender's own prim paths, unit, up axis and frame rate. "
+                "Keeping the stage's needs Blender 4.4 or later."
+            )
+        with _hooked("on_import", self._original.note_objects if self._original else None):
+            run(
+                bpy.ops.wm.usd_import,
+                file,
+                import_visible_only=False,
+                import_guide=True,
+                import_proxy=True,
+                import_all_materials=True,
+                import_subdiv=True,
+                import_subdivision=True,
+                import_textures_mode="IMPORT_PACK" if file.suffix.lower() == ".usdz" else "IMPORT_NONE",
+                merge_parent_xform=not self.round_trip,
+                apply_unit_conversion_scale=not self.round_trip,
+            )
+        for obj in bpy.data.objects:
+            for modifier in obj.modifiers:
+                if modifier.type == "MESH_SEQUENCE_CACHE":
+                    modifier.read_data -= {"UV"}  # it would read the old UVs again on every frame
+        self.settings = {
+            "root_prim_path": "",
+            "rename_uvmaps": False,
+            "author_blender_name": False,
+        }
+        if self._original:
+            self.settings |= self._original.set_up_scene()
+
+    def _write(self, place: Place, new_images: list[bpy.types.Image]) -> None:
+        is_package = place.staged.suffix == ".usdz"
+        file = place.staged
+        if not is_package:
+            if any(image.packed_file for image in used_images()):
+                _stage_images(place)
+            else:
+                file = place.beside()  # there are no side files, and the textures stay where they are
+        if self._original:
+            self._original.prepare_export()
+        with _hooked("on_export", self._original.restore if self._original else None):
+            run(
+                bpy.ops.wm.usd_export,
+                file,
+                visible_objects_only=False,
+                export_animation=bool(bpy.data.actions or bpy.data.cache_files),
+                use_instancing=True,
+                convert_world_material=False,
+                allow_unicode=True,
+                export_textures=is_package,
+                export_textures_mode="NEW" if is_package else "KEEP",
+                **self.settings,
+            )
+        file.replace(place.staged)
+        if self._original and self._original.lost:
+            self.warnings.append(f"Blender did not keep the prims {listed(self._original.lost)}.")
+        if is_package and place.images_chosen:
+            output.unpack(new_images, place)
+
+
+def _stage_images(place: Place) -> None:
+    """Copies them all, since the exporter writes a relative path only to a file that exists."""
+    for image in used_images():
+        if not image.packed_file and all(image.size):
+            image.pack()
+    packed = [image for image in used_images() if image.packed_file]
+    output.unpack(packed, place)
+    point_from_stage(packed, place)

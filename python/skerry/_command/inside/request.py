@@ -1,0 +1,55 @@
+"""One file: read it, call the add-on's operator, and write the result into the staging folder."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..errors import FileError
+from . import formats, layout, objects, output, textures
+
+
+def answer(job: dict[str, Any], on_stage: Callable[[str], None]) -> dict[str, Any]:
+    """`job` has the fields of a `Job`, the `stage` to write into, and where to save the `layout`."""
+    source, options = Path(job["source"]), job["options"]
+    target = Path(job["output"]) if job["output"] else None
+    reader = formats.of(source)()
+    writer = (
+        None if target is None else reader if formats.of(target) is type(reader) else formats.of(target)()
+    )
+    if writer:
+        writer.require_fit(options)
+
+    on_stage("reading")
+    reader.load(source, round_trip=writer is reader)
+    side_files = (reader.side_files | textures.external_files()) - {source}
+
+    on_stage("working")
+    chosen = objects.chosen(job["objects"])
+    old_images = set(bpy.data.images)
+    with objects.selected(chosen):
+        report, refused = _call(f"skerry_{job['verb']}", options)
+        if job["layout"] and not refused:
+            layout.save(Path(job["layout"]), options)
+
+    written = []
+    if writer and target and not refused:
+        on_stage("writing")
+        place = output.Place(Path(job["stage"]), source, target, job["images"], side_files)
+        written = writer.save(place, [image for image in bpy.data.images if image not in old_images])
+        report["warnings"] += reader.warnings
+    return {"report": report, "refused": refused, "side_files": sorted(side_files), "written": written}
+
+
+def _call(operator: str, options: dict[str, Any]) -> tuple[dict[str, Any], bool]:
+    """The operator's report, and whether it refused."""
+    bpy.context.window_manager.skerry_report = ""
+    try:
+        refused = "FINISHED" not in getattr(bpy.ops.uv, operator)(**options)
+    except RuntimeError as error:
+        if not bpy.context.window_manager.skerry_report:
+            raise FileError(formats.cause(error)) from error
+        refused = True
+    return json.loads(bpy.context.window_manager.skerry_report), refused

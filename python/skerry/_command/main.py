@@ -1,0 +1,68 @@
+"""The command from its arguments to its exit status."""
+
+import argparse
+import contextlib
+import io
+import json
+import os
+import signal
+import sys
+import uuid
+from collections.abc import Sequence
+
+from . import arguments, console, executors, jobs, staging
+from .blender import Launch
+from .errors import CommandError
+from .work import Report
+
+_MOST_WORKERS = 8  # by default: each Blender holds some 400 MB before it opens a file
+_INTERRUPTED = 130  # as shells report Ctrl+C
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the console's encoding
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a CI job that is cancelled tidies up too
+    try:
+        return _run(arguments.parse(sys.argv[1:] if words is None else words))
+    except (CommandError, OSError) as error:
+        console.say(f"skerry: error: {error}")
+        return 2
+    except KeyboardInterrupt:
+        console.say("skerry: stopped. The files that were finished are kept.")
+        return _INTERRUPTED
+
+
+def _run(asked: argparse.Namespace) -> int:
+    planned = jobs.plan(asked)
+    reports = _reports(asked, planned)
+    is_batch = asked.input.is_dir()
+    if is_batch:
+        console.summarise(reports)
+    if asked.report:
+        staging.write_whole(
+            asked.report, json.dumps({"files": reports} if is_batch else reports[0], indent=2)
+        )
+    strict = asked.verb == "check" and asked.strict
+    return int(any(report["faults"] or (strict and report["warnings"]) for report in reports))
+
+
+def _reports(asked: argparse.Namespace, planned: list[jobs.Job]) -> list[Report]:
+    """One for each job, in their order."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    workers = min(asked.workers or min(cores, _MOST_WORKERS), len(planned))
+    threads = asked.threads or (None if asked.scheduler else -(-cores // workers))
+    launch = Launch(uuid.uuid4().hex[:8], asked.blender, threads, asked.timeout, asked.verbose)
+
+    progress = console.Progress(len(planned))
+    if asked.scheduler:
+        executor, on_stage = executors.cluster(launch, asked.scheduler, console.say), None
+    else:
+        executor, on_stage = executors.local(launch, workers), progress.stage
+    coming = executors.reports(executor, planned, launch, on_stage, progress.bar.refresh)
+    by_name = {}
+    with progress.bar, contextlib.closing(coming):
+        for report in coming:
+            by_name[report["input"]] = report
+            progress.ended(report)
+    return [by_name[job.name] for job in planned]

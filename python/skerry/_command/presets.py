@@ -1,0 +1,73 @@
+"""Reads the panel's presets. They are Python files, so they are parsed and never run."""
+
+import ast
+import os
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+from . import flags
+from .errors import CommandError
+
+_BUILT_IN = Path(__file__).parents[1] / "_addon" / "presets" / "skerry"
+
+
+def built_in_names() -> list[str]:
+    return sorted(_key(file.stem) for file in _BUILT_IN.glob("*.py"))
+
+
+def under(name: str, given: dict[str, Any]) -> dict[str, Any]:
+    """The options that were given, and those of the preset that apply beside them."""
+    merged = _read(_find(name)) | given
+    return {key: value for key, value in merged.items() if key in given or flags.applies(key, merged)}
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[ _]", "-", name.casefold())
+
+
+def _find(name: str) -> Path:
+    if name.lower().endswith(".py"):
+        return Path(name)
+    known = {
+        _key(file.stem): file for folder in (_BUILT_IN, *_user_folders()) for file in folder.glob("*.py")
+    }
+    if _key(name) not in known:
+        raise CommandError(
+            f'there is no preset "{name}": give a .py file, or one of {", ".join(sorted(known))}'
+        )
+    return known[_key(name)]
+
+
+def _user_folders() -> list[Path]:
+    """Where Blender saves presets, with its newest version last."""
+    if scripts := os.environ.get("BLENDER_USER_SCRIPTS"):
+        return [Path(scripts, "presets", "skerry")]
+    if resources := os.environ.get("BLENDER_USER_RESOURCES"):
+        return [Path(resources, "scripts", "presets", "skerry")]
+    if sys.platform == "win32":
+        profiles = Path(os.environ["APPDATA"], "Blender Foundation", "Blender")
+    elif sys.platform == "darwin":
+        profiles = Path.home() / "Library" / "Application Support" / "Blender"
+    else:
+        profiles = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "blender")
+    return sorted(profiles.glob("*/scripts/presets/skerry"))
+
+
+def _read(file: Path) -> dict[str, Any]:
+    values = {}
+    try:
+        for statement in ast.parse(file.read_bytes()).body:
+            match statement:
+                case ast.Assign(targets=[ast.Attribute(value=ast.Name(id="settings"), attr=name)]):
+                    values[name] = ast.literal_eval(statement.value)
+    except OSError as error:
+        raise CommandError(f"the preset {file} cannot be read: {error.strerror}") from None
+    except (SyntaxError, ValueError):
+        values = {}
+    if not values:
+        raise CommandError(f"{file} is not a preset, which has lines like `settings.margin_px = 8`")
+    if unknown := values.keys() - flags.OPTIONS.keys():
+        raise CommandError(f"the preset {file} has unknown settings: {', '.join(sorted(unknown))}")
+    return values

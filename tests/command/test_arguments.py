@@ -1,0 +1,111 @@
+"""Flags, presets, and requests that are refused before Blender starts."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+import models
+from running import contents
+from skerry import _native
+from skerry._command import arguments
+from skerry._command.main import main
+
+
+def options(*words):
+    return arguments.parse(["pack", *words, "in.obj"]).options
+
+
+@pytest.mark.parametrize("option", _native.options(), ids=lambda option: option["name"])
+def test_every_option_is_a_flag(option):
+    name, kind, value = option["name"], option["kind"], option["default"]
+    flag = "--" + name.replace("_", "-")
+    if kind == "bool":
+        assert (options(flag), options(f"--no-{flag[2:]}")) == ({name: True}, {name: False})
+    elif kind == "enum":
+        for identifier, *_ in option["items"]:
+            assert (
+                options(flag, identifier.lower()) == options(flag.upper(), identifier) == {name: identifier}
+            )
+    elif kind in {"size", "box"}:
+        assert options(flag, *map(str, value)) == {name: list(value)}
+    else:
+        assert options(flag, str(value)) == {name: value}
+
+
+@pytest.mark.parametrize("words", [["512x256"], ["512X256"], ["512,256"], ["512", "256"]])
+def test_a_size_is_written_in_any_usual_way(words):
+    assert options("--texture-size", *words) == {"texture_size": [512, 256]}
+
+
+def test_one_number_is_a_square():
+    assert options("--texture-size", "512") == {"texture_size": [512, 512]}
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["--margin-px", "-1"], ["--margin-px", "nan"], ["--seed", "1.5"], ["--texture-size", "99999"],
+     ["--texture-size", "1x2x3"], ["--effort", "quick"], ["--workers", "0"]],
+    ids=" ".join,
+)  # fmt: skip
+def test_a_wrong_value_is_named(words, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        options(*words)
+    assert all(word in capsys.readouterr().err.splitlines()[-1] for word in words[1:])
+
+
+def test_the_examples_in_the_help_are_valid(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--help"])
+    examples = [
+        line.split()[1:] for line in capsys.readouterr().out.splitlines() if line.startswith("  skerry ")
+    ]
+    assert {arguments.parse(words).verb for words in examples} == {"pack", "check"}
+
+
+def test_a_saved_preset_is_read_but_not_run(monkeypatch):
+    monkeypatch.setenv("BLENDER_USER_SCRIPTS", "scripts")
+    models.write(
+        "scripts/presets/skerry/My_Props.py",
+        "import bpy\nopen('ran', 'w')\nsettings = bpy.context.scene.skerry\n"
+        "settings.margin_px = 3.0\nsettings.rotation = 'ANY'\nsettings.rotation_step = 15.0\n",
+    )
+    assert options("--preset", "my props") == {"margin_px": 3, "rotation": "ANY", "rotation_step": 15}
+    assert options("--rotation", "none", "--preset", "MY-PROPS") == {"margin_px": 3, "rotation": "NONE"}
+    assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("in/a.obj", "-o OUT"),
+        ("in/a.obj -o in/../in/a.obj", "--overwrite"),
+        ("in/a.obj -o in", "--overwrite"),
+        ("in/a.obj -o twin.obj", "--overwrite"),
+        ("in -o in", "--overwrite"),
+        ("in -o . --overwrite", "would overwrite the input"),
+        ("in -o one.glb", "is a folder"),
+        ("in/a.obj -o b.stl", "must be a folder, or end in"),
+        ("in/a.obj -o b.obj --report in/a.obj", "a file of its own"),
+        ("in/a.obj -o b.obj --picture b.doc", ".png or .svg"),
+        ("in/a.obj -o b.obj --preset absent", "no preset"),
+        ("in/a.obj -o b.obj --blender absent", "not a program"),
+        ("none -o out", "holds no file"),
+    ],
+)
+def test_a_request_is_refused_and_nothing_is_written(words, cause, capsys):
+    os.link(models.write("in/a.obj", models.quads_obj()), "twin.obj")
+    models.write("in/in/a.obj", models.quads_obj())
+    Path("none").mkdir()
+    before = contents(".")
+    assert main(["pack", *words.split()]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+    assert contents(".") == before
+
+
+@pytest.mark.parametrize("name", ["game-asset", "lightmap", "pixel-art", "sprite-sheet", "udim"])
+def test_a_built_in_preset_serves_both_verbs(name):
+    packing, checking = options("--preset", name), arguments.parse(["check", "a", "--preset", name]).options
+    assert packing
+    assert checking == {key: value for key, value in packing.items() if key in _native.check_options()}

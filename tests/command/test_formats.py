@@ -1,0 +1,215 @@
+"""What is particular to each format, and files as other programs write them."""
+
+import json
+import re
+from pathlib import Path
+
+import bpy
+import numpy as np
+import pytest
+
+import models
+import snapshots
+from running import QUICK, listing, reports, skerry
+
+needs_pxr = pytest.mark.skipif(not models.HAS_PXR, reason="this bpy has no pxr")
+
+MAYA_OBJ = "mtllib gone.mtl\n" + re.sub(
+    "^f 5", "g Left Arm\nusemtl old wood\nf 5", models.quads_obj(), flags=re.M
+)
+QUAD_USD = """{
+    int[] faceVertexCounts = [4]
+    int[] faceVertexIndices = [0, 1, 2, 3]
+    point3f[] points = [(0, 0, 0), (100, 0, 0), (100, 50, 0), (0, 50, 0)]
+    texCoord2f[] primvars:st = [(0, 0), (1, 0), (1, 1), (0, 1)] (interpolation = "faceVarying")
+    uniform token subdivisionScheme = "none"
+"""
+STUDIO_USD = f"""#usda 1.0
+(
+    defaultPrim = "Chair"
+    startTimeCode = 0
+    endTimeCode = 5
+    metersPerUnit = 0.01
+    timeCodesPerSecond = 25
+    upAxis = "Y"
+)
+def Xform "Chair" (kind = "component") {{
+    def Scope "Seat" {{
+        def Mesh "mesh" {QUAD_USD}
+            float xformOp:rotateY.timeSamples = {{0: 0, 5: 90}}
+            uniform token[] xformOpOrder = ["xformOp:rotateY"]
+        }}
+    }}
+    def Xform "Back" {{
+        double3 xformOp:translate = (0, 40, 5)
+        uniform token[] xformOpOrder = ["xformOp:translate"]
+        def Mesh "mesh" {QUAD_USD}
+            token visibility = "invisible"
+        }}
+    }}
+}}
+"""
+
+
+def _awkward_blend(folder):
+    models.empty_scene()
+    models.cube("Hidden").hide_set(True)
+    models.cube("Disabled").hide_viewport = True
+    models.cube("Locked").hide_select = True
+    elsewhere = models.cube("Elsewhere")
+    bpy.data.scenes.new("Other").collection.objects.link(elsewhere)
+    bpy.context.scene.collection.objects.unlink(elsewhere)
+    widget = models.cube("Widget")
+    bpy.ops.object.armature_add()
+    bpy.context.object.pose.bones[0].custom_shape = widget
+    edited = models.cube("Edited")
+
+    trap = f"__import__('pathlib').Path({str(folder / 'ran')!r}).touch()"
+    script = bpy.data.texts.new("on_load.py")
+    script.write(trap)
+    script.use_module = True
+    edited.driver_add("location", 0).driver.expression = "__import__('os').mkdir('ran') or 0"
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "in/awkward.blend"), compress=True)
+
+
+def _gltf_with_odd_names(file):
+    models.empty_scene()
+    for number in range(3):
+        models.cube(f"Cube{number}", (3 * number, 0, 0))["id"] = number
+    bpy.ops.object.camera_add()
+    models.save(file, export_extras=True, export_cameras=True, export_tangents=True)
+    data = json.loads(file.read_text("utf-8"))
+    for node, name in zip(
+        (n for n in data["nodes"] if "mesh" in n), ["Twin", "Twin", "long" * 80], strict=True
+    ):
+        node["name"] = name
+    data["extensionsUsed"] = ["VENDOR_magic"]
+    models.write(file, json.dumps(data))
+
+
+def _fbx_with_two_takes(file):
+    models.character(file.with_name("skin.png"))
+    rig = bpy.data.objects["Rig"]
+    rig.animation_data.action.name = "Wave"
+    nod = rig.animation_data.action.copy()
+    nod.name, nod.use_fake_user = "Nod", True
+    settings = {"axis_up": "Z", "axis_forward": "Y", "apply_scale_options": "FBX_SCALE_ALL"}
+    models.save(file, bake_anim_use_all_actions=True, path_mode="COPY", embed_textures=True, **settings)
+    file.with_name("skin.png").unlink()
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    root = tmp_path_factory.mktemp("formats")
+    models.write(root / "in/Stühle 椅子/MAYA FILE.OBJ", MAYA_OBJ.replace("\n", "\r\n"))
+    models.write(root / "in/studio.usda", STUDIO_USD)
+    _awkward_blend(root)
+    _gltf_with_odd_names(root / "in/names.gltf")
+    _fbx_with_two_takes(root / "in/takes.fbx")
+    ran = skerry("pack", "in", "-o", "out", "-j", 1, "--report", "report.json", *QUICK, cwd=root)
+    assert ran.status == 0, ran.err
+    return root
+
+
+def test_scripts_in_a_blend_file_do_not_run(root):
+    assert not (root / "ran").exists()
+
+
+def test_every_mesh_of_a_blend_file_is_packed_and_keeps_its_state(root):
+    def state(file):
+        models.load(file)
+        mode = bpy.context.mode
+        bpy.ops.object.mode_set(mode="OBJECT")
+        objects = bpy.data.objects
+        flags = {
+            obj.name: (obj.hide_get(), obj.hide_viewport, obj.hide_select, obj.select_get())
+            for obj in objects
+        }
+        uvs = {obj.name: models.uvs(obj).tolist() for obj in objects if obj.type == "MESH"}
+        return (mode, flags, file.read_bytes()[:4]), uvs
+
+    (before, old), (after, new) = (state(root / folder / "awkward.blend") for folder in ("in", "out"))
+    assert after == before
+    assert before[0] == "EDIT_MESH"
+    assert {name for name in old if old[name] == new[name]} == {"Widget"}
+
+
+def test_an_obj_keeps_its_groups_and_the_spaces_in_names(root):
+    lines = (root / "out/Stühle 椅子/MAYA FILE.OBJ").read_text("utf-8").splitlines()
+    assert {"g Left Arm", "usemtl old wood", "mtllib MAYA FILE.mtl"} <= set(lines)
+    assert not any(line.startswith(("o ", "vn ")) for line in lines)
+    assert any(
+        ".mtl file is missing" in line
+        for line in reports(root / "report.json")["Stühle 椅子/MAYA FILE.OBJ"]["warnings"]
+    )
+
+
+def test_a_gltf_keeps_names_that_blender_cannot_hold(root):
+    def described(folder):
+        data = json.loads((root / folder / "names.gltf").read_text("utf-8"))
+        nodes = [
+            (n["name"], n.get("extras", {}).get("id"), n.get("translation"), "camera" in n)
+            for n in data["nodes"]
+        ]
+        return sorted(nodes, key=str), sorted(data["meshes"][0]["primitives"][0]["attributes"])
+
+    assert described("out") == described("in")
+    assert "VENDOR_magic" in str(reports(root / "report.json")["names.gltf"]["warnings"])
+
+
+def test_split_vertices_do_not_tear_islands(root):
+    assert reports(root / "report.json")["names.gltf"]["islands"] == 3
+
+
+def test_an_fbx_keeps_its_takes_axes_unit_and_embedded_texture(root):
+    from io_scene_fbx import parse_fbx
+
+    def described(folder):
+        parts = {
+            element.id: element for element in parse_fbx.parse(str(root / folder / "takes.fbx"))[0].elems
+        }
+        takes = sorted(each.props[1] for each in parts[b"Objects"].elems if each.id == b"AnimationStack")
+        values = {each.props[0]: each.props[-1] for each in parts[b"GlobalSettings"].elems[1].elems}
+        return takes, [
+            values[name] for name in (b"UpAxis", b"FrontAxis", b"FrontAxisSign", b"UnitScaleFactor")
+        ]
+
+    assert described("out") == described("in")
+    assert len(described("in")[0]) > 1
+    before, after = (snapshots.take(root / folder / "takes.fbx") for folder in ("in", "out"))
+    snapshots.assert_same(before["materials"], after["materials"])
+    assert not [name for name in listing(root / "out") if name.endswith(".png")]
+
+
+@needs_pxr
+def test_a_usd_stage_keeps_its_paths_unit_and_up_axis(root):
+    bpy.utils.expose_bundled_modules()
+    from pxr import Usd, UsdGeom
+
+    def described(folder):
+        stage = Usd.Stage.Open(str(root / folder / "studio.usda"))
+        facts = [
+            stage.GetMetadata(name)
+            for name in ("defaultPrim", "metersPerUnit", "timeCodesPerSecond", "upAxis")
+        ]
+        prims = {str(p.GetPath()): (p.GetTypeName(), p.GetMetadata("kind")) for p in stage.Traverse()}
+        mesh = UsdGeom.Mesh(stage.GetPrimAtPath("/Chair/Back/mesh"))
+        turning = UsdGeom.Mesh(stage.GetPrimAtPath("/Chair/Seat/mesh"))
+        points = [
+            each.ComputeLocalToWorldTransform(3).Transform(point)
+            for each in (mesh, turning)
+            for point in each.GetPointsAttr().Get(3)
+        ]
+        primvars = [each.GetPrimvarName() for each in UsdGeom.PrimvarsAPI(mesh).GetPrimvarsWithValues()]
+        return facts, prims, mesh.ComputeVisibility(), np.round(points, 3).tolist(), "st" in primvars
+
+    assert described("out") == described("in")
+
+
+def test_the_suffix_of_the_output_chooses_its_format():
+    models.write("a.obj", models.quads_obj())
+    assert skerry("pack", "a.obj", "-o", "new/b.GLB", *QUICK).status == 0
+    assert Path("new/b.GLB").read_bytes()[:4] == b"glTF"
+    before, after = (snapshots.take(file)["animation"]["a", 0] for file in ("a.obj", "new/b.GLB"))
+    assert {tuple(row) for row in before.round(4)} == {tuple(row) for row in after.round(4)}
