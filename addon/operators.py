@@ -46,6 +46,7 @@ class _Packing:
         finally:
             if status != {"PASS_THROUGH"}:
                 self._search.close()
+                del self._search  # Blender keeps a finished operator, for the redo panel
             progress.redraw(context)
         return status
 
@@ -126,8 +127,8 @@ class UV_OT_skerry_keep_searching(_Packing, bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        if context.scene.skerry.mode != "SHAPE":
-            cls.poll_message_set("Only Shape mode has a search that can go on")
+        if (context.scene.skerry.mode, context.scene.skerry.scale_mode) != ("SHAPE", "FIT"):
+            cls.poll_message_set("A layout can only get fuller with Mode set to Shape, and Scale to Fit")
             return False
         return super().poll(context)
 

@@ -17,8 +17,9 @@ from .reports import Report
 _POLL_SECONDS = 0.03
 # Between two previews. Each makes Blender draw the whole UV editor again.
 _PREVIEW_SECONDS = 0.2
-# Previews of more triangles are only outlined, since filling them would stall the window.
-_FILLED_TRIANGLES = 100_000
+# Beyond this, previews are only outlined, since filling them would stall the window, and the bar
+# gets a turn to say that the UVs are being written.
+_QUICK_TRIANGLES = 100_000
 # How long closing Blender waits for stopped threads, which may be inside the GPU's driver.
 _WIND_DOWN_SECONDS = 2.0
 
@@ -53,6 +54,8 @@ class Search:
         self.warnings = warnings
         self._prepared = packing.prepare(context, options, warnings)
         self._native = _native.Search(self._prepared.meshes, self._prepared.options, endless=endless)
+        self._triangles = sum(mesh["triangles"].size for mesh in self._prepared.meshes) // 3
+        self._is_slow_to_write = self._triangles > _QUICK_TRIANGLES
         self._previewed_layouts, self._next_preview = 0, 0.0
         self._timer = context.window_manager.event_timer_add(_POLL_SECONDS, window=context.window)
         running = self
@@ -75,11 +78,13 @@ class Search:
         self.is_over |= progress["ended"]
         if self.is_over:
             self.waits_for = self._obstacle(context)
+            if self._is_slow_to_write and not self.waits_for:
+                self.waits_for, self._is_slow_to_write = "Writing the UVs", False
         elif progress["layouts"] > self._previewed_layouts and self.seconds >= self._next_preview:
             self._previewed_layouts = progress["layouts"]
             self._next_preview = self.seconds + _PREVIEW_SECONDS
             if (best := self._best()) and best["outlines"]:
-                self.preview = _preview(self._prepared.meshes, best)
+                self.preview = _preview(self._prepared.meshes, best, self._triangles <= _QUICK_TRIANGLES)
 
     def commit(self, context: bpy.types.Context) -> Report | None:
         """Writes the best layout, if there is one yet. `PackError` means that nothing was written."""
@@ -92,7 +97,9 @@ class Search:
             running = None
             self.preview = None
             self._native.stop()
-            _winding_down[:] = [each for each in [*_winding_down, self._native] if not each.wait(0)]
+            _winding_down.append(self._native)
+            if not bpy.app.timers.is_registered(_free_ended):
+                bpy.app.timers.register(_free_ended, persistent=True)
             bpy.context.window_manager.event_timer_remove(self._timer)
 
     def _best(self) -> "_native.BestLayout | None":
@@ -114,15 +121,20 @@ class Search:
         return None
 
 
-def _preview(meshes: list[dict[str, Any]], best: "_native.BestLayout") -> Preview:
+def _free_ended() -> float | None:
+    """A timer, which runs again until all have ended."""
+    _winding_down[:] = [each for each in _winding_down if not each.wait(0)]
+    return _WIND_DOWN_SECONDS if _winding_down else None
+
+
+def _preview(meshes: list[dict[str, Any]], best: "_native.BestLayout", is_filled: bool) -> Preview:
     filled = [np.empty((0, 2), np.float32)]
-    if sum(mesh["triangles"].size for mesh in meshes) <= 3 * _FILLED_TRIANGLES:
+    if is_filled:
         for mesh, uv, islands in zip(meshes, best["uv"], best["islands"], strict=True):
             corners = mesh["triangles"].reshape(-1, 3)[np.frombuffer(islands, np.int32) >= 0]
             filled.append(np.frombuffer(uv, np.float32).reshape(-1, 2)[corners.ravel()])
     lines = np.frombuffer(best["outlines"], np.float32).reshape(-1, 2)
-    report: Report = dict(best["report"])
-    return Preview(report["coverage"], report.get("tiles", []), lines, np.concatenate(filled))
+    return Preview(best["report"]["coverage"], best["report"]["tiles"], lines, np.concatenate(filled))
 
 
 @bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
@@ -151,5 +163,7 @@ def unregister() -> None:
     for event, handler in _HANDLERS:
         getattr(bpy.app.handlers, event).remove(handler)
     _on_load()
+    if bpy.app.timers.is_registered(_free_ended):
+        bpy.app.timers.unregister(_free_ended)
     while _winding_down:
         _winding_down.pop().wait(_WIND_DOWN_SECONDS)

@@ -28,8 +28,7 @@ def _draw_buttons(layout: Any) -> None:
     else:
         split = small.split(factor=0.6, align=True)
         split.operator("uv.skerry_keep_searching", text="Keep Searching")
-        if hasattr(bpy.types, "UV_OT_skerry_check"):
-            split.operator("uv.skerry_check", text="Check")
+        split.operator("uv.skerry_check", text="Check")
 
 
 def _settings_column(layout: Any) -> Any:

@@ -86,6 +86,17 @@ def test_cancelling_changes_nothing(addon, press, mode, ending):
     assert pressed.search._native.wait(60)
 
 
+def test_bar_answers_stop_before_a_large_mesh_is_written(addon, press, monkeypatch):
+    monkeypatch.setattr(addon.search, "_QUICK_TRIANGLES", 10)
+    boxes(sizes=SIZES)
+    pressed = press(**LONG).until_preview()
+    assert len(pressed.search.preview.triangles) == 0
+    bpy.ops.uv.skerry_stop()
+    assert pressed.send(TIMER) == {"PASS_THROUGH"}
+    assert "Writing the UVs" in drawn(addon.progress.draw_in_status_bar).text
+    assert pressed.send(TIMER) == {"FINISHED"}
+
+
 def test_other_events_pass_and_a_second_press_starts_nothing(addon, press):
     boxes(sizes=SIZES)
     pressed = press(**LONG).until_preview()
@@ -176,6 +187,21 @@ def test_disabling_the_extension_ends_the_search(addon, press):
     addon.register()
     assert addon.search.running is None and pressed.search._native.wait(60)
     assert pack()["islands"] == len(SIZES)
+
+
+def test_keep_searching_improves_the_present_layout_until_it_is_stopped(addon, press):
+    obj = boxes(sizes=SIZES)
+    start = pack(mode="STRIP", strip_method="NFDH")["coverage"]
+    stored = bpy.context.scene.skerry
+    stored.effort, stored.time_limit = "FAST", 0.001
+    pressed = press(addon.operators.UV_OT_skerry_keep_searching).until_preview()
+    assert pressed.search.preview.coverage >= start - 1e-6
+    pressed.until(lambda: pressed.search.preview.coverage > start + 0.01)
+    assert not pressed.search._native.wait(0.3)
+    bpy.ops.uv.skerry_stop()
+    assert pressed.finish() == {"FINISHED"}
+    assert report()["coverage"] > start + 0.01
+    assert_apart(quads(obj))
 
 
 def test_keep_searching_refuses_a_script_which_could_never_stop_it():

@@ -5,7 +5,7 @@ from pathlib import Path
 import bpy
 import pytest
 
-from scenes import SIZES, boxes, edited, enter, image_material, pack
+from scenes import SIZES, boxes, edited, enter, image_material, pack, refused, report
 from skerry import _native
 from windowless import drawn
 
@@ -24,6 +24,11 @@ def sub_panels():
 
 def all_controls():
     return main_panel().controls + [name for panel in sub_panels() for name in drawn(panel.draw).controls]
+
+
+def test_few_controls_come_first_and_the_rest_are_closed():
+    assert sorted(main_panel().controls) == ["effort", "margin_px", "rotation", "stacks", "texture_size"]
+    assert all("DEFAULT_CLOSED" in panel.bl_options for panel in sub_panels())
 
 
 @pytest.mark.parametrize("option", OPTIONS, ids=lambda option: option["name"])
@@ -74,6 +79,24 @@ def test_one_click_takes_the_size_of_the_open_image(addon):
     assert tuple(bpy.context.scene.skerry.texture_size) == (640, 480)
 
 
+def test_result_box_shows_the_figures_and_the_warnings():
+    refused()
+    assert main_panel().text.endswith(report()["faults"][0])
+    boxes("One"), boxes("Other")
+    made = pack()
+    text = main_panel().text
+    for expected in (
+        f"Coverage {made['coverage_before']:.1%} → {made['coverage']:.1%}",
+        f"Texel Density {made['texel_density']:,.0f} px/m",
+        f"Least Gap {made['least_gap_px']:.1f} px",
+        "Islands 8 Stacks 0",
+        f"Time {made['seconds']:.2f} s Device CPU",
+        made["warnings"][0],
+    ):
+        assert expected in text
+    assert "uv.skerry_select_capping" not in main_panel().buttons
+
+
 def test_capping_island_is_named_and_selected(mode):
     capped = boxes("Capped", [*SIZES, (8, 0.02)])
     other = boxes("Boxes", SIZES[:1])
@@ -116,6 +139,7 @@ def test_preset_replaces_the_last_keeps_the_size_and_packs(addon, name):
     assert (chosen["texture_size"], chosen["seed"]) == ((2048, 2048), 0)
     made = pack(**chosen | {"effort": "FAST"})
     assert made["least_gap_px"] is None or made["least_gap_px"] >= chosen["margin_px"] - 0.01
+    assert len(made["tiles"]) == chosen["tiles"]
 
 
 def test_users_own_preset_is_saved_restored_and_removed(addon):
