@@ -155,7 +155,10 @@ def test_ctrl_c_ends_the_workers_and_leaves_no_part_of_a_file():
         models.write(f"in/{name}.obj", models.quads_obj(60))
     with subprocess.Popen([*COMMAND, *BATCH, *ENDLESS], stderr=subprocess.PIPE, text=True) as command:
         try:
-            wait_for(lambda: Path("out/.skerry/a.obj.json").exists() and list(Path("out").glob(".skerry-*")), command)
+            wait_for(
+                lambda: Path("out/.skerry/a.obj.json").exists() and list(Path("out").glob(".skerry-*")),
+                command,
+            )
             (blender,) = psutil.Process(command.pid).children()
             command.send_signal(signal.SIGINT)
             assert command.wait(60) == 130

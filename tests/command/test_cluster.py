@@ -30,7 +30,10 @@ def test_a_batch_survives_the_death_of_a_worker():
         ]
         with subprocess.Popen([*COMMAND, *words, *QUICK]) as command:
             try:
-                wait_for(lambda: list(Path("out").glob("*.obj")) and all(each.children() for each in workers), command)
+                wait_for(
+                    lambda: list(Path("out").glob("*.obj")) and all(each.children() for each in workers),
+                    command,
+                )
                 (orphan,) = workers[0].children()
                 workers[0].kill()
                 assert len(list(Path("out").glob("*.obj"))) < len(names)

@@ -17,6 +17,7 @@ needs_pxr = pytest.mark.skipif(not models.HAS_PXR, reason="this bpy has no pxr")
 MAYA_OBJ = "mtllib gone.mtl\n" + re.sub(
     "^f 5", "g Left Arm\nusemtl old wood\nf 5", models.quads_obj(), flags=re.M
 )
+TEXT_FORMS = [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\r\n"), ("utf-8", "\r")]
 QUAD_USD = """{
     int[] faceVertexCounts = [4]
     int[] faceVertexIndices = [0, 1, 2, 3]
@@ -104,6 +105,13 @@ def root(tmp_path_factory):
     root = tmp_path_factory.mktemp("formats")
     models.write(root / "in/Stühle 椅子/MAYA FILE.OBJ", MAYA_OBJ.replace("\n", "\r\n"))
     models.write(root / "in/studio.usda", STUDIO_USD)
+    models.gradient(root / "in/maps/wood grain.png", side=8)
+    for encoding, line_end in TEXT_FORMS:
+        for suffix, text in {
+            "obj": models.quads_obj().replace("f 1", f"mtllib {encoding}.mtl\nusemtl Bär\nf 1", 1),
+            "mtl": "newmtl Bär\nmap_Kd maps\\wood grain.png\n",
+        }.items():
+            models.write(root / f"in/{encoding}.{suffix}", text.replace("\n", line_end).encode(encoding))
     _awkward_blend(root)
     _gltf_with_odd_names(root / "in/names.gltf")
     _fbx_with_two_takes(root / "in/takes.fbx")
@@ -143,6 +151,19 @@ def test_an_obj_keeps_its_groups_and_the_spaces_in_names(root):
         ".mtl file is missing" in line
         for line in reports(root / "report.json")["Stühle 椅子/MAYA FILE.OBJ"]["warnings"]
     )
+
+
+@pytest.mark.parametrize("encoding", dict(TEXT_FORMS))
+def test_an_obj_is_read_as_any_editor_saves_it(root, encoding):
+    def lines(suffix, keyword):
+        text = (root / f"out/{encoding}.{suffix}").read_text("utf-8")
+        return [line.removeprefix(keyword) for line in text.splitlines() if line.startswith(keyword)]
+
+    given = [line.split()[1:] for line in models.quads_obj().splitlines() if line.startswith("v ")]
+    assert np.array_equal(np.float32([line.split() for line in lines("obj", "v ")]), np.float32(given))
+    assert len(lines("obj", "f ")) == 3
+    assert lines("obj", "usemtl ") == lines("mtl", "newmtl ") == ["Bär"]
+    assert lines("mtl", "map_Kd ") == ["../in/maps/wood grain.png"]
 
 
 def test_a_gltf_keeps_names_that_blender_cannot_hold(root):

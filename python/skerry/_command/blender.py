@@ -51,9 +51,9 @@ def _command(launch: Launch) -> list[str]:
 
 
 def _environment(launch: Launch, scratch: str) -> dict[str, str]:
-    """Blender's profile, its temporary files and its crash logs all go to `scratch`."""
+    """Blender's profile, its caches, its temporary files and its crash logs all go to `scratch`."""
     variables = {name: value for name, value in os.environ.items() if not name.startswith("BLENDER_USER_")}
-    variables |= dict.fromkeys(("BLENDER_USER_RESOURCES", "TMPDIR", "TEMP"), scratch)
+    variables |= dict.fromkeys(("BLENDER_USER_RESOURCES", "TMPDIR", "TEMP", "XDG_CACHE_HOME"), scratch)
     if launch.threads:
         variables |= dict.fromkeys(("RAYON_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(launch.threads))
     return variables
@@ -92,7 +92,9 @@ class Blender:
                 self._reply(_START_SECONDS, None)
             except FileError as error:
                 last_words = self._log.read_text("utf-8", "replace").strip().rpartition("\n")[2]
-                raise CommandError(f"Blender does not start: {last_words or error}") from None
+                raise CommandError(
+                    f"Blender does not start: {last_words or 'the program gave no answer'}"
+                ) from error
             self._ready = True
         with contextlib.suppress(OSError):  # the missing reply will tell that Blender is gone
             self._process.stdin.write(json.dumps(request, default=str).encode() + b"\n")

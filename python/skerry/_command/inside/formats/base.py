@@ -82,7 +82,7 @@ def cause(error: RuntimeError) -> str:
     """The line that matters of an operator's error, which may hold a whole traceback."""
     lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location:")]
     line = lines[-1] if "Traceback" in str(error) else lines[0]
-    line = re.sub(r"^Error in '.*?' at line \d+ in file .*? : ", "", line)  # where in USD's source
+    line = re.sub(r"^Error in '.*?' at line \d+ in file .*? : ", "", line.strip())  # where in USD's source
     return line.removeprefix("Error: ").strip().removesuffix(".")
 
 

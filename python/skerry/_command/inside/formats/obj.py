@@ -1,6 +1,9 @@
 """Wavefront OBJ."""
 
+import codecs
+import os
 import re
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +12,20 @@ import bpy
 from ...errors import FileError
 from .. import output
 from ..output import Place
+from ..textures import path_of
 from .base import Format, point_from_stage, run, used_images
 
+_MTLLIB = re.compile(rb'^[ \t]*mtllib[ \t]+"?([^"\r\n]*[^"\s])', re.MULTILINE)
 _SPACE = "\ue000"  # stands in for the spaces in names, which the exporter would turn into underscores
+
+
+def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
+    """Older exporters write Windows-1252, whose accented letters Blender would drop from names."""
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("skerry-latin", _as_windows_text)
 
 
 def _has(text: bytes, keyword: bytes) -> bool:
@@ -27,10 +41,12 @@ class Obj(Format):
             raise FileError("an OBJ file holds one UV map, so --target-uv-map needs another format for OUT")
 
     def _read(self, file: Path) -> None:
-        text = file.read_bytes()
+        text, as_found = _plain_text(file)
         _require_whole(text)
         self.side_files = _libraries(text, file)
-        materials = b"\n".join(library.read_bytes() for library in self.side_files if library.is_file())
+        libraries = {each: _plain_text(each) for each in sorted(self.side_files) if each.is_file()}
+        materials = b"\n".join(library for library, _ in libraries.values())
+        as_found &= all(same for _, same in libraries.values())
         if _has(text, b"usemtl") and not materials:
             self.warnings.append("The .mtl file is missing, so the materials have only their names.")
         # Maya and 3ds Max name objects with `g`. Beside `o`, it names parts of them.
@@ -45,13 +61,17 @@ class Obj(Format):
         # Left as they are, the axes cost no rounding.
         axes = {"forward_axis": "Y", "up_axis": "Z"} if self.round_trip else {}
         self.settings |= axes
-        run(
-            bpy.ops.wm.obj_import,
-            file,
-            use_split_groups=self._groups_are_objects,
-            import_vertex_groups=self.settings["export_vertex_groups"],
-            **axes,
-        )
+        with tempfile.TemporaryDirectory() as scratch:
+            run(
+                bpy.ops.wm.obj_import,
+                file if as_found else _plain_copy(Path(scratch, file.name), text, materials),
+                use_split_groups=self._groups_are_objects,
+                import_vertex_groups=self.settings["export_vertex_groups"],
+                **axes,
+            )
+        for image in [] if as_found else bpy.data.images:
+            if path_of(image).as_posix().encode() not in materials.replace(b"\\", b"/"):  # it was relative
+                image.filepath = str(next(iter(libraries)).parent / os.path.relpath(path_of(image), scratch))
 
     def _write(self, place: Place, new_images: list[bpy.types.Image]) -> None:
         output.unpack(used_images(), place)
@@ -73,10 +93,26 @@ class Obj(Format):
                 file.write_bytes(text.replace(b"\no ", b"\ng ") if self._groups_are_objects else text)
 
 
+def _plain_text(file: Path) -> tuple[bytes, bool]:
+    """As Blender can read it, and whether it was so. After a byte-order mark it drops a line in silence."""
+    found = file.read_bytes()
+    is_utf16 = found.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = found.decode("utf-16" if is_utf16 else "utf-8-sig", "skerry-latin").encode()
+    if b"\n" not in text:
+        text = text.replace(b"\r", b"\n")
+    return text, text == found
+
+
+def _plain_copy(file: Path, text: bytes, materials: bytes) -> Path:
+    file.with_name("plain.mtl").write_bytes(materials)
+    file.write_bytes(b"mtllib plain.mtl\n" + _MTLLIB.sub(b"#", text))
+    return file
+
+
 def _libraries(text: bytes, file: Path) -> set[Path]:
     """The .mtl files that Blender looks for."""
-    names = re.findall(rb'^[ \t]*mtllib[ \t]+"?([^"\r\n]*[^"\s])', text, re.MULTILINE)
-    named = {file.parent / name.decode(errors="surrogateescape").replace("\\", "/") for name in names}
+    names = _MTLLIB.findall(text)
+    named = {file.parent / name.decode().replace("\\", "/") for name in names}
     return {library.resolve() for library in named} | {file.with_suffix(".mtl")}
 
 
