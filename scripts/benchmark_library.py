@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measure the library alone: its density on nesting instances, or its gain from more threads.
+"""Measure the library alone: nesting density, the gain from threads, or the cost of tiles and pins.
 
 nesting
   Each FILE is a strip packing instance in the JSON form of the sparrow nesting solver, followed
@@ -7,6 +7,10 @@ nesting
   density, with no margin and the instance's own turns.
 threads
   Each FILE is an .npz layout, as benchmark.py takes. It is packed on one thread and on all.
+tiles
+  Each layout is packed into one tile, and into 4 and 12 with as many pixels in all.
+pins
+  Each layout is packed whole, and around every third of its islands.
 """
 
 import argparse
@@ -84,15 +88,55 @@ def threads(skerry: ModuleType, args: argparse.Namespace) -> None:
         seconds = []
         for count in counts:
             os.environ["RAYON_NUM_THREADS"] = str(count)
-            options = {"margin_px": 4, "border_px": 2, "effort": args.effort or "BALANCED", "device": "CPU"}
-            seconds.append(skerry.pack(**load(path), **options, time_limit=args.time_limit).report["seconds"])
+            seconds.append(skerry.pack(**load(path), **_options(args)).report["seconds"])
         ratios.append(seconds[0] / seconds[1])
         print(f"{path.stem:16}{seconds[0]:14.2f}{seconds[1]:9.2f}{ratios[-1]:8.2f}", flush=True)
     print(f"Geometric mean: {statistics.geometric_mean(ratios):.2f} times as quick")
 
 
+def tiles(skerry: ModuleType, args: argparse.Namespace) -> None:
+    from check_gpu import load
+
+    print(f"{'layout':16}{'tiles':>6}{'side':>6}{'coverage':>10}{'seconds':>9}")
+    for path in map(Path, args.files):
+        for count in (1, 4, 12):
+            side = round(2048 / count**0.5)
+            report = skerry.pack(
+                **load(path), **_options(args), tiles=count, texture_size=(side, side)
+            ).report
+            figures = f"{100 * report['coverage']:10.1f}{report['seconds']:9.2f}"
+            print(f"{path.stem:16}{count:6}{side:6}{figures}", flush=True)
+
+
+def pins(skerry: ModuleType, args: argparse.Namespace) -> None:
+    import numpy as np
+
+    from check_gpu import load
+
+    print(f"{'layout':16}{'coverage':>9}{'pinned':>8}{'seconds':>9}{'pinned':>8}{'ratio':>8}")
+    ratios = []
+    for path in map(Path, args.files):
+        mesh = load(path)
+        plain = skerry.pack(**mesh, **_options(args))
+        pinned = np.zeros(len(mesh["uv"]), bool)
+        pinned[mesh["triangles"][plain.islands % 3 == 1]] = True
+        around = skerry.pack(**mesh, **_options(args), pinned=pinned, keep_pinned=True).report
+        ratios.append(around["seconds"] / plain.report["seconds"])
+        coverages = f"{100 * plain.report['coverage']:9.1f}{100 * around['coverage']:8.1f}"
+        times = f"{plain.report['seconds']:9.2f}{around['seconds']:8.2f}{ratios[-1]:8.2f}"
+        print(f"{path.stem:16}{coverages}{times}", flush=True)
+    print(
+        f"Geometric mean: {statistics.geometric_mean(ratios):.2f} times as long, and at most {max(ratios):.2f}"
+    )
+
+
+def _options(args: argparse.Namespace) -> dict[str, Any]:
+    spacing = {"margin_px": 4, "border_px": 2}
+    return {**spacing, "effort": args.effort or "BALANCED", "device": "CPU", "time_limit": args.time_limit}
+
+
 def main() -> None:
-    measures = {measure.__name__: measure for measure in (nesting, threads)}
+    measures = {measure.__name__: measure for measure in (nesting, threads, tiles, pins)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

@@ -9,6 +9,8 @@ use crate::pieces::Scene;
 use crate::udim;
 
 const UNSORTED: u32 = u32::MAX;
+/// Areas within this share count as equal, so that rounding does not move an island to another group.
+const TIE: f64 = 1e-3;
 
 pub struct Groups {
     /// Never `Auto`.
@@ -110,7 +112,9 @@ fn labels(scene: &Scene, of_mesh: &[Vec<u32>]) -> (Vec<u32>, Vec<usize>) {
         }
     }
     for (&island, areas) in &areas {
-        labels[island] = *areas.iter().min_by(|a, b| b.1.total_cmp(a.1)).expect("it has faces").0;
+        let most = areas.values().copied().fold(0.0, f64::max);
+        labels[island] =
+            *areas.iter().find(|&(_, &area)| area >= most * (1.0 - TIE)).expect("it has faces").0;
     }
     (labels, areas.into_keys().collect())
 }

@@ -27,6 +27,10 @@ impl Outline {
         outline
     }
 
+    pub fn of_box(Bounds { min, max }: Bounds) -> Self {
+        Self::from_rings([[min, max.with_y(min.y), max, min.with_y(max.y)]])
+    }
+
     pub fn rings(&self) -> impl Iterator<Item = &[DVec2]> {
         let starts = std::iter::once(&0).chain(&self.ring_ends);
         starts.zip(&self.ring_ends).map(|(&start, &end)| &self.points[start as usize..end as usize])

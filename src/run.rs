@@ -15,7 +15,7 @@ use crate::pack::Packed;
 use crate::report::{Before, Report, offset_into_filled_tile};
 use crate::room;
 use crate::shape::Budget;
-use crate::solve::{Packer, Packing, fixed_scale, least_scale};
+use crate::solve::{Packer, Packing, Part, fixed_scale, least_scale, only_part};
 use crate::space::{Bin, Space};
 use crate::task::Task;
 
@@ -86,7 +86,7 @@ impl<'a> Run<'a> {
                 vec![Packing { size_px, parts: vec![vec![part]] }]
             }
             (None, Some(scale)) => packer.at_fixed_scale(canvases, scale, budget)?,
-            (None, None) => packer.fill(canvases, budget)?,
+            (None, None) => self.slid_among_obstacles(packer, packer.fill(canvases, budget)?, budget)?,
         };
         match offset_into_filled_tile(self.task, &packings).filter(|_| options.stack_offset > 0) {
             Some((_, tile)) => Err(Error::Conflict {
@@ -98,6 +98,34 @@ impl<'a> Run<'a> {
             }),
             None => Ok(packings),
         }
+    }
+
+    /// Among obstacles, a search seldom finds the very holes that the pieces lie in now. So the input
+    /// is slid to its largest scale as well as the search's layout.
+    fn slid_among_obstacles(
+        &self,
+        packer: Packer,
+        mut packings: Vec<Packing>,
+        budget: Budget,
+    ) -> Result<Vec<Packing>> {
+        let Some(part) = only_part(&mut packings).filter(|part| !part.bin.obstacles.is_empty()) else {
+            return Ok(packings);
+        };
+        let may_stay = self.before.separated.is_none() && self.task.options.orient == Orient::None;
+        let mut input = if may_stay { input::packings(self.task, &packer)? } else { None };
+        let starts: Vec<&Part> =
+            [Some(&*part), input.as_deref_mut().and_then(only_part).map(|input| &*input)]
+                .into_iter()
+                .flatten()
+                .collect();
+        let grown: Vec<Part> =
+            starts.par_iter().filter_map(|start| packer.grow(start, budget, 1.0)).collect();
+        for grown in grown {
+            if grown.layout.scale > part.layout.scale {
+                *part = grown;
+            }
+        }
+        Ok(packings)
     }
 
     /// The input, if it is valid and no group of `packings` is larger.

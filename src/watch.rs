@@ -9,7 +9,7 @@ use crate::options::{Effort, Mode, Options, StripMethod};
 use crate::pack::Packed;
 use crate::run::{Found, Run};
 use crate::shape::Budget;
-use crate::solve::{Packer, Packing, Part, fixed_scale};
+use crate::solve::{Packer, Packing, Part, fixed_scale, only_part};
 use crate::space::Bin;
 
 /// The share of the work that the least effort takes, in a search at a greater one.
@@ -91,15 +91,12 @@ impl Follower<'_> {
             // The seed of the options is the one that most likely made the present layout.
             let budget = Budget { effort, share: 1.0, seed: run.budget().seed + ((round as u64 + 1) << 48) };
             for softness in SHAKES {
-                let best = self.best().as_ref().map(|(_, best)| {
-                    best.packings.iter().flat_map(|packing| packing.parts.concat()).collect::<Vec<_>>()
-                });
-                if let (Some([part]), [canvas]) = (best.as_deref(), &run.task.canvases[..])
-                    && canvas.claims.len() == 1
-                    && !canvas.is_sized_to_fit
+                let mut packings = self.best().as_ref().map_or(Vec::new(), |(_, best)| best.packings.clone());
+                if let Some(part) = only_part(&mut packings)
                     && let Some(grown) = run.packer.grow(part, budget, softness)
                 {
-                    self.offer(self.alone(grown).into())?;
+                    *part = grown;
+                    self.offer(packings.into())?;
                 }
             }
             if run.packer.stop.is_due() && self.best().is_some() {

@@ -130,7 +130,7 @@ impl<'a> Shaper<'a> {
         Ok(lowered.and_then(|lowered| checked(&job, &items, lowered)))
     }
 
-    /// The arrangement of `layout` at a larger scale, if its pieces can slide to allow one.
+    /// The arrangement of `layout` at the largest scale that sliding allows. Its gaps may be too narrow.
     pub fn grow(
         &self,
         problem: &Problem,
@@ -142,7 +142,7 @@ impl<'a> Shaper<'a> {
         let job = self.job(problem, obstacles, budget);
         let (items, layout) = by_bulk(problem, layout);
         let grown = rescale::grown(freest(&job), &items, &layout, softness)?;
-        checked(&job, &items, Some(grown).filter(|grown| grown.scale > layout.scale)?)
+        checked(&job, &items, grown)
     }
 
     fn job<'b>(&'b self, problem: &'b Problem, obstacles: &'b [Outline], budget: Budget) -> Job<'b> {

@@ -11,7 +11,9 @@ use crate::space::Bin;
 
 /// Exchanges for each bin, at the least effort and at the others. Each costs two searches.
 const FAST_EXCHANGES: f64 = 1.5;
-const SLOW_EXCHANGES: f64 = 0.5;
+const SLOW_EXCHANGES: f64 = 0.25;
+/// The bins share the work of a greater effort, but each gets this much, or it would gain nothing.
+const LEAST_SHARE: f64 = 0.06;
 /// The exchanges end after this many in a row that gain nothing, as when one piece caps the scale.
 const PATIENCE: u32 = 5;
 /// How many of a bin's largest pieces may be swapped.
@@ -40,8 +42,9 @@ impl Packer<'_> {
         let rooms: Vec<f64> =
             hand.iter().map(|&piece| self.room(piece, scale, bins[0].frame.margin)).collect();
         let hands = deal(&rooms, bins.len());
-        let budget = Budget { share: budget.share / (hands.len() as f64).sqrt(), ..budget };
-        let fast = Budget { effort: Effort::Fast, ..budget };
+        let count = hands.len() as f64;
+        let fast = Budget { effort: Effort::Fast, share: budget.share / count.sqrt(), ..budget };
+        let budget = Budget { share: budget.share * (0.5 / count).max(LEAST_SHARE), ..budget };
         let fit = |(dealt, bin): (&Vec<usize>, &Bin)| {
             self.fit(&dealt.iter().map(|&index| hand[index]).collect::<Vec<_>>(), bin, fast, None)
         };
@@ -65,7 +68,7 @@ impl Packer<'_> {
 
     fn exchange(&self, parts: &mut [Part], budget: Budget, for_each_bin: f64) -> Result<()> {
         let mut failures = 0;
-        for step in 0..(for_each_bin * parts.len() as f64) as u64 + 2 {
+        for step in 0..(for_each_bin * parts.len() as f64) as u64 + 1 {
             let mut order: Vec<usize> = (0..parts.len()).collect();
             order.sort_by(|&a, &b| parts[a].layout.scale.total_cmp(&parts[b].layout.scale));
             let (tight, loosest) = (order[0], order[order.len() - 1]);

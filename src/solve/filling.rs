@@ -43,14 +43,6 @@ impl Packer<'_> {
                 parts: parts.by_ref().take(canvas.claims.len()).collect(),
             })
             .collect();
-        if let [Packing { parts, .. }] = &mut packings[..]
-            && let [parts] = &mut parts[..]
-            && let [part] = &mut parts[..]
-            && !part.bin.obstacles.is_empty()
-            && let Some(grown) = self.grow(part, budget, 1.0)
-        {
-            *part = grown;
-        }
         // A size that was chosen to keep the density must keep it.
         for (packing, kept) in packings.iter_mut().zip(smallest) {
             if let Some(kept) = kept.filter(|_| least_scale(packing.parts.iter().flatten()) < 1.0) {
@@ -77,13 +69,13 @@ impl Packer<'_> {
         }
         let bins: Vec<Vec<Bin>> = if canvas.has_regions {
             let budget = Budget { effort: Effort::Fast, share: REGION_SHARE * budget.share, ..budget };
-            let scale_in = |hand: &[u32], bin: &Bin| match self.shaper {
+            let fit = |hand: &[u32], bin: &Bin| match self.shaper {
                 Some(_) => Ok(self
                     .fit_over(hand, std::slice::from_ref(bin), budget)?
-                    .map_or(0.0, |parts| least_scale(&parts))),
-                None => self.scale_of_boxes(hand, bin, budget),
+                    .and_then(|mut parts| parts.pop())),
+                None => self.fit_roughly(hand, bin, budget),
             };
-            self.regions_of(canvas, &space.bins(&tiles[0]), scale_in)?
+            self.regions_of(canvas, &space.bins(&tiles[0]), fit)?
         } else {
             tiles.iter().map(|tiles| space.bins(tiles)).collect()
         };
@@ -95,22 +87,21 @@ impl Packer<'_> {
         &self,
         canvas: &Canvas,
         tiles: &[Bin],
-        scale_in: impl Fn(&[u32], &Bin) -> Result<f64> + Sync,
+        fit: impl Fn(&[u32], &Bin) -> Result<Option<Part>> + Sync,
     ) -> Result<Vec<Vec<Bin>>> {
         let hands = || canvas.claims.iter().map(|claim| &claim.pieces[..]);
         let moving: Vec<&[u32]> = hands().filter(|hand| !hand.is_empty()).collect();
-        let mut regions = self.regions(&moving, tiles, scale_in)?.into_iter();
+        let mut regions = self.regions(&moving, tiles, fit)?.into_iter();
         Ok(hands().map(|hand| regions.by_ref().take(hand.len().min(1)).collect()).collect())
     }
 
-    /// A quick estimate of the scale that a hand reaches, or 0.
-    pub(super) fn scale_of_boxes(&self, hand: &[u32], bin: &Bin, budget: Budget) -> Result<f64> {
-        let parts = if bin.obstacles.is_empty() {
-            self.rows(hand, bin).map(|part| vec![part])
-        } else {
-            Self { shaper: None, ..*self }.fit_over(hand, std::slice::from_ref(bin), budget)?
-        };
-        Ok(parts.map_or(0.0, |parts| least_scale(&parts)))
+    /// The quickest layout of a hand's boxes.
+    pub(super) fn fit_roughly(&self, hand: &[u32], bin: &Bin, budget: Budget) -> Result<Option<Part>> {
+        if bin.obstacles.is_empty() {
+            return Ok(self.rows(hand, bin));
+        }
+        let parts = Self { shaper: None, ..*self }.fit_over(hand, std::slice::from_ref(bin), budget)?;
+        Ok(parts.and_then(|mut parts| parts.pop()))
     }
 
     fn fit_lots(&self, lots: &[Lot], budget: Budget) -> Result<Vec<Vec<Part>>> {

@@ -129,7 +129,7 @@ impl Packer<'_> {
         for count in counts.take_while(|&count| count <= most && tiles[0].frame.inner().min_element() >= 0.0)
         {
             let regions =
-                self.regions_of(canvas, &tiles[..count], |hand, bin| self.scale_of_boxes(hand, bin, budget))?;
+                self.regions_of(canvas, &tiles[..count], |hand, bin| self.fit_roughly(hand, bin, budget))?;
             let fit =
                 |(claim, bins): (&Claim, &Vec<Bin>)| self.at_scale(&claim.pieces, bins, scale, budget, care);
             let found: Vec<Option<Vec<Part>>> =

@@ -26,6 +26,14 @@ pub struct Packing {
     pub parts: Vec<Vec<Part>>,
 }
 
+/// The one part that some packings have, unless they have several groups or bins.
+pub fn only_part(packings: &mut [Packing]) -> Option<&mut Part> {
+    let [Packing { parts, .. }] = packings else { return None };
+    let [parts] = &mut parts[..] else { return None };
+    let [part] = &mut parts[..] else { return None };
+    Some(part)
+}
+
 /// The scale of the pieces, unless the space is to be filled.
 pub fn fixed_scale(options: &Options) -> Option<f64> {
     match options.scale_mode {

@@ -206,7 +206,7 @@ impl<'a> Packer<'a> {
         Layout { scale, placements: shrunk.collect() }
     }
 
-    /// The same arrangement at a larger scale, if its pieces can slide to allow one.
+    /// The same arrangement at the largest scale that sliding allows. Its gaps may be too narrow.
     pub fn grow(&self, part: &Part, budget: Budget, softness: f64) -> Option<Part> {
         let shaper = self.shaper.filter(|_| part.layout.scale != ANY_SCALE)?;
         let grow =

@@ -1,16 +1,25 @@
-//! Cuts tiles into one rectangle for each group, and moves the cuts until the groups' scales agree.
+//! Gives each group one rectangle of a tile.
+//!
+//! The tile is first cut up, and the cuts move until the groups' scales agree. Where long pieces leave
+//! those regions half empty, it is better to pack the boxes that the groups turned out to need.
 
 use glam::DVec2;
 use rayon::prelude::*;
 
 use super::balance::deal;
-use super::packer::Packer;
+use super::packer::{ANY_SCALE, Packer, Part};
+use crate::boxes;
 use crate::error::Result;
 use crate::geometry::Bounds;
+use crate::model::{Frame, Outline, Piece, Problem, Turns};
+use crate::options::StripMethod;
 use crate::space::Bin;
 
 /// Each round packs every group again.
-const ROUNDS: u32 = 7;
+const CUTTING_ROUNDS: u32 = 6;
+const BOXING_ROUNDS: u32 = 3;
+/// Boxes get this share more than they need, since the next search may lay a group differently.
+const SPARE: f64 = 0.01;
 /// A region grows by this power of what its scale lacks. At 2 it would overshoot as often as not.
 const RESPONSE: f64 = 1.4;
 /// The most that a region grows or shrinks in one round.
@@ -24,13 +33,29 @@ struct Need {
     now: f64,
 }
 
+/// A region for each group of a tile, and how the group lay in it, if it fitted.
+struct Round {
+    bins: Vec<Bin>,
+    parts: Vec<Option<Part>>,
+}
+
+impl Round {
+    fn scales(&self) -> impl Iterator<Item = f64> {
+        self.parts.iter().map(|part| part.as_ref().map_or(0.0, |part| part.layout.scale))
+    }
+
+    fn least_scale(&self) -> f64 {
+        self.scales().fold(ANY_SCALE, f64::min)
+    }
+}
+
 impl Packer<'_> {
-    /// A bin for each of `hands`, none of which is empty. `scale_in` tells the scale that a hand reaches.
+    /// A bin for each of `hands`, none of which is empty. `fit` packs a hand into a region.
     pub fn regions(
         &self,
         hands: &[&[u32]],
         tiles: &[Bin],
-        scale_in: impl Fn(&[u32], &Bin) -> Result<f64> + Sync,
+        fit: impl Fn(&[u32], &Bin) -> Result<Option<Part>> + Sync,
     ) -> Result<Vec<Bin>> {
         let (scale, _) = self.expected_scale(&hands.concat(), tiles);
         let rooms: Vec<f64> =
@@ -39,7 +64,13 @@ impl Packer<'_> {
             let mut needs: Vec<Need> =
                 dealt.iter().map(|&hand| Need { hand, first: rooms[hand], now: rooms[hand] }).collect();
             needs.sort_by(|a, b| b.first.total_cmp(&a.first));
-            let bins = self.settled(&mut needs, tile, |hand, bin| scale_in(hands[hand], bin))?;
+            let order: Vec<&[u32]> = needs.iter().map(|need| hands[need.hand]).collect();
+            let try_bins = |bins: Vec<Bin>| {
+                let parts =
+                    order.par_iter().zip(&bins).map(|(hand, bin)| fit(hand, bin)).collect::<Result<_>>()?;
+                Ok(Round { bins, parts })
+            };
+            let bins = self.settled(&mut needs, tile, try_bins)?;
             Ok(needs.iter().map(|need| need.hand).zip(bins).collect::<Vec<_>>())
         });
         let mut found = found.collect::<Result<Vec<_>>>()?.concat();
@@ -51,41 +82,86 @@ impl Packer<'_> {
         &self,
         needs: &mut [Need],
         tile: &Bin,
-        scale_in: impl Fn(usize, &Bin) -> Result<f64> + Sync,
+        try_bins: impl Fn(Vec<Bin>) -> Result<Round>,
     ) -> Result<Vec<Bin>> {
         let frame = tile.frame;
-        let mut best = (f64::NEG_INFINITY, Vec::new());
-        for _ in 0..ROUNDS {
-            let mut areas = Vec::new();
-            let min = DVec2::splat(frame.border);
+        let cut_up = |needs: &[Need]| {
+            let (mut areas, min) = (Vec::new(), DVec2::splat(frame.border));
             cut(needs, frame.extent(), Bounds { min, max: min + frame.extent() }, &mut areas);
-            let bins: Vec<Bin> = areas
-                .iter()
-                .map(|area| tile.part(Bounds { max: area.max - frame.margin, ..*area }))
-                .collect();
-            if needs.len() == 1 {
-                return Ok(bins);
-            }
-            let scales: Vec<f64> = needs
-                .par_iter()
-                .zip(&bins)
-                .map(|(need, bin)| scale_in(need.hand, bin))
-                .collect::<Result<_>>()?;
-            let mut sorted = scales.clone();
+            areas.iter().map(|area| tile.part(Bounds { max: area.max - frame.margin, ..*area })).collect()
+        };
+        if needs.len() == 1 {
+            return Ok(cut_up(needs));
+        }
+        let mut rounds: Vec<Round> = Vec::new();
+        let best = |rounds: &[Round]| {
+            (0..rounds.len()).min_by(|&a, &b| rounds[b].least_scale().total_cmp(&rounds[a].least_scale()))
+        };
+        for _ in 0..CUTTING_ROUNDS {
+            let round = try_bins(cut_up(needs))?;
+            let mut sorted: Vec<f64> = round.scales().collect();
             sorted.sort_by(f64::total_cmp);
-            if sorted[0] > best.0 {
-                best = (sorted[0], bins);
-            }
-            if best.0 > 0.0 && self.stop.is_due() {
-                break;
-            }
-            let middle = sorted[sorted.len() / 2];
-            for (need, scale) in needs.iter_mut().zip(scales) {
-                let change = if scale > 0.0 { libm::pow(middle / scale, RESPONSE) } else { MOST_CHANGE };
+            for (need, scale) in needs.iter_mut().zip(round.scales()) {
+                let change = if scale > 0.0 {
+                    libm::pow(sorted[sorted.len() / 2] / scale, RESPONSE)
+                } else {
+                    MOST_CHANGE
+                };
                 need.now *= change.clamp(1.0 / MOST_CHANGE, MOST_CHANGE);
             }
+            rounds.push(round);
+            if sorted[0] > 0.0 && self.stop.is_due() {
+                break;
+            }
         }
-        Ok(best.1)
+        for _ in (0..BOXING_ROUNDS).take_while(|_| tile.obstacles.is_empty() && !self.stop.is_due()) {
+            let Some(bins) = self.boxed(&rounds, tile) else { break };
+            rounds.push(try_bins(bins)?);
+        }
+        let best = best(&rounds).expect("there was a round");
+        Ok(rounds.swap_remove(best).bins)
+    }
+
+    /// Regions from a packing of the smallest box that each group took in any round.
+    fn boxed(&self, rounds: &[Round], tile: &Bin) -> Option<Vec<Bin>> {
+        let as_box = |part: &Part| {
+            let (pieces, scale) =
+                (part.pieces.iter().map(|&piece| &self.pieces[piece as usize]), part.layout.scale);
+            let corners = pieces
+                .clone()
+                .zip(&part.layout.placements)
+                .map(|(piece, placement)| piece.placed_bounds(placement, scale));
+            let size = Bounds::of(corners.flat_map(|bounds| [bounds.min, bounds.max])).size() / scale;
+            let outline = Outline::of_box(Bounds { min: -size / 2.0, max: size / 2.0 });
+            Piece {
+                locked: pieces.clone().any(|piece| piece.locked),
+                ..Piece::new(outline, size.element_product())
+            }
+        };
+        let smallest = |group: usize| {
+            let parts = rounds
+                .iter()
+                .filter_map(|round| round.parts[group].as_ref())
+                .filter(|part| part.layout.scale < ANY_SCALE);
+            parts.map(as_box).min_by(|a, b| a.area.total_cmp(&b.area))
+        };
+        let pieces: Vec<Piece> = (0..rounds[0].bins.len()).map(smallest).collect::<Option<_>>()?;
+        let turns = Turns::Step(if self.options.turns().allows(90.0) { 90.0 } else { 360.0 });
+        let spare = SPARE * tile.frame.inner().min_element() / (pieces.len() as f64).sqrt();
+        let frame = Frame {
+            margin: tile.frame.margin + spare,
+            border: tile.frame.border + spare / 2.0,
+            ..tile.frame
+        };
+        let layout = boxes::pack_in_strip(
+            &Problem { pieces: &pieces, frame, turns, stop: self.stop },
+            StripMethod::Best,
+        )?;
+        let region = |(piece, placement): (&Piece, _)| {
+            let Bounds { min, max } = piece.placed_bounds(placement, layout.scale);
+            tile.part(Bounds { min: min - spare / 2.0, max: max + spare / 2.0 })
+        };
+        Some(pieces.iter().zip(&layout.placements).map(region).collect())
     }
 }
 

@@ -36,8 +36,7 @@ impl Packer<'_> {
         let boxed = |Bounds { min, max }| {
             let (min, max) = ((min + noise).floor(), (max - noise).ceil());
             // Even a point takes a pixel.
-            let max = max.max(min + 1.0);
-            Outline::from_rings([[min, max.with_y(min.y), max, min.with_y(max.y)]])
+            Outline::of_box(Bounds { min, max: max.max(min + 1.0) })
         };
         let piece = |piece: &Piece| {
             let outline = boxed(piece.bounds(DVec2::X));

@@ -33,8 +33,16 @@ class Result:
         starts = np.cumsum([0, *(len(uv) for uv, _ in meshes[:-1])])
         self.old = np.float32(np.vstack([uv for uv, _ in meshes]))
         self.triangles = np.vstack([mesh[1] + start for mesh, start in zip(meshes, starts, strict=True)])
-        self.corners = [slice(start, start + len(mesh[0])) for mesh, start in zip(meshes, starts, strict=True)]
-        self.options = {"effort": "FAST", "texture_size": (256, 256), "margin_px": 3, "border_px": 2, **arguments}
+        self.corners = [
+            slice(start, start + len(mesh[0])) for mesh, start in zip(meshes, starts, strict=True)
+        ]
+        self.options = {
+            "effort": "FAST",
+            "texture_size": (256, 256),
+            "margin_px": 3,
+            "border_px": 2,
+            **arguments,
+        }
         for name in ("selected", "groups", "weights", "locked"):
             if name in arguments:
                 self.options[name] = by_island(meshes, arguments[name])
@@ -42,7 +50,9 @@ class Result:
             self.options |= {"pinned": corners_of(meshes, arguments["pinned"]), "keep_pinned": True}
         self.packed = skerry.pack(self.old, self.triangles, **self.options)
         self.uv, self.report = self.packed.uv, self.packed.report
-        self.shapes = island_shapes(self.uv.astype(float), self.triangles, by_island(meshes, range(len(meshes))))
+        self.shapes = island_shapes(
+            self.uv.astype(float), self.triangles, by_island(meshes, range(len(meshes)))
+        )
         self.tiles = tile_numbers(self.shapes)
 
         everything = np.ones(len(meshes), bool)
@@ -67,7 +77,9 @@ class Result:
             for mirrored in (False, True):
                 points = -before.conj() if mirrored else before
                 factor = np.vdot(points, after) / np.vdot(points, points)
-                fits.append((np.abs(after - factor * points).max(), abs(factor), np.angle(factor, deg=True), mirrored))
+                fits.append(
+                    (np.abs(after - factor * points).max(), abs(factor), np.angle(factor, deg=True), mirrored)
+                )
             error, *motion = min(fits)
             assert error < 2e-5 * max(size)
             found.append(motion)
@@ -88,7 +100,9 @@ class Result:
             bounds = np.reshape(self.shapes[island].bounds, (2, 2)) - [tile % 10, tile // 10]
             assert ((bounds - box) * size * [[1], [-1]]).min() >= border - slack
             near = (self.tiles == self.tiles[island]) | ~self.moved
-            others = self.shapes[in_the_way & near & (textures == textures[island]) & (stacks != stacks[island])]
+            others = self.shapes[
+                in_the_way & near & (textures == textures[island]) & (stacks != stacks[island])
+            ]
             own, *others = shapely.transform([self.shapes[island], *others], lambda uv, size=size: uv * size)
             assert shapely.distance(own, others).min(initial=np.inf) >= margin - slack
             assert shapely.area(shapely.intersection(own, others)).max(initial=0) <= 100 * slack

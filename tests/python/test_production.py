@@ -34,7 +34,9 @@ def test_a_kept_stack_stays_equal_and_one_tile_away(mode):
 def test_the_offset_leaves_an_unmirrored_island_and_a_second_pack_adds_no_more(allow_flip):
     meshes = [back_of(HOOK), HOOK, HOOK, *BLOBS[:5]]
     for _ in range(2):
-        result = Result(meshes, [0, 0, 0, 1, 2, 3, 4, 5], stacks="KEEP", stack_offset=2, allow_flip=allow_flip)
+        result = Result(
+            meshes, [0, 0, 0, 1, 2, 3, 4, 5], stacks="KEEP", stack_offset=2, allow_flip=allow_flip
+        )
         assert list(result.tiles[:3]) == [1003, 1001, 1003]
         assert not result.mirrored[1]
         meshes = as_packed(result, meshes)
@@ -59,14 +61,22 @@ def test_an_offset_into_a_filled_tile_is_refused():
 )
 def test_what_stacks(stacks, options, stacks_of):
     patch, turned = moved(rectangle(0.2, 0.1), (0.25, 0.5)), moved(HOOK, (5.1, 0), degrees=90)
-    result = Result([HOOK, HOOK, patch, turned, (HOOK[0] * (-1, 1) - 0.2, HOOK[1])], stacks_of, stacks=stacks, **options)
+    result = Result(
+        [HOOK, HOOK, patch, turned, (HOOK[0] * (-1, 1) - 0.2, HOOK[1])], stacks_of, stacks=stacks, **options
+    )
     assert list(shapely.intersects(result.shapes[0], result.shapes)) == [stack == 0 for stack in stacks_of]
 
 
 @every_mode
 def test_the_rest_pack_around_pinned_and_avoided_islands(mode):
     stray = fan([(0.9, 0.9), (23372, 0.9), (0.9, 0.95)])
-    result = Result([HOOK, stray, *BLOBS], mode=mode, pinned=[True] + [False] * 25, selected=[True, False] + [True] * 24, avoid="ALL")
+    result = Result(
+        [HOOK, stray, *BLOBS],
+        mode=mode,
+        pinned=[True] + [False] * 25,
+        selected=[True, False] + [True] * 24,
+        avoid="ALL",
+    )
     assert (result.report["pinned_islands"], result.report["islands"]) == (1, 25)
     assert result.report["coverage"] > 0.3
 
@@ -105,7 +115,10 @@ def test_a_tight_layout_at_its_own_size_is_never_refused(mode):
 @every_mode
 def test_average_scale_and_weights_set_densities_however_often_they_are_applied(mode):
     sizes = np.linspace(0.5, 2, 24)
-    meshes, positions = [moved(blob, scale=size) for blob, size in zip(BLOBS, sizes, strict=True)], flat(join(*BLOBS))
+    meshes, positions = (
+        [moved(blob, scale=size) for blob, size in zip(BLOBS, sizes, strict=True)],
+        flat(join(*BLOBS)),
+    )
     weights = np.array([2.0, 0.5] + [1] * 22)
     first = Result(meshes, mode=mode, positions=positions, weights=weights, average_scale=True)
     assert np.allclose(first.scales * sizes / weights, first.scales[-1] * sizes[-1], rtol=1e-3)
@@ -116,7 +129,9 @@ def test_average_scale_and_weights_set_densities_however_often_they_are_applied(
 @every_mode
 def test_locked_islands_keep_their_angle_while_others_turn(mode):
     meshes = [moved(rectangle(3, 1), (4 * at, 0), degrees=20 + at) for at in range(8)]
-    result = Result(meshes, mode=mode, locked=[True, False] * 4, rotation="ANY", orient="AUTO", allow_flip=True)
+    result = Result(
+        meshes, mode=mode, locked=[True, False] * 4, rotation="ANY", orient="AUTO", allow_flip=True
+    )
     assert np.abs(result.degrees[1::2]).min() > 1
 
 
@@ -132,7 +147,9 @@ def test_flipping_lets_mirror_images_nest():
 def test_no_two_islands_touch_one_coarse_texel(options, texel):
     result = Result(BLOBS, margin_px=0, border_px=0, rotation="ANY", **options)
     corners = np.mgrid[0:256:texel, 0:256:texel].reshape(2, -1) / 256
-    touched, _ = shapely.STRtree(result.shapes).query(shapely.box(*corners, *(corners + texel / 256)), "intersects")
+    touched, _ = shapely.STRtree(result.shapes).query(
+        shapely.box(*corners, *(corners + texel / 256)), "intersects"
+    )
     assert np.bincount(touched).max() == 1
     assert result.gap_px() >= result.report["margin_px"] > texel
 
@@ -180,7 +197,10 @@ def random_case(seed):
         "positions": flat(join(*meshes)),
     }
     if pick(False, True):
-        options |= {"groups": random.choice(list("abc"), count), "group_layout": pick("TILES", "TEXTURE_SETS", "REGIONS")}
+        options |= {
+            "groups": random.choice(list("abc"), count),
+            "group_layout": pick("TILES", "TEXTURE_SETS", "REGIONS"),
+        }
     stays = (random.random(count) < 0.3) & (np.arange(count) > 0)
     options |= pick({}, {"pinned": stays}, {"selected": ~stays, "avoid": "ALL"})
     if options["scale_mode"] != "FIT":

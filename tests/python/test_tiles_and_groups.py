@@ -57,7 +57,10 @@ def test_without_a_shared_scale_each_group_fills_its_space(mode, group_layout):
 
 
 def test_texture_sets_share_one_density_in_the_world():
-    positions = POSITIONS * np.repeat([3 if name == "c" else 1 for name in THREE], [len(uv) for uv, _ in BLOBS])[:, None]
+    positions = (
+        POSITIONS
+        * np.repeat([3 if name == "c" else 1 for name in THREE], [len(uv) for uv, _ in BLOBS])[:, None]
+    )
     result = Result(BLOBS, groups=THREE, group_layout="TEXTURE_SETS", positions=positions)
     assert set(result.tiles) == {1001}
     assert np.isclose(result.scales[-1], 3 * result.scales[0], rtol=1e-3)
@@ -85,7 +88,9 @@ def at_density(texel_density=400, **options):
 
 
 @every_mode
-@pytest.mark.parametrize("more", [{}, {"groups": THREE}, {"groups": THREE, "group_layout": "REGIONS"}], ids=str)
+@pytest.mark.parametrize(
+    "more", [{}, {"groups": THREE}, {"groups": THREE, "group_layout": "REGIONS"}], ids=str
+)
 def test_every_setting_that_a_refusal_advises_would_do(mode, more):
     with pytest.raises(PackError, match="At 450 px/m, .* do not fit") as refusal:
         at_density(450, mode=mode, **more)
@@ -113,8 +118,21 @@ def test_the_fewest_tiles_and_the_smallest_texture_are_the_least_that_work(mode)
 @every_mode
 def test_texture_sets_with_no_size_each_get_their_smallest(mode):
     squares = [moved(rectangle(), (2 * at, 0), scale) for at, scale in enumerate([0.1, 1, 0.49])]
-    options = {"scale_mode": "DENSITY", "texel_density": 256, "texture_size": (0, 0), "margin_px": 0, "border_px": 0}
-    result = Result(squares, mode=mode, positions=flat(join(*squares)), groups=list("abc"), group_layout="TEXTURE_SETS", **options)
+    options = {
+        "scale_mode": "DENSITY",
+        "texel_density": 256,
+        "texture_size": (0, 0),
+        "margin_px": 0,
+        "border_px": 0,
+    }
+    result = Result(
+        squares,
+        mode=mode,
+        positions=flat(join(*squares)),
+        groups=list("abc"),
+        group_layout="TEXTURE_SETS",
+        **options,
+    )
     assert [group["texture_size"][0] for group in result.report["groups"]] == [32, 256, 128]
     assert np.allclose([group["texel_density"] for group in result.report["groups"]], 256, rtol=1e-4)
 
@@ -129,7 +147,10 @@ def test_texture_sets_with_no_size_each_get_their_smallest(mode):
         ({"snap_to_pixels": True}, "snap_to_pixels and scale_mode"),
         ({"snap_to_pixels": True, "scale_mode": "KEEP", "rotation": "ANY"}, "snap_to_pixels and rotation"),
         ({"snap_to_pixels": True, "scale_mode": "KEEP", "orient": "AUTO"}, "snap_to_pixels and orient"),
-        ({"snap_to_pixels": True, "scale_mode": "KEEP", "average_scale": True}, "snap_to_pixels and average_scale"),
+        (
+            {"snap_to_pixels": True, "scale_mode": "KEEP", "average_scale": True},
+            "snap_to_pixels and average_scale",
+        ),
         ({"target_box": (0.5, 0, 0.5, 1)}, "target_box must be"),
         ({"group_by": "MATERIAL"}, 'group_by needs groups, and "mesh" has none'),
         ({"scale_mode": "DENSITY"}, "DENSITY' needs faces with an area"),
