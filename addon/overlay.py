@@ -13,7 +13,7 @@ from . import search
 from .search import Preview
 
 _BACKDROP = (0.07, 0.08, 0.1, 0.98)  # dims the UVs that are there now
-_FILL = (0.16, 0.55, 0.66, 0.75)
+_FILL = (0.16, 0.48, 0.58, 1.0)
 _OUTLINE = (0.72, 0.95, 1.0, 1.0)
 _TEXT_PX = 15
 _TEXT_INSET_PX = 8

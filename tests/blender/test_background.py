@@ -204,6 +204,16 @@ def test_keep_searching_improves_the_present_layout_until_it_is_stopped(addon, p
     assert_apart(quads(obj))
 
 
+def test_keep_searching_goes_on_from_the_target_map(addon, press):
+    boxes(sizes=SIZES)
+    start = pack(target_uv_map="Lightmap")["coverage"]
+    bpy.context.scene.skerry.target_uv_map = "Lightmap"
+    pressed = press(addon.operators.UV_OT_skerry_keep_searching).until_preview()
+    bpy.ops.uv.skerry_stop()
+    assert pressed.finish() == {"FINISHED"}
+    assert report()["coverage_before"] == pytest.approx(start, abs=0.005)
+
+
 def test_keep_searching_refuses_a_script_which_could_never_stop_it():
     boxes()
     with pytest.raises(RuntimeError, match="effort='BEST'"):

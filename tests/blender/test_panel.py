@@ -97,6 +97,17 @@ def test_result_box_shows_the_figures_and_the_warnings():
     assert "uv.skerry_select_capping" not in main_panel().buttons
 
 
+def test_result_box_shows_a_checks_verdict():
+    boxes("One"), boxes("Other")
+    assert "uv.skerry_check" in main_panel().buttons
+    bpy.ops.uv.skerry_check()
+    assert f"Check: {len(report()['faults'])} fault" in main_panel().text
+    assert report()["faults"][0] in main_panel().text
+    pack()
+    bpy.ops.uv.skerry_check()
+    assert "Check: no faults" in main_panel().text
+
+
 def test_capping_island_is_named_and_selected(mode):
     capped = boxes("Capped", [*SIZES, (8, 0.02)])
     other = boxes("Boxes", SIZES[:1])
@@ -121,7 +132,8 @@ def choose_preset(name):
     assert bpy.ops.script.execute_preset(filepath=path, menu_idname="SKERRY_PT_presets") == {"FINISHED"}
 
 
-def test_built_in_presets_are_listed():
+def test_built_in_presets_are_listed_and_cannot_be_removed():
+    assert bpy.ops.uv.skerry_preset_add(name="Lightmap", remove_name=True) == {"CANCELLED"}
     folders = map(Path, bpy.utils.preset_paths("skerry"))
     assert sorted(path.stem for folder in folders for path in folder.glob("*.py")) == PRESETS
 

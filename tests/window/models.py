@@ -1,0 +1,52 @@
+"""Meshes to pack, made inside Blender."""
+
+import math
+
+import bpy
+import numpy as np
+
+
+def clear():
+    if bpy.context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    bpy.data.batch_remove([*bpy.data.objects, *bpy.data.meshes])
+
+
+def monkey():
+    """Suzanne in Edit Mode, cut into some dozens of islands and then smoothed."""
+    clear()
+    bpy.ops.mesh.primitive_monkey_add()
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.uv.smart_project(angle_limit=math.radians(50), island_margin=0.005)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    bpy.ops.object.modifier_add(type="SUBSURF")
+    bpy.context.object.modifiers[0].uv_smooth = "SMOOTH_ALL"
+    bpy.ops.object.convert(target="MESH")
+    bpy.ops.object.shade_smooth()
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.mesh.select_all(action="SELECT")
+    bpy.ops.uv.select_all(action="SELECT")
+    bpy.ops.ed.undo_push()
+
+
+def patches(count, side):
+    """Bent and tapered grids of `side` by `side` quads, no two alike."""
+    clear()
+    random = np.random.default_rng(1)
+    u, v = np.meshgrid(*[np.linspace(-0.5, 0.5, side + 1)] * 2)
+    width, height = random.uniform(0.3, 0.9, (2, count, 1))
+    bend, taper = random.uniform(-0.8, 0.8, (2, count, 1))
+    u, v = u.ravel(), v.ravel()
+    points = np.stack([width * u * (1 + taper * v), height * (v + bend * u * u)], axis=-1)
+    columns = math.ceil(math.sqrt(count))
+    points = (points + np.stack(np.divmod(np.arange(count), columns), axis=-1)[:, None] + 0.5) / columns
+    first = np.arange((side + 1) ** 2).reshape(side + 1, -1)[:-1, :-1].reshape(-1, 1)
+    quads = first + [0, 1, side + 2, side + 1] + (side + 1) ** 2 * np.arange(count)[:, None, None]
+    points = points.reshape(-1, 2)
+    mesh = bpy.data.meshes.new("Patches")
+    mesh.from_pydata(np.pad(points, ((0, 0), (0, 1))), [], quads.reshape(-1, 4).tolist())
+    mesh.uv_layers.new().uv.foreach_set("vector", points[quads.ravel()].astype(np.float32).ravel())
+    obj = bpy.data.objects.new("Patches", mesh)
+    bpy.context.collection.objects.link(obj)
+    obj.select_set(True)
+    bpy.context.view_layer.objects.active = obj

@@ -1,0 +1,113 @@
+"""How long the window goes without answering, during a search on 250,000 faces.
+
+A stall is the time between two turns of Blender's event loop. Here the CPU also draws the window,
+which a graphics card would do in a small part of the time, so the time spent in Skerry's own
+operator is given beside each figure, and so is a plain redraw of the editor with no search.
+"""
+
+import importlib
+import time
+
+import bpy
+
+import models
+import user
+from user import running
+
+ISLANDS, SIDE = 400, 25
+SEARCH_SECONDS = 6
+
+buttons = {}
+calls = []  # the seconds of each call from Blender into the operator
+
+
+def timed(method):
+    def run(*arguments, **keywords):
+        start = time.perf_counter()
+        try:
+            return method(*arguments, **keywords)
+        finally:
+            calls.append(time.perf_counter() - start)
+
+    return run
+
+
+def set_up():
+    yield from user.open_uv_editor()
+    with user.inside():
+        bpy.ops.screen.screen_full_area()
+    yield from user.open_tab()
+    buttons["pack"] = yield from user.find_button("skerry_pack")
+    buttons["stop"] = yield from user.find_button("skerry_keep_searching")  # it takes that place
+    packing = importlib.import_module(f"{user.EXTENSION}.operators")._Packing
+    packing._start, packing._advance = timed(packing._start), timed(packing._advance)
+    with user.inside():
+        models.patches(ISLANDS, SIDE)
+    bpy.context.scene.skerry.effort = "BEST"
+    bpy.context.scene.tool_settings.use_uv_select_sync = True
+    print(f"{ISLANDS * SIDE**2:,} faces in {ISLANDS} islands, Blender {bpy.app.version_string}")
+
+
+def longest_turn(steps):
+    longest, last = 0, time.perf_counter()
+    for _ in steps:
+        yield
+        longest, last = max(longest, time.perf_counter() - last), time.perf_counter()
+    return longest
+
+
+def show(name, seconds):
+    own = f"{max(calls):8.3f} s in Skerry" if calls else ""
+    print(f"  {name:<32}{seconds:8.3f} s{own}", flush=True)
+    calls.clear()
+
+
+def answer(name, key, at):
+    """From the key's press until the bar says so or is gone, and until the operator has ended."""
+    yield from user.point(at)
+    search, times = running(), []
+    search.close = lambda close=search.close: (close(), times.append(time.perf_counter()))
+    calls.clear()
+    start = time.perf_counter()
+    user.send(key, at)
+    yield from user.until(lambda: times or search.waits_for)
+    show(f"{name} answers in", (times or [time.perf_counter()])[0] - start)
+    if not times:
+        yield from user.until(lambda: times)
+        show("The UVs are written after", times[0] - start)
+    yield from user.turns()
+
+
+def measure(mode):
+    with user.inside():
+        bpy.ops.object.mode_set(mode=mode)
+    yield from user.turns()
+    print(f"{mode.title()} Mode")
+    user.region().tag_redraw()
+    show("A redraw, with no search", (yield from longest_turn(user.turns())))
+
+    yield from user.point(buttons["pack"])
+    user.send("LEFTMOUSE", buttons["pack"])
+    show("Stall at the click", (yield from longest_turn(user.until(running))))
+    longest = yield from longest_turn(user.until(lambda: running().preview))
+    first_layout = running().seconds
+    longest = max(longest, (yield from longest_turn(user.pause(SEARCH_SECONDS))))
+    show("Longest stall during the search", longest)
+    show("First layout after", first_layout)
+    yield from answer("Esc", "ESC", user.middle())
+
+    yield from user.click(buttons["pack"])
+    yield from user.until(lambda: running().preview)
+    yield from answer("Stop", "LEFTMOUSE", buttons["stop"])
+    assert user.report()["islands"] == ISLANDS
+
+
+def object_mode():
+    yield from measure("OBJECT")
+
+
+def edit_mode():
+    yield from measure("EDIT")
+
+
+user.perform(object_mode, edit_mode, first=set_up)
