@@ -125,9 +125,7 @@ def pins(skerry: ModuleType, args: argparse.Namespace) -> None:
         coverages = f"{100 * plain.report['coverage']:9.1f}{100 * around['coverage']:8.1f}"
         times = f"{plain.report['seconds']:9.2f}{around['seconds']:8.2f}{ratios[-1]:8.2f}"
         print(f"{path.stem:16}{coverages}{times}", flush=True)
-    print(
-        f"Geometric mean: {statistics.geometric_mean(ratios):.2f} times as long, and at most {max(ratios):.2f}"
-    )
+    print(f"Geometric mean: {statistics.geometric_mean(ratios):.2f} times as long")
 
 
 def _options(args: argparse.Namespace) -> dict[str, Any]:

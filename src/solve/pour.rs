@@ -1,16 +1,19 @@
 //! Pours pieces into bins at one scale: what a bin refuses goes on to the next.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec2Swizzles};
 
 use super::packer::{Packer, Part, Way};
 use super::scale::{Trial, largest_scale};
 use crate::error::Result;
+use crate::model::Turns;
 use crate::options::Effort;
 use crate::shape::Budget;
 use crate::space::Bin;
 
 /// The share of the free area that a typical layout takes, margins and all: alone, and among obstacles.
 const TYPICAL_SHARES: [f64; 2] = [0.8, 0.68];
+/// A piece that spans the frame needs about this share of its scale to fit the grid as well.
+const GRID_LOSS: f64 = 0.99;
 /// The share of the effort's work in one trial of a scale.
 const TRIAL_SHARE: f64 = 0.1;
 /// For each effort, how near the search comes to a scale that failed.
@@ -67,12 +70,18 @@ impl Packer<'_> {
         let [constant, linear, square] = terms.sum::<DVec3>().into();
         let spare = (free - constant).max(0.1 * free);
         let typical = 2.0 * spare / (linear + (linear * linear + 4.0 * square * spare).sqrt());
-        let longest = hand
-            .iter()
-            .map(|&piece| self.pieces[piece as usize].bounds(DVec2::X).size().max_element())
-            .fold(0.0, f64::max);
-        let limit = if longest > 0.0 { frame.inner().length() / longest } else { 1.0 };
-        (typical.min(limit * frame.inner().max_element() / frame.inner().length()), limit)
+        let (inner, turns) = (frame.inner(), self.options.turns());
+        // How large a piece can be alone: upright, and at any angle that it may take.
+        let alone = |&piece: &u32| {
+            let piece = &self.pieces[piece as usize];
+            let (size, turns) = (piece.bounds(DVec2::X).size(), piece.allowed(turns));
+            let turned = if turns.allows(90.0) { (inner / size.yx()).min_element() } else { 0.0 };
+            let upright = (inner / size).min_element().max(turned);
+            let only_quarters = matches!(turns, Turns::Step(step) if step % 90.0 == 0.0);
+            DVec2::new(upright, if only_quarters { upright } else { inner.length() / size.max_element() })
+        };
+        let [upright, limit] = hand.iter().map(alone).fold(DVec2::INFINITY, DVec2::min).into();
+        if limit.is_finite() { (typical.min(upright * GRID_LOSS), limit) } else { (1.0, 1.0) }
     }
 
     /// The largest scale found at which pouring leaves nothing over. Each effort goes on from the last.
@@ -100,7 +109,11 @@ impl Packer<'_> {
                 Ok(if loose.is_empty() { Trial::Fits(parts) } else { Trial::LeavesOut(left_out) })
             };
             best = largest_scale(best, guess, limit, tolerance, trial)?;
-            let Some((scale, _)) = best.as_ref().filter(|_| self.shaper.is_some()) else { break };
+            let Some((scale, _)) =
+                best.as_ref().filter(|(scale, _)| self.shaper.is_some() && *scale < limit * GRID_LOSS)
+            else {
+                break;
+            };
             guess = scale * (1.0 + TOLERANCES[effort as usize]);
         }
         Ok(best.map(|(_, parts)| parts))

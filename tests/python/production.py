@@ -2,9 +2,9 @@
 
 import numpy as np
 import shapely
-from judge import TURN_DEGREES, island_shapes, least_gap
 
 import skerry
+from judge import TURN_DEGREES, island_shapes, least_gap
 
 
 def flat(mesh, metres=1.0):

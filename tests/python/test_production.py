@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 import shapely
+
 from production import Result, flat
 from shapes import blobs, cells, fan, join, moved, rectangle
-
 from skerry import PackError
 
 every_mode = pytest.mark.parametrize("mode", ["SHAPE", "STRIP", "SPRITE"])
@@ -43,7 +43,7 @@ def test_the_offset_leaves_an_unmirrored_island_and_a_second_pack_adds_no_more(a
 
 
 def test_an_offset_into_a_filled_tile_is_refused():
-    with pytest.raises(PackError, match="stack_offset .* Use an offset of 2"):
+    with pytest.raises(PackError, match=r"stack_offset .* Use an offset of 2"):
         Result([HOOK, HOOK, *BLOBS[:5]], stacks="KEEP", stack_offset=1, tiles=2)
 
 

@@ -3,9 +3,9 @@ import re
 import numpy as np
 import pytest
 import shapely
+
 from production import Result, flat
 from shapes import blobs, join, moved, rectangle
-
 from skerry import PackError
 
 every_mode = pytest.mark.parametrize("mode", ["SHAPE", "STRIP", "SPRITE"])
@@ -92,7 +92,7 @@ def at_density(texel_density=400, **options):
     "more", [{}, {"groups": THREE}, {"groups": THREE, "group_layout": "REGIONS"}], ids=str
 )
 def test_every_setting_that_a_refusal_advises_would_do(mode, more):
-    with pytest.raises(PackError, match="At 450 px/m, .* do not fit") as refusal:
+    with pytest.raises(PackError, match=r"At 450 px/m, .* do not fit") as refusal:
         at_density(450, mode=mode, **more)
     advice = str(refusal.value).partition("Use")[2]
     density = float(re.search(r"density of ([\d.]+) px/m", advice)[1])

@@ -1,5 +1,8 @@
 //! How a caller follows a pack while it runs, and stops it.
 
+#[cfg(test)]
+mod tests;
+
 use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
