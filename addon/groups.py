@@ -33,6 +33,8 @@ def add(
         tables = [stored_marks.groups(source) for source in sources]
         groupings = list(map(_by_marks, sources, tables))
         tiles = _given_tiles(sources, tables, warnings)
+        if not any(tables):
+            warnings.append("No island has been given a group, so all were packed as one. Use Set Group.")
     elif kind == "MATERIAL":
         groupings = [_by_material(source, warnings) for source in sources]
     else:

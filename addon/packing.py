@@ -124,7 +124,6 @@ def _read(
 def _write(
     sources: list[Source], prepared: Prepared, result: Mapping[str, Any], warnings: list[str]
 ) -> Report:
-    result = {**result, "report": {"tiles": [1001], **result["report"]}}
     report, options = result["report"], prepared.asked
     packed = [source.target for source in sources if source.selected.any()]
     warnings += udim.warnings(sources, prepared.meshes, result)
