@@ -18,6 +18,8 @@ const LEAST_SHARE: f64 = 0.06;
 const PATIENCE: u32 = 5;
 /// How many of a bin's largest pieces may be swapped.
 const SHAPING_PIECES: usize = 12;
+/// Larger hands come out level as they are dealt.
+const MOST_PIECES: usize = 3000;
 /// Bins whose scales are this near have nothing to exchange.
 const LEVEL: f64 = 0.002;
 
@@ -68,7 +70,9 @@ impl Packer<'_> {
 
     fn exchange(&self, parts: &mut [Part], budget: Budget, for_each_bin: f64) -> Result<()> {
         let mut failures = 0;
-        for step in 0..(for_each_bin * parts.len() as f64) as u64 + 1 {
+        let each = parts.iter().map(|part| part.pieces.len()).sum::<usize>() / parts.len();
+        let steps = (for_each_bin * parts.len() as f64) as u64 + 1;
+        for step in (0..steps).filter(|_| each <= MOST_PIECES) {
             let mut order: Vec<usize> = (0..parts.len()).collect();
             order.sort_by(|&a, &b| parts[a].layout.scale.total_cmp(&parts[b].layout.scale));
             let (tight, loosest) = (order[0], order[order.len() - 1]);

@@ -8,16 +8,22 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[2] / "scripts"))
 
+import numpy as np
+
 import skerry
 from check_gpu import stars
 
 
-def packed(device, islands, **options):
+def packed(device, islands, pin=False, **options):
+    mesh = stars(islands)
+    if pin:
+        mesh["uv"] = skerry.pack(**mesh, mode="STRIP").uv
+        options |= {"keep_pinned": True, "pinned": np.arange(len(mesh["uv"])) == 0, "orient": "AUTO"}
     log = logging.handlers.BufferingHandler(capacity=1000)
     logging.getLogger("skerry").handlers = [log]
     logging.getLogger("skerry").setLevel(logging.INFO)
     try:
-        result = skerry.pack(**stars(islands), device=device, **{"effort": "FAST", **options})
+        result = skerry.pack(**mesh, device=device, **{"effort": "FAST", **options})
     except skerry.PackError as error:
         return {"error": str(error)}
     return {

@@ -34,6 +34,8 @@ def pack(emulated):
         {"islands": 3, "rotation": "ANY", "grid_resolution": 128},
         {"islands": 110, "rotation": "NONE", "search_depth": 30, "attempts": 2, "grid_resolution": 256},
         {"islands": 4, "rotation": "QUARTER", "attempts": 24, "SKERRY_EMULATOR_MEMORY": 400_000},
+        {"islands": 4, "pin": True, "allow_flip": True, "grid_resolution": 64},
+        {"islands": 5, "tiles": 2, "grid_resolution": 64},
     ],
     ids=str,
 )
