@@ -179,7 +179,8 @@ fn checked(job: &Job, items: &[Item], found: Layout) -> Option<Layout> {
         .for_each(|(item, placement)| layout.placements[item.index] = placement);
     let is_valid = keeps_margins(job.problem.pieces, job.obstacles, &job.problem.frame, &layout);
     if !is_valid {
-        log::warn!("A layout of the search broke the margins and was dropped");
+        // An input that is slid may have one piece inside another, so this need not be a fault.
+        log::debug!("A layout broke the margins and was dropped");
     }
     is_valid.then_some(layout)
 }
