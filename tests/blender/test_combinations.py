@@ -8,10 +8,13 @@ import numpy as np
 import pytest
 
 from layouts import (
+    SHAPES,
+    SIZE,
     apart_in_space,
     assert_clear_of,
     assert_valid,
     densities,
+    in_pixels,
     mark,
     motion,
     outlines,
@@ -21,8 +24,9 @@ from layouts import (
     scattered,
     tile_of,
     tiles_of,
+    udim_material,
 )
-from scenes import enter, pack, polygons, select_faces
+from scenes import enter, pack, polygons, report, select_faces
 
 CASES = int(os.environ.get("SKERRY_CASES", "30"))
 FACES = 6  # in each object
@@ -131,3 +135,42 @@ def test_combination_keeps_every_promise(seed):
         for number in set(sets):
             plain = [each.scale for n, each in motions.items() if n != 2 and sets[n] == number]
             assert plain == pytest.approx([plain[0]] * len(plain), 1e-3)
+
+
+@pytest.mark.parametrize("seed", range(CASES // 2))
+def test_like_shapes_share_a_place_within_each_group(seed):
+    draw = random.Random(seed)
+    options = {
+        "texture_size": SIZE,
+        "stacks": "SIMILAR",
+        "stack_offset": draw.choice([0, 5]),
+        "group_by": draw.choice(["NONE", "AUTO", "ATTRIBUTE"]),
+    }
+    # Two groups, in two tiles, each with three copies of three shapes.
+    turns = [np.linalg.matrix_power([[0, 1], [-1, 0]], draw.randrange(4)) for _ in range(18)]
+    places = [np.array([n % 3, n // 3 % 3]) * 0.3 + (0.2 + 1.05 * (n // 9), 0.2) for n in range(18)]
+    obj = polygons("Bolts", [SHAPES[n % 3] @ turns[n] * 0.1 + places[n] for n in range(18)])
+    if options["group_by"] == "AUTO":
+        paint(obj, [udim_material()], [0] * 18)
+    mark(obj, range(9, 18), bpy.ops.uv.skerry_set_group, group="Second")
+    before = outlines(obj)
+    scale_mode, rotation = draw.choice(["FIT", "KEEP", "DENSITY"]), draw.choice(["QUARTER", "ANY"])
+    made = pack(
+        mode=["SHAPE", "STRIP", "SPRITE"][seed % 3], scale_mode=scale_mode, rotation=rotation, **options
+    )
+
+    after = outlines(obj)
+    assert not any(motion(*pair).mirrored for pair in zip(before, after, strict=True))
+    members = [range(18)] if options["group_by"] == "NONE" else [range(9), range(9, 18)]
+    homes = []
+    for tile, group in enumerate(members, 1001):
+        for shape in range(3):
+            stack = sorted((after[n] for n in group[shape::3]), key=tile_of)
+            assert list(map(tile_of, stack)) == [tile] + [tile + options["stack_offset"]] * (len(stack) - 1)
+            home, *others = in_pixels(stack)
+            assert all(home.hausdorff_distance(other) < 0.01 for other in others)
+            homes.append(stack[0])
+    assert_valid(homes)
+    assert made["stacks"] == len(homes)
+    bpy.ops.uv.skerry_check(**options)
+    assert report()["faults"] == []

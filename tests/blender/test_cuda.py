@@ -12,13 +12,19 @@ from toolbox import ROOT
 PACK_ON_BOTH = """
 import sys, pathlib, blender_profile
 blender_profile.start(pathlib.Path(sys.argv[1]))
-import bpy, scenes
+import bpy, layouts, scenes
 results = []
 for device in ("CPU", "CUDA"):
     bpy.ops.wm.read_homefile(use_empty=True)
     obj = scenes.boxes()
     made = scenes.pack(device=device)
-    results.append(scenes.uv(obj).tobytes())
+    plain = scenes.uv(obj).tobytes()
+    obj = layouts.mirrored_halves()
+    layouts.select_objects(obj)
+    layouts.pin(obj, [0])
+    options = {"stacks": "KEEP", "keep_pinned": True, "tiles": 2, "average_scale": True, "allow_flip": True}
+    print("Production on", scenes.pack(device=device, grid_resolution=64, attempts=2, **options)["device"])
+    results.append((plain, scenes.uv(obj).tobytes()))
     print("Packed on", made["device"], made["gpu"])
 print("Same bits:", results[0] == results[1], flush=True)
 """
@@ -35,4 +41,5 @@ def test_the_installed_zip_packs_on_the_emulated_gpu(extension_zip):
     )
     assert "Packed on CPU None\n" in printed
     assert "Packed on CUDA Emulated GPU\n" in printed
+    assert "Production on CUDA\n" in printed
     assert "Same bits: True\n" in printed
