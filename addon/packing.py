@@ -19,8 +19,8 @@ from .reading import Source
 from .reports import Report
 from .version import require_matching_library
 
-# How the library's refusals begin when the texture size is a cause.
-_SIZE_REFUSALS = ("texture_size must", "The margins alone overflow")
+# What the library's refusals say when the texture size is a cause.
+_SIZE_REFUSALS = ("texture_size must", "The margins alone overflow", "px/m, ")
 
 
 @dataclass
@@ -37,7 +37,7 @@ class Prepared:
 
     def explained(self, error: PackError) -> PackError:
         """The library's refusal, with what only the scene knows of its cause."""
-        if self.image_name and str(error).startswith(_SIZE_REFUSALS):
+        if self.image_name and any(words in str(error) for words in _SIZE_REFUSALS):
             return PackError(f'{error}. The texture size is that of the image "{self.image_name}".')
         return error
 
@@ -126,7 +126,7 @@ def _write(
 ) -> Report:
     report, options = result["report"], prepared.asked
     packed = [source.target for source in sources if source.selected.any()]
-    warnings += udim.warnings(sources, prepared.meshes, result)
+    warnings += udim.warnings(sources, prepared.meshes, result, options["target_uv_map"])
     warnings += targets.warnings(packed, report["tiles"], options["target_box"])
     warnings += report["warnings"]
     if not options["carry_textures"]:

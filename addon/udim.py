@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from . import reading, textures, tile_lists
+from . import reading, textures, tile_lists, uv_maps
 from .attributes import Array
 from .reading import Source
 
@@ -42,12 +42,16 @@ def _slots_with(source: Source, materials: Container[bpy.types.Material]) -> Arr
     return np.array([any(material in materials for material in slot) for slot in by_slot])
 
 
-def warnings(sources: list[Source], meshes: list[dict[str, Any]], result: Mapping[str, Any]) -> list[str]:
+def warnings(
+    sources: list[Source], meshes: list[dict[str, Any]], result: Mapping[str, Any], target_uv_map: str
+) -> list[str]:
     if not any("tiled" in mesh for mesh in meshes):
         return []
     before: dict[bpy.types.Image, set[int]] = {}
     after: dict[bpy.types.Image, set[int]] = {}
     for source, mesh, uv, islands in zip(sources, meshes, result["uv"], result["islands"], strict=False):
+        if uv_maps.written(source, target_uv_map) != source.target.uv_map:
+            continue  # the images still have the map that they were painted for
         packed = np.frombuffer(islands, np.int32) >= 0
         for material, images in tiled_images([source]).items():
             faces = _slots_with(source, [material])[source.slots]

@@ -1,4 +1,7 @@
-"""Seeded combinations of the production options, judged on the stored UVs alone."""
+"""Seeded combinations of the production options, judged on the stored UVs alone.
+
+SKERRY_CASES=1000 in the environment runs more of them.
+"""
 
 import os
 import random

@@ -22,7 +22,7 @@ from layouts import (
     scattered,
     tiles_of,
 )
-from scenes import enter, pack, polygons, refused, warned
+from scenes import enter, image_material, pack, polygons, refused, warned
 
 
 def unevenly_scaled():
@@ -109,6 +109,11 @@ def test_refusal_gives_a_density_a_size_and_a_tile_count_that_do(packer):
         {"tiles": int(tiles)},
     ):
         pack(**options | remedy)
+
+
+def test_refusal_names_the_image_that_is_too_small_for_the_density():
+    scattered().data.materials.append(image_material("Swatch", (128, 128)))
+    assert '"Swatch"' in refused(scale_mode="DENSITY")
 
 
 @every_packer

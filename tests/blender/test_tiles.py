@@ -95,6 +95,7 @@ def test_udim_image_counts_though_another_is_active():
 
 def test_collapsing_udim_tiles_and_filling_missing_ones_are_reported():
     udim_asset()
+    assert pack(group_by="NONE", target_uv_map="Light")["warnings"] == []
     pack(group_by="NONE")
     assert warned("Skin Tiles", "tile 1001") and not warned("has no tile")
     pack(tiles=3)
@@ -220,6 +221,15 @@ def test_texture_sets_with_no_size_each_get_their_smallest(packer):
     for obj, group in zip(objects, groups, strict=True):
         assert densities(obj, group["texture_size"]) == pytest.approx(100, 1e-3)
         assert_valid(outlines(obj), group["texture_size"])
+
+
+def test_two_hundred_objects_get_their_lightmaps_in_one_press():
+    objects = [boxes(f"Prop {n:03}", [(0.3 + n / 50, 0.4), (0.2, 0.2)]) for n in range(200)]
+    options = {"group_by": "OBJECT", "group_layout": "TEXTURE_SETS", "scale_mode": "DENSITY"}
+    made = pack(target_uv_map="Light", texel_density=100, **options)
+    assert made["uv_channels"] == {obj.name: 1 for obj in objects}
+    for obj, group in zip(objects, made["groups"], strict=True):
+        assert_valid(outlines(obj, "Light"), group["texture_size"])
 
 
 @every_packer
