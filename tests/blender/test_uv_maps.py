@@ -126,3 +126,15 @@ def test_unselected_islands_stay_in_the_target_or_are_copied_to_a_new_one(exists
     assert same(after[:2] + after[4:], resting[:2] + resting[4:])
     assert max(after[2].max(), after[3].max()) < 1
     assert len(idle.data.uv_layers) == 1
+
+
+def test_undo_takes_a_new_map_away(mode):
+    scattered()
+    bpy.ops.ed.undo_push()
+    enter(mode)
+    bpy.ops.ed.undo_push()
+    bpy.ops.uv.skerry_pack("EXEC_DEFAULT", True, effort="FAST", target_uv_map="Light")
+    bpy.ops.ed.undo()
+    assert maps(bpy.context.object) == [("UVMap", True, True)]
+    bpy.ops.ed.redo()
+    assert maps(bpy.context.object) == [("UVMap", True, True), ("Light", False, False)]
