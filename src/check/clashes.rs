@@ -38,14 +38,14 @@ struct Tally {
 
 pub fn judge(survey: &Survey, piles: &Piles, options: &Options, findings: &mut Findings) -> Spread {
     let mut tally = Tally::default();
-    for (&set, members) in &piles.of_set {
-        Set::new(survey, members, survey.sizes_px[set]).judge(options.raised_margin_px(), &mut tally);
+    for members in &piles.of_set {
+        Set::new(survey, members).judge(options.raised_margin_px(), &mut tally);
     }
     findings.note_overlaps(survey, tally.overlaps, tally.has_stacks);
     findings.note_gaps(survey, tally.gaps, options.raised_margin_px());
 
     let (mut crossing, mut near) = (Vec::new(), Vec::new());
-    for island in 0..survey.islands.len() {
+    for island in 0..survey.islands() {
         let (lying, size_px) = (survey.lying(island), survey.size_px(island));
         let bounds = lying.piece.bounds(DVec2::X);
         let centre = lying.centre_px - lying.tile(size_px).as_dvec2() * size_px;
@@ -77,7 +77,8 @@ struct Set<'a> {
 }
 
 impl<'a> Set<'a> {
-    fn new(survey: &'a Survey, members: &'a [Members], size_px: DVec2) -> Self {
+    fn new(survey: &'a Survey, members: &'a [Members]) -> Self {
+let size_px = survey.size_px(members[0].islands[0].0);
         let slack = |pile: &Members| {
             let roundings = pile.islands.iter().map(|&(island, _)| rounding_px(&survey.lying(island)));
             slack_px(size_px) / 2.0 + roundings.fold(0.0, f64::max)

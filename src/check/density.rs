@@ -1,4 +1,4 @@
-//! Measures texel density, and finds the islands whose density stands out.
+//! Finds the islands whose texel density stands out.
 
 use std::collections::BTreeMap;
 
@@ -10,47 +10,36 @@ use crate::options::Options;
 /// that was unwrapped with care differs by less.
 const UNEVEN: f64 = 1.25;
 
-/// Returns the density of all islands together, in pixels per metre.
-pub fn judge(
-    survey: &Survey,
-    stacks: &[Vec<usize>],
-    options: &Options,
-    findings: &mut Findings,
-) -> Option<f64> {
-    let islands = &survey.islands;
-    let density = |at: usize| (islands[at].area_px / islands[at].area_m).sqrt() / islands[at].weight;
-    let mut groups: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-    let measured = (0..islands.len()).filter(|&at| density(at).is_normal());
-    for at in measured.clone() {
-        groups.entry(if options.shared_scale { 0 } else { islands[at].group }).or_default().push(at);
+pub fn judge(survey: &Survey, stacks: &[Vec<usize>], options: &Options, findings: &mut Findings) {
+    // Each island that has a density, with that which it would have at weight 1.
+    let mut groups: BTreeMap<u32, Vec<(usize, f64)>> = BTreeMap::new();
+    for (island, facts) in survey.facts.iter().enumerate() {
+        if let Some(density) = survey.areas(island).density() {
+            let group = if options.shared_scale { 0 } else { survey.groups.of_island[island] };
+            groups.entry(group).or_default().push((island, density / f64::from(facts.weight)));
+        }
     }
     // For each uneven island, its density over the usual one.
-    let mut ratios = vec![None; islands.len()];
-    for group in groups.values_mut() {
-        group.sort_by(|&a, &b| density(a).total_cmp(&density(b)));
+    let mut ratios = vec![None; survey.islands()];
+    for mut group in groups.into_values() {
+        group.sort_by(|a, b| a.1.total_cmp(&b.1));
         // The median by surface, so that a few odd islands cannot make the rest look odd.
-        let mut left = group.iter().map(|&at| islands[at].area_m).sum::<f64>() / 2.0;
-        let middle = group.iter().find(|&&at| {
-            left -= islands[at].area_m;
+        let mut left = group.iter().map(|&(island, _)| survey.facts[island].world_area).sum::<f64>() / 2.0;
+        let middle = group.iter().find(|&&(island, _)| {
+            left -= survey.facts[island].world_area;
             left <= 0.0
         });
-        let usual = density(*middle.unwrap_or(&group[0]));
-        for &at in group.iter() {
-            ratios[at] = Some(density(at) / usual).filter(|ratio| !(1.0 / UNEVEN..=UNEVEN).contains(ratio));
+        let usual = middle.unwrap_or(&group[0]).1;
+        for (island, density) in group {
+            ratios[island] = Some(density / usual).filter(|ratio| !(1.0 / UNEVEN..=UNEVEN).contains(ratio));
         }
     }
     // Parts of different sizes may share a stack's texels.
     for stack in stacks {
-        if stack.iter().any(|&at| ratios[at].is_none()) {
-            stack.iter().for_each(|&at| ratios[at] = None);
+        if stack.iter().any(|&island| ratios[island].is_none()) {
+            stack.iter().for_each(|&island| ratios[island] = None);
         }
     }
-    findings.note_uneven(
-        survey,
-        ratios.into_iter().enumerate().filter_map(|(at, ratio)| Some((at, ratio?))).collect(),
-    );
-
-    let area_px: f64 = measured.clone().map(|at| islands[at].area_px).sum();
-    let area_m: f64 = measured.map(|at| islands[at].area_m).sum();
-    Some((area_px / area_m).sqrt()).filter(|density| density.is_normal())
+    let uneven = ratios.into_iter().enumerate().filter_map(|(island, ratio)| Some((island, ratio?)));
+    findings.note_uneven(survey, uneven.collect());
 }

@@ -127,7 +127,7 @@ impl Findings {
     /// are marked only if they hide nothing else.
     pub fn mark_islands(&mut self, survey: &Survey) {
         let is_clean = self.islands.is_empty() && !self.culprits.iter().any(|marks| marks.contains(&true));
-        let mut is_culprit = vec![false; survey.islands.len()];
+        let mut is_culprit = vec![false; survey.islands()];
         (if is_clean { &self.uneven } else { &self.islands })
             .iter()
             .for_each(|&island| is_culprit[island] = true);

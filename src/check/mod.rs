@@ -14,22 +14,23 @@ use std::time::Instant;
 
 use glam::DVec2;
 
+use crate::assembly::density::Areas;
 use crate::error::{Error, Result};
 use crate::mesh::Mesh;
-use crate::options::Options;
+use crate::options::{Options, ScaleMode};
 use findings::{Counts, Findings};
 use piles::Piles;
 use survey::Survey;
 
 /// The options that decide what a check finds, in the add-on too.
-pub const OPTIONS: [&str; 12] = [
+pub const OPTIONS: [&str; 13] = [
     "texture_size",
     "margin_px",
     "border_px",
     "stacks",
     "similar_tolerance",
     "stack_offset",
-    "group_by",
+    "tiles","group_by",
     "group_layout",
     "shared_scale",
     "source_uv_map",
@@ -76,7 +77,8 @@ pub struct Checked {
 /// Only for options or arrays that are invalid, or beyond a limit. Anything wrong with the UVs is a fault.
 pub fn check(meshes: &[Mesh], options: &Options) -> Result<Checked> {
     let started = Instant::now();
-    options.check()?;
+    // The scale is whatever it is, so it rules out no count of tiles.
+Options { scale_mode: ScaleMode::Keep, ..options.clone() }.check()?;
     let mut findings = Findings::new(meshes);
     let mut usable = Vec::new();
     for (index, mesh) in meshes.iter().enumerate() {
@@ -104,12 +106,14 @@ pub fn check(meshes: &[Mesh], options: &Options) -> Result<Checked> {
         let piles = Piles::new(&survey, options);
         let spread = clashes::judge(&survey, &piles, options, &mut findings);
         faces::judge(&survey, &piles.stacks, &mut findings);
-        report.texel_density = density::judge(&survey, &piles.stacks, options, &mut findings);
+        density::judge(&survey, &piles.stacks, options, &mut findings);
+report.texel_density = (0..survey.islands()).map(|island| survey.areas(island)).sum::<Areas>().density();
         findings.note_loose(&survey, &piles.loose);
         findings.mark_islands(&survey);
-        (report.islands, report.stacks) = (survey.islands.len(), piles.stacks.len());
+        (report.islands, report.stacks) = (survey.islands(), piles.stacks.len());
         (report.coverage, report.least_gap_px) = (spread.coverage, spread.least_gap_px);
         report.tiles = piles.tile_numbers();
+report.texture_size = (0..survey.islands()).map(|at| survey.size_px(at)).fold(DVec2::ZERO, DVec2::max).as_uvec2().into();
     }
     let Findings { counts, faults, warnings, culprits, .. } = findings;
     let seconds = started.elapsed().as_secs_f64();

@@ -7,7 +7,7 @@ use glam::{DVec2, IVec2};
 use super::slack_px;
 use super::survey::Survey;
 use crate::islands::Sets;
-use crate::limits;
+use crate::udim;
 use crate::options::{Options, Stacks};
 use crate::stacks::{Lying, Rule, Stack, lying, lying_by};
 
@@ -23,7 +23,7 @@ pub struct Members {
 #[derive(Default)]
 pub struct Piles {
     /// By texture set.
-    pub of_set: BTreeMap<usize, Vec<Members>>,
+    pub of_set: Vec<Vec<Members>>,
     /// Those that are meant to be kept.
     pub stacks: Vec<Vec<usize>>,
     /// Stacked islands that match too loosely for another pack to keep them.
@@ -33,13 +33,9 @@ pub struct Piles {
 impl Piles {
     pub fn new(survey: &Survey, options: &Options) -> Self {
         let mut sets: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-        (survey.islands.iter().enumerate())
-            .for_each(|(at, island)| sets.entry(island.set).or_default().push(at));
+        (0..survey.islands()).for_each(|island| sets.entry(survey.set(island)).or_default().push(island));
         let mut piles = Self::default();
-        for (set, numbers) in sets {
-            let of_set = piles.add_set(survey, &numbers, options);
-            piles.of_set.insert(set, of_set);
-        }
+        piles.of_set = sets.values().map(|numbers| piles.add_set(survey, numbers, options)).collect();
         piles
     }
 
@@ -47,7 +43,7 @@ impl Piles {
         let size_px = survey.size_px(numbers[0]);
         let are_kept = options.stacks != Stacks::Separate;
         let place = |&island: &usize| Lying {
-            tiled: survey.islands[island].tiled || !are_kept,
+            tiled: survey.lying(island).tiled || !are_kept,
             ..survey.lying(island)
         };
         let islands: Vec<Lying> = numbers.iter().map(place).collect();
@@ -87,13 +83,9 @@ impl Piles {
 
     /// The UDIM numbers of the tiles in use, of those that have one.
     pub fn tile_numbers(&self) -> Vec<u32> {
-        let number = |pile: &Members| {
-            let [column, row] = pile.tile.to_array().map(|at| u32::try_from(at).ok());
-            let column = column.filter(|&column| column < limits::TILE_COLUMNS)?;
-            Some(limits::FIRST_TILE + row? * limits::TILE_COLUMNS + column)
-                .filter(|&tile| tile <= limits::LAST_TILE)
-        };
-        self.of_set.values().flatten().filter_map(number).collect::<BTreeSet<_>>().into_iter().collect()
+        let tiles = self.of_set.iter().flatten().map(|pile| pile.tile);
+        let numbers = tiles.filter(|&tile| udim::nearest(tile.as_dvec2()) == tile).map(udim::number);
+        numbers.collect::<BTreeSet<_>>().into_iter().collect()
     }
 }
 

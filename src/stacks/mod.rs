@@ -3,7 +3,8 @@
 //! A stack is gathered around its first island: each other member is like that one. Likeness is not
 //! passed on, so a row of islands that each differ a little from the last is no stack.
 
-#![allow(dead_code, unused_imports)]
+// Only Check, which is part of the Python module, uses some of this.
+#![cfg_attr(not(feature = "python"), allow(dead_code, unused_imports))]
 
 mod lying;
 mod overlapping;
@@ -19,6 +20,7 @@ mod union;
 
 pub use lying::{Lying, Rule, Stack, lying, lying_by};
 pub use pile::Pile;
+pub use region::Region;
 pub use similar::similar;
 pub use union::union;
 

@@ -40,7 +40,10 @@ impl Region {
         })
     }
 
-    pub fn holds(&self, point: DVec2) -> bool {
+    fn holds(&self, point: DVec2) -> bool { self.winding(point) != 0 }
+
+/// How many layers of the shape lie on `point`.
+pub fn winding(&self, point: DVec2) -> i32 {
         let ray = Slant::of_edge([point, point.with_x(self.right.max(point.x))]);
         let mut winding = 0;
         self.any_edge(&ray, 0.0, |[from, to]| {
@@ -49,8 +52,7 @@ impl Region {
                 winding += change;
             }
             false
-        });
-        winding != 0
+        }); winding
     }
 
     fn has_edge_within(&self, reach: f64, point: DVec2) -> bool {

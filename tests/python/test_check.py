@@ -192,3 +192,13 @@ def test_an_invalid_setting_is_refused():
 def test_piles_of_thousands_are_all_found():
     halves = [SQUARE[[0, 1, 2]] * SIZE, SQUARE[[0, 2, 3]] * SIZE] * 5000
     assert counts(*halves, border_px=0, margin_px=0) == {"overlapping_islands": 10000}
+
+
+def test_where_an_island_winds_onto_itself_only_those_faces_are_folded():
+    angles = np.radians(np.arange(0, 421, 30) * 0.97)
+    rays = np.column_stack([np.cos(angles), np.sin(angles)])
+    uv = (0.5 + np.stack([rays * 0.1, rays * 0.3], axis=1)).reshape(-1, 2).astype(np.float32)
+    triangles = np.uint32([np.add((0, 1, 3, 0, 3, 2), 2 * step) for step in range(14)]).reshape(-1, 3)
+    mesh = {"name": "a", "uv": uv, "triangles": triangles, "faces": np.arange(28, dtype=np.uint32) // 2}
+    report, culprits = check(mesh)
+    assert (culprits, report["counts"]["folded_faces"]) == ([0, 1, 12, 13], 4)
