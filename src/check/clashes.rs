@@ -78,7 +78,7 @@ struct Set<'a> {
 
 impl<'a> Set<'a> {
     fn new(survey: &'a Survey, members: &'a [Members]) -> Self {
-let size_px = survey.size_px(members[0].islands[0].0);
+        let size_px = survey.size_px(members[0].islands[0].0);
         let slack = |pile: &Members| {
             let roundings = pile.islands.iter().map(|&(island, _)| rounding_px(&survey.lying(island)));
             slack_px(size_px) / 2.0 + roundings.fold(0.0, f64::max)

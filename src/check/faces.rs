@@ -22,7 +22,10 @@ impl Triangle {
     fn new(corners @ [a, b, c]: [DVec2; 3]) -> Self {
         let longest = a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a)).sqrt();
         let height = (b - a).perp_dot(c - a) / longest;
-        Self { corners, height: if height.abs() > a.length() * f64::from(f32::EPSILON) { height } else { 0.0 } }
+        Self {
+            corners,
+            height: if height.abs() > a.length() * f64::from(f32::EPSILON) { height } else { 0.0 },
+        }
     }
 
     fn is_covered_twice(&self, island: &Region) -> bool {
@@ -48,7 +51,8 @@ pub fn judge(survey: &Survey, stacks: &[Vec<usize>], findings: &mut Findings) {
             has_turned[island] |= is_turned(&triangle, island);
         }
     }
-    let mut mirrored: Vec<bool> = survey.facts.iter().zip(has_area).map(|(facts, has)| facts.mirrored && has).collect();
+    let mut mirrored: Vec<bool> =
+        survey.facts.iter().zip(has_area).map(|(facts, has)| facts.mirrored && has).collect();
     // Mirrored halves are what a stack is for.
     for stack in stacks.iter().filter(|stack| stack.iter().any(|&island| !survey.facts[island].mirrored)) {
         stack.iter().for_each(|&island| mirrored[island] = false);
@@ -60,13 +64,15 @@ pub fn judge(survey: &Survey, stacks: &[Vec<usize>], findings: &mut Findings) {
         let region = || Box::new(Region::new(&scene.outline_uv(island), DVec2::ZERO));
         // An island can also wind onto itself with no face turned over.
         let winds = scene.sources[island].folded && !has_turned[island];
-        is_turned(triangle, island) || (winds && triangle.is_covered_twice(regions[island].get_or_init(region)))
+        is_turned(triangle, island)
+            || (winds && triangle.is_covered_twice(regions[island].get_or_init(region)))
     };
     let (mut folded, mut flat) = (Vec::new(), Vec::new());
     for (index, (mesh, islands)) in scene.meshes.iter().zip(&scene.islands).enumerate() {
         let mut start = 0;
         while start < islands.len() {
-            let in_face = (start..islands.len()).take_while(|&at| mesh.face(at as u32) == mesh.face(start as u32));
+            let in_face =
+                (start..islands.len()).take_while(|&at| mesh.face(at as u32) == mesh.face(start as u32));
             let face = start..start + in_face.count();
             let is_flat = face.clone().all(|at| triangle(index, at).height == 0.0);
             if is_flat || face.clone().any(|at| is_folded(&triangle(index, at), islands[at] as usize)) {

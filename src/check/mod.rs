@@ -30,7 +30,8 @@ pub const OPTIONS: [&str; 13] = [
     "stacks",
     "similar_tolerance",
     "stack_offset",
-    "tiles","group_by",
+    "tiles",
+    "group_by",
     "group_layout",
     "shared_scale",
     "source_uv_map",
@@ -78,7 +79,7 @@ pub struct Checked {
 pub fn check(meshes: &[Mesh], options: &Options) -> Result<Checked> {
     let started = Instant::now();
     // The scale is whatever it is, so it rules out no count of tiles.
-Options { scale_mode: ScaleMode::Keep, ..options.clone() }.check()?;
+    Options { scale_mode: ScaleMode::Keep, ..options.clone() }.check()?;
     let mut findings = Findings::new(meshes);
     let mut usable = Vec::new();
     for (index, mesh) in meshes.iter().enumerate() {
@@ -107,13 +108,18 @@ Options { scale_mode: ScaleMode::Keep, ..options.clone() }.check()?;
         let spread = clashes::judge(&survey, &piles, options, &mut findings);
         faces::judge(&survey, &piles.stacks, &mut findings);
         density::judge(&survey, &piles.stacks, options, &mut findings);
-report.texel_density = (0..survey.islands()).map(|island| survey.areas(island)).sum::<Areas>().density();
+        report.texel_density =
+            (0..survey.islands()).map(|island| survey.areas(island)).sum::<Areas>().density();
         findings.note_loose(&survey, &piles.loose);
         findings.mark_islands(&survey);
         (report.islands, report.stacks) = (survey.islands(), piles.stacks.len());
         (report.coverage, report.least_gap_px) = (spread.coverage, spread.least_gap_px);
         report.tiles = piles.tile_numbers();
-report.texture_size = (0..survey.islands()).map(|at| survey.size_px(at)).fold(DVec2::ZERO, DVec2::max).as_uvec2().into();
+        report.texture_size = (0..survey.islands())
+            .map(|at| survey.size_px(at))
+            .fold(DVec2::ZERO, DVec2::max)
+            .as_uvec2()
+            .into();
     }
     let Findings { counts, faults, warnings, culprits, .. } = findings;
     let seconds = started.elapsed().as_secs_f64();

@@ -7,9 +7,9 @@ use glam::{DVec2, IVec2};
 use super::slack_px;
 use super::survey::Survey;
 use crate::islands::Sets;
-use crate::udim;
 use crate::options::{Options, Stacks};
 use crate::stacks::{Lying, Rule, Stack, lying, lying_by};
+use crate::udim;
 
 /// Islands that are judged as one shape.
 pub struct Members {

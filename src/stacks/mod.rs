@@ -49,8 +49,7 @@ fn perimeter(ring: &[DVec2]) -> f64 {
 /// The least and greatest root of the area of a shape whose outline is within `reach` of this one.
 /// `doubt` is the share by which the area may be wrong.
 fn root_areas(outline: &Outline, area: f64, reach: f64, doubt: f64) -> [f64; 2] {
-    let change =
-        outline.rings().map(|ring| reach * (perimeter(ring) + 4.0 * reach)).sum::<f64>() + doubt * area;
+    let change = reach * (outline.length() + 4.0 * reach * outline.ring_ends.len() as f64) + doubt * area;
     [(area - change).max(0.0).sqrt(), (area + change).sqrt()]
 }
 

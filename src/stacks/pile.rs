@@ -31,12 +31,8 @@ impl<'a> Pile<'a> {
                 return (Cow::Borrowed(&alone.piece.outline), alone.piece.area);
             }
             let moved = |island: &Lying| {
-                let mut outline = island.piece.outline.clone();
-                outline
-                    .points
-                    .iter_mut()
-                    .for_each(|point| *point += island.centre_px - self.islands[0].centre_px);
-                outline
+                let shift = island.centre_px - self.islands[0].centre_px;
+                island.piece.outline.mapped(|point| point + shift)
             };
             let (outline, area) = exact_union(self.islands.iter().map(moved).collect());
             (Cow::Owned(outline), area)

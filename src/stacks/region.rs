@@ -40,10 +40,12 @@ impl Region {
         })
     }
 
-    fn holds(&self, point: DVec2) -> bool { self.winding(point) != 0 }
+    fn holds(&self, point: DVec2) -> bool {
+        self.winding(point) != 0
+    }
 
-/// How many layers of the shape lie on `point`.
-pub fn winding(&self, point: DVec2) -> i32 {
+    /// How many layers of the shape lie on `point`.
+    pub fn winding(&self, point: DVec2) -> i32 {
         let ray = Slant::of_edge([point, point.with_x(self.right.max(point.x))]);
         let mut winding = 0;
         self.any_edge(&ray, 0.0, |[from, to]| {
@@ -52,7 +54,8 @@ pub fn winding(&self, point: DVec2) -> i32 {
                 winding += change;
             }
             false
-        }); winding
+        });
+        winding
     }
 
     fn has_edge_within(&self, reach: f64, point: DVec2) -> bool {

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use super::region::Region;
 use super::simplify::simplify_outwards;
 use super::{perimeter, size_of};
-use crate::geometry::{Bounds, convex_hull};
+use crate::geometry::{Bounds, convex_hull, signed_area};
 use crate::model::Outline;
 
 /// Steps of the grid along the longer side of the whole.
@@ -69,21 +69,15 @@ fn unite(mut outlines: Vec<Outline>, simplify: bool) -> (Outline, f64) {
     };
     let mut rings = merger.merge(&members);
     let area = area_of(&rings) * step * step;
-    if outlines.len() == 1 && is_plain(&outlines[0], area) {
+    // One outline is its own union, unless it is mirrored and so has its inside on the right.
+    if outlines.len() == 1 && (area == 0.0 || outlines[0].area() > 0.0) {
         return (outlines.swap_remove(0), area);
     }
     if simplify {
         simplify_outwards(&mut rings, merger.points, merger.growth);
     }
     rings.extend(lost_lines(&members, &rings));
-    let mut outline = outline_of(&rings);
-    outline.points.iter_mut().for_each(|point| *point = origin + *point * step);
-    (outline, area)
-}
-
-/// Whether an outline has its inside on the left, so that it can stand for its own union.
-fn is_plain(outline: &Outline, area: f64) -> bool {
-    area == 0.0 || outline.rings().map(ring_area).sum::<f64>() > 0.0
+    (Outline::from_rings(rings).mapped(|point| origin + point * step), area)
 }
 
 struct Merger {
@@ -131,7 +125,7 @@ fn overlay(a: &Rings, b: &Rings) -> Rings {
 
 /// Rings that cover the lines, points and needles of `members` that `merged` does not.
 fn lost_lines(members: &[Rings], merged: &Rings) -> Rings {
-    let region = (!merged.is_empty()).then(|| Region::new(&outline_of(merged), DVec2::ZERO));
+    let region = (!merged.is_empty()).then(|| Region::new(&Outline::from_rings(merged.clone()), DVec2::ZERO));
     let cell = |point: DVec2| (point * (BUNDLE_CELLS / STEPS)).round().as_ivec2().to_array();
     let mut bundles: BTreeMap<_, Vec<[DVec2; 2]>> = BTreeMap::new();
     for ring in members.iter().flatten() {
@@ -152,18 +146,6 @@ fn lost_lines(members: &[Rings], merged: &Rings) -> Rings {
     bundles.into_values().flat_map(cover).collect()
 }
 
-fn outline_of(rings: &Rings) -> Outline {
-    let ends = rings.iter().scan(0, |end, ring| {
-        *end += ring.len() as u32;
-        Some(*end)
-    });
-    Outline { points: rings.concat(), ring_ends: ends.collect() }
-}
-
-fn ring_area(ring: &[DVec2]) -> f64 {
-    ring.windows(2).map(|pair| (pair[0] - ring[0]).perp_dot(pair[1] - ring[0])).sum::<f64>() / 2.0
-}
-
 fn area_of(rings: &Rings) -> f64 {
-    rings.iter().fold(0.0, |area, ring| area + ring_area(ring))
+    rings.iter().fold(0.0, |area, ring| area + signed_area(ring))
 }

@@ -44,7 +44,7 @@ fn matches_are_those_of_comparing_each_with_each() {
             outlines.extend((0..5).map(|_| mapped(&shape, |point| point + centre + nudge(rng, 0.22))));
         }
         rng.shuffle(&mut outlines);
-        let size = |island: usize| size_of(&piece(&outlines[island]).0.hull, area(&outlines[island]));
+        let size = |island: usize| size_of(&piece(&outlines[island]).0.hull, outlines[island].area());
         let mut left: Vec<usize> = (0..outlines.len()).collect();
         let mut expected = Vec::new();
         while let Some(&first) = left.first() {

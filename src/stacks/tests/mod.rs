@@ -41,15 +41,10 @@ fn nudge(rng: &mut Rng, reach: f64) -> DVec2 {
     (DVec2::new(rng.f64(), rng.f64()) * 2.0 - 1.0) * reach
 }
 
-fn area(outline: &Outline) -> f64 {
-    let origin = outline.points[0];
-    outline.edges().map(|[from, to]| (from - origin).perp_dot(to - origin)).sum::<f64>() / 2.0
-}
-
 /// The piece of an outline, and where its centre was.
 fn piece(outline: &Outline) -> (Piece, DVec2) {
     let centre = Bounds::of(outline.points.iter().copied()).centre();
-    (Piece::new(mapped(outline, |point| point - centre), area(outline).max(0.0)), centre)
+    (Piece::new(mapped(outline, |point| point - centre), outline.area()), centre)
 }
 
 fn holds(outline: &Outline, point: DVec2) -> bool {

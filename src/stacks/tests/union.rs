@@ -21,8 +21,8 @@ fn the_union_holds_what_any_member_holds() {
         let outlines: Vec<Outline> = (0..1 + seed % 7).map(member).collect();
         let ((simple, covered), (exact, _)) = (union(outlines.clone()), exact_union(outlines.clone()));
         assert_covers(&simple, &outlines);
-        assert!((area(&exact) / covered - 1.0).abs() < 1e-9);
-        assert!(area(&simple) < 1.1 * covered);
+        assert!((exact.area() / covered - 1.0).abs() < 1e-9);
+        assert!(simple.area() < 1.1 * covered);
         for _ in 0..300 {
             let point = nudge(rng, 60.0 * scale);
             let is_held = outlines.iter().any(|outline| holds(outline, point));
@@ -44,7 +44,7 @@ fn a_thousand_near_copies_are_as_simple_as_one() {
         let outlines: Vec<Outline> = (0..1000).map(copy).collect();
         let (whole, covered) = union(outlines.clone());
         assert!(whole.points.len() <= shape.points.len() * 3 / 2, "{} points", whole.points.len());
-        assert!(area(&whole) < 1.01 * covered);
+        assert!(whole.area() < 1.01 * covered);
         assert_covers(&whole, &outlines);
     }
 }
