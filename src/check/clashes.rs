@@ -1,6 +1,6 @@
 //! The faults: islands that overlap, that are too near each other or a tile's edge, or that cross it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec2;
 
@@ -11,8 +11,6 @@ use super::survey::Survey;
 use crate::islands::Sets;
 use crate::options::Options;
 use crate::stacks::{Lying, Pile};
-use crate::verify::least_gap;
-use crate::verify::shapes::Shapes;
 
 /// Far from the origin float32 is coarse, and lengths may be shorter still by up to this.
 const MOST_ROUNDING_PX: f64 = 0.25;
@@ -78,101 +76,103 @@ struct Set<'a> {
 
 impl<'a> Set<'a> {
     fn new(survey: &'a Survey, members: &'a [Members]) -> Self {
-        let size_px = survey.size_px(members[0].islands[0].0);
-        let slack = |pile: &Members| {
-            let roundings = pile.islands.iter().map(|&(island, _)| rounding_px(&survey.lying(island)));
-            slack_px(size_px) / 2.0 + roundings.fold(0.0, f64::max)
-        };
-        let mut set = Self {
-            survey,
-            members,
-            size_px,
-            shapes: Vec::new(),
-            slacks: members.iter().map(slack).collect(),
-        };
-        set.shapes = (0..members.len()).map(|pile| set.shape_of(&[pile])).collect();
-        set
-    }
-
-    fn shape_of(&self, piles: &[usize]) -> Pile<'a> {
-        let islands = piles.iter().map(|&pile| &self.members[pile]).flat_map(|pile| {
-            pile.islands.iter().map(|&(island, tile)| {
-                let lying = self.survey.lying(island);
-                Lying { centre_px: lying.centre_px + (pile.tile - tile).as_dvec2() * self.size_px, ..lying }
-            })
-        });
-        Pile::of(islands)
+        let size_px = survey.size_px(members[0].islands[0]);
+        let islands = |pile: &'a Members| pile.islands.iter().map(|&island| survey.lying(island));
+        let slack =
+            |pile| slack_px(size_px) / 2.0 + islands(pile).map(|at| rounding_px(&at)).fold(0.0, f64::max);
+        let shapes = members.iter().map(|pile| Pile::of(islands(pile))).collect();
+        Self { survey, members, size_px, shapes, slacks: members.iter().map(slack).collect() }
     }
 
     fn judge(&self, margin_px: f64, tally: &mut Tally) {
-        let (members, shapes) = (self.members, &self.shapes);
-        let note = |clash: &mut Clash, [a, b]: [usize; 2], gap_px: f64| {
-            clash.pairs.push((
-                [members[a].islands[0].0, members[b].islands[members[b].islands.len() - 1].0],
-                gap_px,
-            ));
-        };
-        let may_clash =
-            |a: usize, b: usize| members[a].stack.is_none() || members[a].stack != members[b].stack;
-        let (mut overlapping, mut close) = (vec![false; members.len()], vec![false; members.len()]);
-        let mut touches = false;
-        for pile in
-            (0..members.len()).filter(|&at| members[at].stack.is_none() && members[at].islands.len() > 1)
-        {
-            touches = true;
-            if shapes[pile].area() > 0.0 {
-                (overlapping[pile], tally.has_stacks) = (true, true);
-                note(&mut tally.overlaps, [pile; 2], 0.0);
-            } else if margin_px > 0.0 {
-                close[pile] = true;
-                note(&mut tally.gaps, [pile; 2], 0.0);
+        for (pile, members) in self.members.iter().enumerate() {
+            if members.stack.is_none() && members.islands.len() > 1 {
+                tally.least_gap_px = Some(0.0);
+                if self.shapes[pile].area() > 0.0 {
+                    tally.has_stacks = true;
+                    self.note(&mut tally.overlaps, [pile; 2], 0.0);
+                } else if margin_px > 0.0 {
+                    self.note(&mut tally.gaps, [pile; 2], 0.0);
+                }
             }
         }
+        let mut heaps = self.find_overlaps(tally);
+        let mut tiles: BTreeMap<[i32; 2], Vec<usize>> = BTreeMap::new();
+        self.members
+            .iter()
+            .enumerate()
+            .for_each(|(at, pile)| tiles.entry(pile.tile.into()).or_default().push(at));
+        tiles.values().for_each(|piles| self.find_gaps(piles, &mut heaps, margin_px, tally));
+        self.add_coverage(heaps, tally);
+    }
 
-        // Each pile that clashes with any other is joined to one, so it is found without trying all pairs.
-        let (tree, mut sets) = (Pile::tree(shapes), Sets::new(members.len()));
-        tree.join_near(0.0, &mut sets, |a, b| {
-            let overlaps = may_clash(a, b) && shapes[a].overlaps(&shapes[b], self.slacks[a] + self.slacks[b]);
+    fn note(&self, clash: &mut Clash, [a, b]: [usize; 2], gap_px: f64) {
+        let (a, b) = (&self.members[a].islands, &self.members[b].islands);
+        clash.pairs.push(([a[0], b[b.len() - 1]], gap_px));
+        for islands in [a, b] {
+            if clash.islands.insert(islands[0]) {
+                clash.islands.extend(islands);
+            }
+        }
+    }
+
+    /// Returns the *heaps*: the sets of piles that overlap. Every pile that overlaps any other is
+    /// joined to one, so it is found without trying all pairs.
+    fn find_overlaps(&self, tally: &mut Tally) -> Sets {
+        let mut heaps = Sets::new(self.members.len());
+        Pile::tree(&self.shapes).join_near(0.0, &mut heaps, |a, b| {
+            let may_clash = self.members[a].stack.is_none() || self.members[a].stack != self.members[b].stack;
+            let overlaps =
+                may_clash && self.shapes[a].overlaps(&self.shapes[b], self.slacks[a] + self.slacks[b]);
             if overlaps {
-                (overlapping[a], overlapping[b], touches) = (true, true, true);
-                note(&mut tally.overlaps, [a, b], 0.0);
+                tally.least_gap_px = Some(0.0);
+                self.note(&mut tally.overlaps, [a, b], 0.0);
             }
             overlaps
         });
-        let heaps: Vec<u32> = (0..members.len() as u32).map(|pile| sets.root(pile)).collect();
-        tree.join_near(margin_px, &mut sets, |a, b| {
-            let limit = margin_px - self.slacks[a] - self.slacks[b];
-            let can_be_close = limit > 0.0 && members[a].tile == members[b].tile;
-            let gap = can_be_close.then(|| shapes[a].gap(&shapes[b], limit)).flatten();
-            if let Some(gap) = gap {
-                (close[a], close[b], touches) = (true, true, touches || gap == 0.0);
-                note(&mut tally.gaps, [a, b], gap);
-            }
-            gap.is_some()
-        });
-        for (clash, flags) in [(&mut tally.overlaps, overlapping), (&mut tally.gaps, close)] {
-            let flagged = members.iter().zip(flags).filter(|&(_, flag)| flag);
-            clash.islands.extend(flagged.flat_map(|(pile, _)| &pile.islands).map(|&(island, _)| island));
-        }
-        self.measure(&heaps, touches, tally);
+        heaps
     }
 
-    /// `heaps` names for each pile the set of those that it overlaps.
-    fn measure(&self, heaps: &[u32], touches: bool, tally: &mut Tally) {
-        let mut tiles: BTreeMap<[i32; 2], Shapes> = BTreeMap::new();
-        let mut of_heap: BTreeMap<u32, Vec<usize>> = BTreeMap::new();
-        for (pile, &heap) in heaps.iter().enumerate() {
-            tiles.entry(self.members[pile].tile.into()).or_default().push(self.shapes[pile].rings());
-            of_heap.entry(heap).or_default().push(pile);
+    /// Among the `piles` of one tile. Those of one heap are at fault already.
+    fn find_gaps(&self, piles: &[usize], heaps: &mut Sets, margin_px: f64, tally: &mut Tally) {
+        let tree = Pile::tree(piles.iter().map(|&pile| &self.shapes[pile]));
+        let gap = |a: usize, b: usize, limit| self.shapes[piles[a]].gap(&self.shapes[piles[b]], limit);
+        let mut least = tally.least_gap_px.unwrap_or(f64::INFINITY);
+        tree.lower(&mut least, gap);
+        tally.least_gap_px = least.is_finite().then_some(least);
+        if least >= margin_px - slack_px(self.size_px) {
+            return;
         }
-        let area = |piles: &Vec<usize>| match piles[..] {
-            [alone] => self.shapes[alone].area(),
-            _ => self.shape_of(piles).area(),
+        let (mut sets, mut firsts) = (Sets::new(piles.len()), BTreeMap::new());
+        for (&pile, at) in piles.iter().zip(0..) {
+            sets.join(*firsts.entry(heaps.root(pile as u32)).or_insert(at), at);
+        }
+        tree.join_near(margin_px, &mut sets, |a, b| {
+            let limit = margin_px - self.slacks[piles[a]] - self.slacks[piles[b]];
+            gap(a, b, limit).map(|px| self.note(&mut tally.gaps, [piles[a], piles[b]], px)).is_some()
+        });
+    }
+
+    fn add_coverage(&self, mut heaps: Sets, tally: &mut Tally) {
+        let mut firsts = BTreeMap::new();
+        for (pile, at) in self.members.iter().zip(0..).filter(|(pile, _)| pile.stack.is_some()) {
+            heaps.join(*firsts.entry((pile.stack, pile.home.to_array())).or_insert(at), at);
+        }
+        let heaps = heaps.into_roots();
+        let mut order: Vec<usize> = (0..heaps.len()).collect();
+        order.sort_by_key(|&pile| heaps[pile]);
+        let at_home = |&pile: &usize| {
+            let Members { islands, tile, home, .. } = &self.members[pile];
+            let shift = (*home - *tile).as_dvec2() * self.size_px;
+            let islands = islands.iter().map(|&island| self.survey.lying(island));
+            islands.map(move |island| Lying { centre_px: island.centre_px + shift, ..island })
         };
-        tally.covered += of_heap.values().map(area).sum::<f64>() / self.size_px.element_product();
-        tally.tiles += tiles.len();
-        let gaps = tiles.values().filter_map(|shapes| Some(least_gap(shapes, f64::INFINITY)?.distance));
-        let gap = if touches { Some(0.0) } else { gaps.reduce(f64::min) };
-        tally.least_gap_px = gap.into_iter().chain(tally.least_gap_px).reduce(f64::min);
+        let area = |heap: &[usize]| match heap {
+            [alone] => self.shapes[*alone].area(),
+            _ => Pile::of(heap.iter().flat_map(at_home)).area(),
+        };
+        let covered_px: f64 = order.chunk_by(|&a, &b| heaps[a] == heaps[b]).map(area).sum();
+        tally.covered += covered_px / self.size_px.element_product();
+        tally.tiles += self.members.iter().map(|pile| pile.home.to_array()).collect::<BTreeSet<_>>().len();
     }
 }

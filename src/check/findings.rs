@@ -1,5 +1,7 @@
 //! What a check found: one sentence for each kind of culprit, their counts, and their triangles.
 
+use std::collections::BTreeSet;
+
 use super::survey::Survey;
 use crate::mesh::Mesh;
 use crate::report::FaceName;
@@ -23,7 +25,7 @@ pub struct Counts {
 /// All the islands that clash in one way, and some pairs of them with their distances.
 #[derive(Default)]
 pub struct Clash {
-    pub islands: Vec<usize>,
+    pub islands: BTreeSet<usize>,
     pub pairs: Vec<([usize; 2], f64)>,
 }
 
@@ -70,7 +72,7 @@ impl Findings {
             near.iter().map(|&(island, px)| format!("{} has {} px", name(survey, island), short(px)));
         let what = format!(" a border under {border_px} px");
         self.faults.extend(sentence(near.len(), ["island has", "islands have"], &what, examples));
-        self.counts.short_border_islands = self.blame(near.into_iter().map(|(island, _)| island).collect());
+        self.counts.short_border_islands = self.blame(near.into_iter().map(|(island, _)| island));
     }
 
     pub fn note_crossing(&mut self, survey: &Survey, islands: Vec<usize>) {
@@ -115,12 +117,14 @@ impl Findings {
         let verbs = ["island is", "islands are"];
         let what = " stacked over half a texel out of line, so a pack would part the stack";
         self.warnings.extend(sentence(islands.len(), verbs, what, names(survey, islands)));
-        self.counts.loosely_stacked_islands = self.blame(islands.to_vec());
+        self.counts.loosely_stacked_islands = self.blame(islands.iter().copied());
     }
 
-    fn blame(&mut self, islands: Vec<usize>) -> usize {
-        self.islands.extend(&islands);
-        islands.len()
+    /// Returns how many they are.
+    fn blame(&mut self, islands: impl IntoIterator<Item = usize>) -> usize {
+        let before = self.islands.len();
+        self.islands.extend(islands);
+        self.islands.len() - before
     }
 
     /// Marks the triangles of the islands that were noted. Uneven ones are often many, and meant, so they

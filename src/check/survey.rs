@@ -34,9 +34,8 @@ impl<'a> Survey<'a> {
             outline.points.iter_mut().chain(hull).for_each(|point| *point *= size_px);
             *area *= size_px.element_product();
         }
-        let fills_tiles =
+        let all_tiled =
             options.tiles != 1 || (groups.by != GroupBy::None && groups.layout == GroupLayout::Tiles);
-        let all_tiled = fills_tiles && options.stack_offset == 0;
         Ok(Self { facts: facts(&scene, false), scene, groups, sizes_px, all_tiled })
     }
 

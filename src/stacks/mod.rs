@@ -18,7 +18,7 @@ mod tests;
 mod tree;
 mod union;
 
-pub use lying::{Lying, Rule, Stack, lying, lying_by};
+pub use lying::{Lying, Rule, lying, lying_by};
 pub use pile::Pile;
 pub use region::Region;
 pub use similar::similar;

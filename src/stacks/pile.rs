@@ -3,8 +3,6 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use glam::DVec2;
-
 use super::lying::Lying;
 use super::region::{Region, slant_around};
 use super::tree::Tree;
@@ -47,10 +45,6 @@ impl<'a> Pile<'a> {
         self.shape().1
     }
 
-    pub fn rings(&self) -> impl Iterator<Item = impl Iterator<Item = DVec2>> {
-        self.shape().0.rings().map(|ring| ring.iter().map(|&point| point + self.islands[0].centre_px))
-    }
-
     /// Whether one reaches more than `depth` into the other. That must be above zero.
     pub fn overlaps(&self, other: &Self, depth: f64) -> bool {
         self.area() > 0.0 && other.area() > 0.0 && self.region().overlaps(other.region(), depth)
@@ -61,13 +55,16 @@ impl<'a> Pile<'a> {
         self.region().gap(other.region(), limit)
     }
 
-    pub fn tree(piles: &[Self]) -> Tree {
+    pub fn tree<'b>(piles: impl IntoIterator<Item = &'b Self>) -> Tree
+    where
+        'a: 'b,
+    {
         let slant = |pile: &Self| {
             slant_around(pile.islands.iter().flat_map(|island| {
                 let hull = &island.piece.hull;
                 (0..hull.len()).map(|at| [at, (at + 1) % hull.len()].map(|end| hull[end] + island.centre_px))
             }))
         };
-        Tree::new(piles.iter().map(slant).collect())
+        Tree::new(piles.into_iter().map(slant).collect())
     }
 }

@@ -116,6 +116,38 @@ impl Tree {
             }
     }
 
+    /// Lowers `least` to the least distance between two items. `gap` gives that of a pair, if it is
+    /// below the limit that it is passed.
+    pub fn lower(&self, least: &mut f64, gap: impl Fn(usize, usize, f64) -> Option<f64>) {
+        self.forks
+            .iter()
+            .for_each(|&[low, high]| self.lower_between(low as usize, high as usize, least, &gap));
+    }
+
+    fn lower_between(
+        &self,
+        a: usize,
+        b: usize,
+        least: &mut f64,
+        gap: &impl Fn(usize, usize, f64) -> Option<f64>,
+    ) {
+        if *least > 0.0 && self.nodes[a].is_near(&self.nodes[b], *least) {
+            let (larger, other) = self.larger_first(a, b);
+            match self.halves(larger) {
+                Some(halves) => {
+                    halves.into_iter().for_each(|half| self.lower_between(half, other, least, gap))
+                }
+                None => *least = gap(a, b, *least).unwrap_or(*least),
+            }
+        }
+    }
+
+    /// A fork comes before an item.
+    fn larger_first(&self, a: usize, b: usize) -> (usize, usize) {
+        let rank = |node: usize| (node >= self.items(), self.nodes[node].half.element_sum());
+        if rank(a) >= rank(b) { (a, b) } else { (b, a) }
+    }
+
     /// Joins the sets of each two items whose boxes are within `gap` and for which `test` holds.
     ///
     /// Branches that are already in one set are passed over, so a pile costs no more than a row.
@@ -157,8 +189,7 @@ impl<Test: FnMut(usize, usize) -> bool> Joiner<'_, Test> {
         if !nodes[a].is_near(&nodes[b], self.gap) || self.are_joined(a, b) {
             return;
         }
-        let rank = |node: usize| (node >= self.tree.items(), nodes[node].half.element_sum());
-        let (larger, other) = if rank(a) >= rank(b) { (a, b) } else { (b, a) };
+        let (larger, other) = self.tree.larger_first(a, b);
         match self.tree.halves(larger) {
             Some(halves) => {
                 halves.into_iter().for_each(|half| self.between(half, other));

@@ -11,8 +11,7 @@ mod tests;
 use glam::DVec2;
 
 use crate::model::{Frame, Layout, Outline, Piece};
-use gap::Gap;
-pub use gap::least_gap;
+use gap::{Gap, least_gap};
 use inside::{Probe, first_holder};
 use shapes::Shapes;
 

@@ -72,6 +72,14 @@ def test_every_culprit_is_found(seed):
     assert report["coverage"] == pytest.approx(area / len(set(tiles)), rel=1e-4)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_the_least_gap_is_that_of_all_pairs(seed):
+    rng = np.random.default_rng(seed)
+    outlines = [star(rng, 40) + np.array(divmod(cell, 8)) * 100 + 100 for cell in range(64)]
+    least = min(a.distance(b) for a, b in itertools.combinations(map(shapely.Polygon, outlines), 2))
+    assert check(mesh_of(outlines))[0]["least_gap_px"] == pytest.approx(least, abs=1e-3)
+
+
 def test_a_clean_layout_is_measured():
     mesh = mesh_of([square(4, 4), square(112, 4)])
     mesh["positions"] = np.column_stack([mesh["uv"] * 2, np.zeros(10)]).astype(np.float32)

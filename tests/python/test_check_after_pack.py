@@ -46,6 +46,7 @@ def test_a_packed_layout_has_no_fault(seed):
         "rotation": one_of("QUARTER", "ANY"),
         "allow_flip": one_of(False, True),
         "mode": one_of("SHAPE", "STRIP", "STRIP"),
+        "strip_method": "FFDH",
         "effort": "FAST",
         "device": "CPU",
     } | one_of(
