@@ -53,7 +53,7 @@ def test_a_packed_layout_has_no_fault(seed):
         {},
         {"stack_offset": int(stacks != "SEPARATE")},
         {"tiles": 2},
-{"tiles": 3, "tiles_per_row": 1, "stack_offset": int(stacks != "SEPARATE")},
+        {"tiles": 3, "tiles_per_row": 1, "stack_offset": int(stacks != "SEPARATE")},
         {"scale_mode": "KEEP", "snap_to_pixels": True, "rotation": "QUARTER"},
         {"group_by": "MATERIAL", "group_layout": one_of("TILES", "TEXTURE_SETS", "REGIONS")},
     )
