@@ -41,7 +41,8 @@ def carry_texture(
         interpolation: "CLOSEST" copies texels and never blends them.
         extension: What `old_uv` shows outside 0 to 1.
         normal_format: Whether a normal map's green points along V, or with "DIRECTX" against it.
-        positions, normals: Three numbers for each corner. A normal map needs both.
+        positions, normals: Three numbers for each corner. A normal map needs positions. Without
+            normals, each triangle is flat.
 
     Raises:
         PackError: An array or an option's value is refused. The text says why.
@@ -67,8 +68,9 @@ def carry_texture(
         "sources": np.zeros(len(corners), np.uint32),
         "surface": None,
     }
-    if kind == "NORMAL" and positions is not None and normals is not None:
-        mesh["surface"] = (_floats("positions", positions, 3), _floats("normals", normals, 3))
+    if kind == "NORMAL" and positions is not None:
+        points = _floats("positions", positions, 3)
+        mesh["surface"] = points, np.zeros_like(points) if normals is None else _floats("normals", normals, 3)
     bits = 8 * texels.itemsize
     srgb = kind == "COLOR" and bits < 32
     source = {

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use glam::{DVec2, IVec2, UVec2};
 
-use super::{Triangle, scan};
+use super::Triangle;
+use super::scan::{self, clipped};
 use crate::buckets::Buckets;
 
 /// Taller bands reread fewer source texels at their edges, and fit the cache less well.
@@ -45,24 +46,20 @@ const NOBODY: Owner = Owner { triangle: u32::MAX, squared_distance: (RIM_PX * RI
 
 pub struct Cover<'a> {
     triangles: &'a [Triangle],
+    on_outline: &'a [bool],
     by_band: Buckets<u32>,
     size: IVec2,
 }
 
-fn clipped(range: Range<i32>, to: Range<i32>) -> Range<i32> {
-    let start = range.start.clamp(to.start, to.end);
-    start..range.end.clamp(start, to.end)
-}
-
 impl<'a> Cover<'a> {
-    pub fn new(triangles: &'a [Triangle], size: UVec2) -> Self {
+    pub fn new(triangles: &'a [Triangle], on_outline: &'a [bool], size: UVec2) -> Self {
         let pairs = (0..).zip(triangles).flat_map(|(number, triangle)| {
             let rows = clipped(scan::rows(&triangle.new, RIM_PX), 0..size.y as i32);
             let bands = rows.start as u32 / BAND_ROWS as u32..(rows.end as u32).div_ceil(BAND_ROWS as u32);
             bands.map(move |band| (band, number))
         });
         let by_band = Buckets::new((size.y as usize).div_ceil(BAND_ROWS), pairs);
-        Self { triangles, by_band, size: size.as_ivec2() }
+        Self { triangles, on_outline, by_band, size: size.as_ivec2() }
     }
 
     /// A texel shows the first triangle that covers its centre, or else the nearest within the rim.
@@ -78,14 +75,16 @@ impl<'a> Cover<'a> {
         owners.clear();
         owners.resize(rows.len() * self.size.x as usize, NOBODY);
 
-        self.visit(band, rows.clone(), 0.0, owners, |owner, triangle, at| {
+        let triangles = self.by_band.get(band).iter().copied();
+        self.visit(triangles.clone(), rows.clone(), 0.0, owners, |owner, triangle, at| {
             if owner.squared_distance > 0.0 {
                 *owner = Owner { triangle, squared_distance: 0.0 };
             } else if at % OVERLAP_PITCH == IVec2::ZERO {
                 overlap(owner.triangle, triangle, at.as_dvec2() + 0.5);
             }
         });
-        self.visit(band, rows.clone(), RIM_PX, owners, |owner, triangle, at| {
+        let outermost = triangles.filter(|&triangle| self.on_outline[triangle as usize]);
+        self.visit(outermost, rows, RIM_PX, owners, |owner, triangle, at| {
             if owner.squared_distance > 0.0 {
                 let points = &self.triangles[triangle as usize].new;
                 let squared_distance = scan::squared_distance_to_edges(points, at.as_dvec2() + 0.5) as f32;
@@ -109,19 +108,18 @@ impl<'a> Cover<'a> {
         runs
     }
 
-    /// Calls `visit` for each triangle of a band, at each texel within `reach` of it.
+    /// Calls `visit` for each triangle, at each texel within `reach` of it.
     fn visit(
         &self,
-        band: usize,
+        triangles: impl Iterator<Item = u32>,
         rows: Range<i32>,
         reach: f64,
         owners: &mut [Owner],
         mut visit: impl FnMut(&mut Owner, u32, IVec2),
     ) {
-        for &triangle in self.by_band.get(band) {
-            let points = &self.triangles[triangle as usize].new;
-            for y in clipped(scan::rows(points, reach), rows.clone()) {
-                let columns = clipped(scan::columns(points, y, reach), 0..self.size.x);
+        for triangle in triangles {
+            for (y, columns) in scan::texels(&self.triangles[triangle as usize].new, reach, rows.clone()) {
+                let columns = clipped(columns, 0..self.size.x);
                 let row = &mut owners[((y - rows.start) * self.size.x + columns.start) as usize..];
                 columns.zip(row).for_each(|(x, owner)| visit(owner, triangle, IVec2::new(x, y)));
             }

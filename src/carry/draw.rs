@@ -6,7 +6,7 @@ use super::cover::{BAND_ROWS, OVERLAP_PITCH, RIM_PX, Run};
 use super::filter::{self, Filter};
 use super::islands::{Islands, Motion};
 use super::tangents::Frames;
-use super::texels::Sample;
+use super::texels::{self, Sample};
 use super::window::{Decoding, FRAME, Window};
 use super::{Job, Triangle, scan};
 
@@ -69,23 +69,25 @@ impl Painter<'_> {
         let (origin, end) = (low.floor().as_ivec2() - apron, high.ceil().as_ivec2() + apron);
         window.load(source, island.stride, origin, end - origin, decoding);
         // Layers grow along the axes, so a diagonal takes more of them.
-        window.isolate(island, (2.0 * reach) as u16 + 1, !copies);
+        window.isolate(
+            island,
+            &self.islands.taken[island.source as usize],
+            (2.0 * reach) as u16 + 1,
+            !copies,
+        );
 
         let mut colours = [Vec4::ZERO; BLOCK_COLUMNS as usize];
         for run in runs {
             let colours = &mut colours[..(run.end - run.start) as usize];
             let start = motion.to_source.transform_point2(run.centre(run.start)) - origin.as_dvec2();
             filter.sample(window, start.as_vec2(), motion.to_source.matrix2.x_axis.as_vec2(), colours);
-            colours.iter_mut().for_each(|colour| *colour = decoding.unweighted(*colour));
+            decoding.unweight(colours);
             if let (Some(green), Some(frames)) = (source.green, self.frames) {
                 let triangle = &self.triangles[run.triangle as usize];
                 frames[triangle.number as usize].turn(&triangle.new, run.centre(run.start), green, colours);
             }
-            for (texel, &colour) in
-                band[run.range_in_band(self.job.size.x as usize)].iter_mut().zip(&*colours)
-            {
-                *texel = T::encode(colour, self.job.srgb && !untouched);
-            }
+            let row = &mut band[run.range_in_band(self.job.size.x as usize)];
+            texels::encode(colours, self.job.srgb && !untouched, row);
         }
     }
 

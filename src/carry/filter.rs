@@ -59,7 +59,7 @@ impl Filter {
             Self::Nearest => points.for_each(|(texel, at)| {
                 *texel = window.texels[at.y as i32 as usize * window.width + at.x as i32 as usize];
             }),
-            Self::Narrow(cubics) => points.for_each(|(texel, at)| *texel = narrow(window, cubics, at - 0.5)),
+            Self::Narrow(cubics) => narrow(window, cubics, start - 0.5, step, out),
             Self::Wide(width) => {
                 let mut weights = Vec::new();
                 points.for_each(|(texel, at)| *texel = wide(window, *width, at - 0.5, &mut weights));
@@ -69,21 +69,30 @@ impl Filter {
 }
 
 /// Here and in `wide`, texel centres are whole numbers.
-#[inline]
-fn narrow(window: &Window, cubics: &[[Vec4; 4]; 2], at: Vec2) -> Vec4 {
-    let whole = at.as_ivec2();
-    let part = at - whole.as_vec2();
-    let weights = |[a, b, c, d]: [Vec4; 4], t: f32| ((d * t + c) * t + b) * t + a;
-    let (across, up) = (weights(cubics[0], part.x), weights(cubics[1], part.y));
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn narrow(window: &Window, cubics: &[[Vec4; 4]; 2], start: Vec2, step: Vec2, out: &mut [Vec4]) {
     let width = window.width;
-    let block = &window.texels[(whole.y - 1) as usize * width + (whole.x - 1) as usize..][..3 * width + 4];
-    let row = |y: usize| -> &[Vec4; 4] { block[y * width..].first_chunk().expect("the block has four rows") };
-    let blend = |[a, b, c, d]: &[Vec4; 4], by: Vec4| (a * by.x + b * by.y) + (c * by.z + d * by.w);
-    let (lower, upper) = (row(1), row(2));
-    let rows = [blend(row(0), across), blend(lower, across), blend(upper, across), blend(row(3), across)];
-    let least = lower[1].min(lower[2]).min(upper[1].min(upper[2]));
-    let most = lower[1].max(lower[2]).max(upper[1].max(upper[2]));
-    blend(&rows, up).max(least).min(most)
+    for (texel, nth) in out.iter_mut().zip(0..) {
+        let at = start + step * nth as f32;
+        let floor = Vec2::new(at.x.floor(), at.y.floor());
+        let weights = |[a, b, c, d]: &[Vec4; 4], t: f32| ((d * t + c) * t + b) * t + a;
+        let (across, up) = (weights(&cubics[0], at.x - floor.x), weights(&cubics[1], at.y - floor.y));
+        let first = whole(floor.y - 1.0) * width + whole(floor.x - 1.0);
+        let row = |y: usize| -> &[Vec4; 4] {
+            window.texels[first + y * width..].first_chunk().expect("the window has an apron")
+        };
+        let rows = [row(0), row(1), row(2), row(3)];
+        let blend = |[a, b, c, d]: [Vec4; 4], by: Vec4| (a * by.x + b * by.y) + (c * by.z + d * by.w);
+        let column = |x: usize| blend([rows[0][x], rows[1][x], rows[2][x], rows[3][x]], up);
+        let least = rows[1][1].min(rows[1][2]).min(rows[2][1].min(rows[2][2]));
+        let most = rows[1][1].max(rows[1][2]).max(rows[2][1].max(rows[2][2]));
+        *texel = blend([column(0), column(1), column(2), column(3)], across).max(least).min(most);
+    }
+}
+
+/// A small whole number, from the low bits of a float whose last bit is 1. A cast would check its range.
+fn whole(value: f32) -> usize {
+    usize::from((value + (1 << 23) as f32).to_bits() as u16)
 }
 
 fn wide(window: &Window, width: Vec2, at: Vec2, weights: &mut Vec<f32>) -> Vec4 {

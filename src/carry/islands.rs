@@ -1,12 +1,16 @@
 //! Finds the islands, how each one moved, and which source texels are its own.
 
+use std::num::Wrapping;
+
 use glam::{DAffine2, DMat2, DVec2};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::spans::Spans;
 use super::{Job, Triangle, scan};
 use crate::buckets::Buckets;
 use crate::islands::sets::Sets;
+use crate::random::Random;
 
 /// How far a corner may be from where a motion puts it. Float32 UVs round by a tenth of this.
 const TOLERANCE_PX: f64 = 0.02;
@@ -18,15 +22,11 @@ pub const WIDEST_STEP: f64 = 64.0;
 /// More would alias less on a pattern that repeats, and take longer.
 const READS_PER_TEXEL: f64 = 16.0;
 
-/// A run of texels: its row, first column and the column after its last.
-pub type Span = [i32; 3];
-
 pub struct Island {
     pub source: u32,
     /// Only every so many source texels are read. Those are the units of `own` and of motions.
     pub stride: i64,
-    /// Sorted, and apart from each other.
-    pub own: Vec<Span>,
+    pub own: Spans,
 }
 
 /// Where the texels of a whole island come from, or those of one triangle if the island was bent.
@@ -43,11 +43,16 @@ pub struct Islands {
     pub motions: Vec<Motion>,
     /// An index of `motions` for each triangle.
     pub motion_of: Vec<u32>,
+    /// Whether each triangle touches its island's outline.
+    pub on_outline: Vec<bool>,
+    /// For each source, the texels that any island owns.
+    pub taken: Vec<Spans>,
 }
 
 impl Islands {
     pub fn find(job: &Job, triangles: &[Triangle]) -> Self {
-        let (count, members) = connect(triangles);
+        let vertices = weld(triangles);
+        let (count, members) = connect(&vertices);
         let wanted_stride = wanted_stride(job, triangles);
         let study = |number: usize| {
             let members: Vec<_> = members.get(number).iter().map(|&at| &triangles[at as usize]).collect();
@@ -64,7 +69,11 @@ impl Islands {
             }
             motions.extend(found);
         }
-        Self { all, motions, motion_of }
+        let taken = (0..).zip(job.sources).map(|(number, source)| {
+            let owners = all.iter().filter(|island| island.source == number && island.stride == 1);
+            Spans::union(owners.map(|island| &island.own), source.period())
+        });
+        Self { taken: taken.collect(), on_outline: on_outline(triangles, &vertices), all, motions, motion_of }
     }
 
     pub fn motion(&self, triangle: u32) -> &Motion {
@@ -72,14 +81,40 @@ impl Islands {
     }
 }
 
-/// Triangles of one source are joined by a corner that they share both before and after.
-fn connect(triangles: &[Triangle]) -> (usize, Buckets<u32>) {
-    let (mut sets, mut seen) = (Sets::new(triangles.len()), FxHashMap::default());
-    for (number, triangle) in (0..).zip(triangles) {
-        for (old, new) in triangle.old.iter().zip(triangle.new) {
+/// Names each corner by the first of its source that lies where it does, both before and after.
+fn weld(triangles: &[Triangle]) -> Vec<[u32; 3]> {
+    let mut seen = FxHashMap::default();
+    let vertices = (0..).step_by(3).zip(triangles).map(|(first, triangle): (u32, _)| {
+        std::array::from_fn(|nth| {
+            let (old, new) = (triangle.old[nth], triangle.new[nth]);
             let place = [old.x, old.y, new.x, new.y].map(|value| (value as f32 + 0.0).to_bits());
-            sets.join(number, *seen.entry((triangle.source, place)).or_insert(number));
+            *seen.entry((triangle.source, place)).or_insert(first + nth as u32)
+        })
+    });
+    vertices.collect()
+}
+
+/// Round an inner vertex, each neighbour ends one triangle and starts the next, so their names cancel.
+fn on_outline(triangles: &[Triangle], vertices: &[[u32; 3]]) -> Vec<bool> {
+    let name = |vertex: u32| Random::new(vertex.into()).bits();
+    let mut sums = vec![Wrapping(0); 3 * vertices.len()];
+    for (triangle, &[a, b, c]) in triangles.iter().zip(vertices) {
+        let [first, second, third] = triangle.new;
+        let area = (second - first).perp_dot(third - first);
+        let [a, b] = if area < 0.0 { [b, a] } else { [a, b] };
+        for [at, next, last] in [[a, b, c], [b, c, a], [c, a, b]] {
+            sums[at as usize] +=
+                Wrapping(name(next)) - Wrapping(name(last)) + Wrapping(u64::from(area == 0.0));
         }
+    }
+    vertices.iter().map(|corners| corners.iter().any(|&at| sums[at as usize].0 != 0)).collect()
+}
+
+/// The number of islands, and the triangles of each.
+fn connect(vertices: &[[u32; 3]]) -> (usize, Buckets<u32>) {
+    let mut sets = Sets::new(vertices.len());
+    for (number, corners) in (0..).zip(vertices) {
+        corners.iter().for_each(|vertex| sets.join(number, vertex / 3));
     }
     let (mut islands, mut count) = (sets.into_roots(), 0);
     for at in 0..islands.len() {
@@ -118,30 +153,13 @@ fn stride(job: &Job, members: &[&Triangle], wanted: f64) -> f64 {
 
 /// An island owns the texels whose centres it covers. If it is thin, or its texels are copied, it
 /// owns all that a renderer reads for it.
-fn own_texels(members: &[&Triangle], stride: f64, closest: bool) -> Vec<Span> {
-    let within = |reach: f64| {
-        let mut spans = Vec::new();
-        for triangle in members {
-            let points = triangle.old.map(|point| point / stride);
-            let rows = scan::rows(&points, reach).map(|y| (y, scan::columns(&points, y, reach)));
-            spans.extend(rows.filter(|(_, xs)| !xs.is_empty()).map(|(y, xs)| [y, xs.start, xs.end]));
-        }
-        spans.sort_unstable();
-        spans.dedup_by(|next, kept| {
-            let joins = next[0] == kept[0] && next[1] <= kept[2];
-            if joins {
-                kept[2] = kept[2].max(next[2]);
-            }
-            joins
-        });
-        spans.shrink_to_fit();
-        spans
-    };
+fn own_texels(members: &[&Triangle], stride: f64, closest: bool) -> Spans {
+    let within = |reach| Spans::near(members.iter().map(|it| it.old.map(|point| point / stride)), reach);
     let area: f64 = members.iter().copied().map(old_area).sum();
     let thin = area <= THIN_PX * stride * diagonal(members.iter().flat_map(|it| it.old));
     let as_rendered = if closest { 0.5 } else { 1.0 } - TOLERANCE_PX;
-    let covered = if thin || closest { Vec::new() } else { within(0.0) };
-    if covered.is_empty() { within(as_rendered) } else { covered }
+    let covered = (!thin && !closest).then(|| within(0.0)).filter(|own| !own.is_empty());
+    covered.unwrap_or_else(|| within(as_rendered))
 }
 
 /// One motion for all, or else one each.

@@ -16,6 +16,7 @@ mod islands;
 mod margins;
 mod scan;
 mod source;
+mod spans;
 mod tangents;
 mod texels;
 mod window;
@@ -84,7 +85,7 @@ fn redraw<T: Sample>(job: &Job, triangles: &[Triangle]) -> (Samples, usize) {
     let (islands, frames) =
         rayon::join(|| Islands::find(job, triangles), || job.surface.map(|surface| surface.frames(job)));
     let painter = Painter { job, triangles, islands: &islands, frames: frames.as_deref() };
-    let cover = Cover::new(triangles, job.size);
+    let cover = Cover::new(triangles, &islands.on_outline, job.size);
 
     let [width, height] = job.size.to_array().map(|side| side as usize);
     let mut texels: Vec<[T; 4]> = bytemuck::zeroed_vec(width * height);
@@ -118,7 +119,7 @@ impl Job<'_> {
         }
         limits::check("triangles", self.triangles.len(), limits::TRIANGLES)?;
         if self.surface.is_none() && self.sources.iter().any(|source| source.green.is_some()) {
-            return Err(invalid("a normal map needs positions and normals"));
+            return Err(invalid("a normal map needs positions"));
         }
         let corners = self.old_uv.len();
         let surface =

@@ -48,6 +48,11 @@ impl Source<'_> {
         self.mapping.transform_point2(uv) * self.size.as_dvec2()
     }
 
+    /// The pitch at which it repeats, or 0 along an axis where it does not.
+    pub fn period(&self) -> IVec2 {
+        self.size.as_ivec2() * IVec2::from(self.extension.map(|it| i32::from(it == Extension::Repeat)))
+    }
+
     pub fn folded(&self, at: I64Vec2) -> I64Vec2 {
         let [across, up] = self.extension;
         I64Vec2::new(across.fold(at.x, self.size.x.into()), up.fold(at.y, self.size.y.into()))

@@ -4,7 +4,7 @@
 //! in the triangles round it, flattened against its normal and weighted by their angles there. A
 //! renderer interpolates tangent and normal without normalising, and crosses them for the third axis.
 
-use glam::{DMat2, DVec2, DVec3, Vec2, Vec3, Vec3A, Vec4};
+use glam::{DMat2, DVec2, DVec3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -13,7 +13,7 @@ use super::Job;
 /// Tangents that differ by less have not turned, and their texels stay as they are.
 const UNTURNED: f32 = 1e-4;
 
-/// The position and the shading normal of each corner.
+/// The position and the shading normal of each corner. A normal of zero is its triangle's own.
 #[derive(Clone, Copy)]
 pub struct Surface<'a> {
     pub positions: &'a [[f32; 3]],
@@ -36,7 +36,7 @@ impl Surface<'_> {
         for (corners, frames) in job.triangles.iter().zip(&frames) {
             for (nth, at) in corners.map(|corner| corner as usize).into_iter().enumerate() {
                 let bits = |value: f32| (value + 0.0).to_bits();
-                let place = [self.positions[at], self.normals[at]].map(|vector| vector.map(bits));
+                let place = [self.positions[at], frames.normals[nth].into()].map(|vector| vector.map(bits));
                 let uv = [job.old_uv[at], job.new_uv[at], frames.signs].map(|pair| pair.map(bits));
                 let number = *numbers.entry((place, uv)).or_insert_with(|| {
                     sums.push([Vec3::ZERO; 2]);
@@ -58,7 +58,10 @@ impl Surface<'_> {
     fn shares(&self, job: &Job, corners: &[u32; 3]) -> Frames {
         let at = corners.map(|corner| corner as usize);
         let points = at.map(|at| Vec3::from(self.positions[at]).as_dvec3());
-        let normals = at.map(|at| Vec3::from(self.normals[at]).as_dvec3().normalize_or_zero());
+        // In single precision, as in Cycles, where flat triangles share tangents only if these are equal.
+        let [a, b, c] = points.map(|point| point.as_vec3());
+        let flat = (b - a).cross(c - a).normalize_or_zero();
+        let normals = at.map(|at| Vec3::from(self.normals[at]).normalize_or(flat).as_dvec3());
         let flattened =
             |vector: DVec3, nth: usize| vector.reject_from_normalized(normals[nth]).normalize_or_zero();
         let angles = [0, 1, 2].map(|nth| {
@@ -85,31 +88,48 @@ impl Frames {
             return;
         }
         let to_weights = DMat2::from_cols(points[1] - points[0], points[2] - points[0]).inverse_or_zero();
-        let weights = |it: DVec2, total: f64| DVec3::new(total - it.x - it.y, it.x, it.y).as_vec3a();
+        let weights = |it: DVec2, total: f64| DVec3::new(total - it.x - it.y, it.x, it.y).as_vec3();
         let (first, step) = (weights(to_weights * (start - points[0]), 1.0), weights(to_weights.x_axis, 0.0));
-        let [normals, old, new] = [self.normals, old, new].map(|vectors| vectors.map(Vec3A::from));
-        let [old_sign, new_sign] = self.signs.map(|sign| sign * green);
+        turn_row(self, first, step, green, bytemuck::cast_slice_mut(texels));
+    }
+}
 
-        for (texel, nth) in texels.iter_mut().zip(0..) {
-            let weights = (first + step * nth as f32).max(Vec3A::ZERO);
-            let weights = weights / weights.element_sum();
-            let blend = |[a, b, c]: [Vec3A; 3]| a * weights.x + b * weights.y + c * weights.z;
-            let (normal, old, new) = (blend(normals), blend(old), blend(new));
+/// `first` and `step` are barycentric. The loop has no branch, so that it is vectorised.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn turn_row(frames: &Frames, first: Vec3, step: Vec3, green: f32, texels: &mut [[f32; 4]]) {
+    const LANES: usize = 8;
+    let [old_sign, new_sign] = frames.signs.map(|sign| sign * green);
+    for (chunk, start) in texels.chunks_mut(LANES).zip((0..).step_by(LANES)) {
+        let mut channels = [[0.0; LANES]; 3];
+        for (lane, texel) in chunk.iter().enumerate() {
+            (0..3).for_each(|channel| channels[channel][lane] = texel[channel]);
+        }
+        let [red, green, blue] = &mut channels;
+        for lane in 0..LANES {
+            let weights = (first + step * (start + lane as i32) as f32).max(Vec3::ZERO);
+            let weights = weights * weights.element_sum().recip();
+            let blend = |[a, b, c]: &[Vec3; 3]| a * weights.x + b * weights.y + c * weights.z;
+            let (normal, old, new) =
+                (blend(&frames.normals), blend(&frames.tangents[0]), blend(&frames.tangents[1]));
 
-            let stored = Vec3A::from_vec4(*texel) * 2.0 - 1.0;
+            let colour = Vec3::new(red[lane], green[lane], blue[lane]);
+            let stored = colour * 2.0 - 1.0;
             let vector = old * stored.x + normal.cross(old) * (stored.y * old_sign) + normal * stored.z;
             // Cramer's rule, without the division, since only the direction is wanted.
             let side = normal.cross(new);
-            let solved = Vec3A::new(
+            let solved = Vec3::new(
                 vector.dot(side.cross(normal)),
                 vector.dot(side) * new_sign,
                 vector.dot(new.cross(side)),
             );
-            let turned = solved * (stored.length_squared() / solved.length_squared()).sqrt();
+            let to_length = (stored.length_squared() / solved.length_squared()).sqrt();
+            let turned = solved * to_length;
+            let turned = turned * (0.5 / turned.abs().max_element().max(1.0)) + 0.5;
             // A face with no area has no frame.
-            if turned.is_finite() {
-                *texel = (turned * (0.5 / turned.abs().max_element().max(1.0)) + 0.5).extend(texel.w);
-            }
+            [red[lane], green[lane], blue[lane]] = if to_length.is_finite() { turned } else { colour }.into();
+        }
+        for (lane, texel) in chunk.iter_mut().enumerate() {
+            (0..3).for_each(|channel| texel[channel] = channels[channel][lane]);
         }
     }
 }

@@ -30,22 +30,38 @@ pub trait Sample: Pod + Send + Sync {
     fn from_unit(value: f32) -> Self;
     fn wrap(texels: Vec<[Self; 4]>) -> Samples;
 
-    fn decode_srgb([r, g, b, a]: [Self; 4]) -> Vec4 {
-        let [r, g, b] = [r, g, b].map(|value| srgb_to_linear(value.to_unit()));
-        Vec4::new(r, g, b, a.to_unit())
+    fn to_linear() -> impl Fn(Self) -> f32 {
+        |value| srgb_to_linear(value.to_unit())
     }
 
-    fn encode_srgb(colour: Vec4) -> [Self; 4] {
-        let [r, g, b] = colour.truncate().to_array().map(linear_to_srgb);
-        [r, g, b, colour.w].map(Self::from_unit)
+    fn from_linear() -> impl Fn(f32) -> Self {
+        |value| Self::from_unit(linear_to_srgb(value))
     }
+}
 
-    fn decode(texel: [Self; 4], srgb: bool) -> Vec4 {
-        if srgb { Self::decode_srgb(texel) } else { texel.map(Self::to_unit).into() }
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn decode<T: Sample>(texels: &[[T; 4]], srgb: bool, out: &mut [Vec4]) {
+    if srgb {
+        let linear = T::to_linear();
+        for (colour, &[r, g, b, a]) in out.iter_mut().zip(texels) {
+            *colour = Vec4::new(linear(r), linear(g), linear(b), a.to_unit());
+        }
+    } else {
+        let values = bytemuck::cast_slice_mut::<_, f32>(out).iter_mut();
+        values.zip(texels.as_flattened()).for_each(|(value, stored)| *value = stored.to_unit());
     }
+}
 
-    fn encode(colour: Vec4, srgb: bool) -> [Self; 4] {
-        if srgb { Self::encode_srgb(colour) } else { colour.to_array().map(Self::from_unit) }
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+pub fn encode<T: Sample>(colours: &[Vec4], srgb: bool, out: &mut [[T; 4]]) {
+    if srgb {
+        let stored = T::from_linear();
+        for (texel, colour) in out.iter_mut().zip(colours) {
+            *texel = [stored(colour.x), stored(colour.y), stored(colour.z), T::from_unit(colour.w)];
+        }
+    } else {
+        let stored = out.as_flattened_mut().iter_mut();
+        stored.zip(bytemuck::cast_slice(colours)).for_each(|(stored, &value)| *stored = T::from_unit(value));
     }
 }
 
@@ -71,15 +87,14 @@ impl Sample for u8 {
         Samples::Byte(texels)
     }
 
-    fn decode_srgb([r, g, b, a]: [Self; 4]) -> Vec4 {
+    fn to_linear() -> impl Fn(Self) -> f32 {
         let table = &*BYTE_TO_LINEAR;
-        Vec4::new(table[usize::from(r)], table[usize::from(g)], table[usize::from(b)], a.to_unit())
+        |byte| table[usize::from(byte)]
     }
 
-    fn encode_srgb(colour: Vec4) -> [Self; 4] {
+    fn from_linear() -> impl Fn(f32) -> Self {
         let table = &*LINEAR_TO_BYTE;
-        let byte = |value| table[rounded(value, LINEAR_STEPS as u16) as usize];
-        [byte(colour.x), byte(colour.y), byte(colour.z), Self::from_unit(colour.w)]
+        |value| table[rounded(value, LINEAR_STEPS as u16) as usize]
     }
 }
 
@@ -139,9 +154,6 @@ impl Texels {
 
     /// Decodes the texels from (`x`, `y`) rightwards into `out`.
     pub fn read(&self, x: usize, y: usize, srgb: bool, out: &mut [Vec4]) {
-        fn decode<T: Sample>(texels: &[[T; 4]], srgb: bool, out: &mut [Vec4]) {
-            out.iter_mut().zip(texels).for_each(|(colour, &texel)| *colour = T::decode(texel, srgb));
-        }
         let start = y * self.size.x as usize + x;
         match &self.samples {
             Samples::Byte(texels) => decode(&texels[start..], srgb, out),
@@ -172,6 +184,7 @@ impl Texels {
             let mut encoder = png::Encoder::new(&mut file, image.size.x, image.size.y);
             encoder.set_color(colour);
             encoder.set_compression(png::Compression::Fast);
+            encoder.set_filter(png::Filter::Up);
             if matches!(image.samples, Samples::Short(_)) {
                 encoder.set_depth(png::BitDepth::Sixteen);
             }

@@ -1,12 +1,14 @@
 //! A small piece of a source, decoded, in which one island stands alone.
 //!
 //! The texels round the island are replaced by a continuation of its own, so a filter needs no
-//! test to keep out a neighbour or the background.
+//! test to keep out a neighbour or the background. Only padding is kept: a texel that a renderer
+//! blends into the island's edge, that is no island's own, and that goes on as the paint does.
 
 use glam::{IVec2, Vec4};
 
 use super::islands::Island;
 use super::source::Source;
+use super::spans::Spans;
 
 /// Added to straight alpha before colours are weighted by it, so that the colour under fully
 /// transparent texels survives where nothing opaque is near.
@@ -28,9 +30,22 @@ pub struct Decoding {
 }
 
 impl Decoding {
-    pub fn unweighted(self, texel: Vec4) -> Vec4 {
-        if self.weighted { (texel / texel.w.max(ALPHA_FLOOR)).with_w(texel.w - ALPHA_FLOOR) } else { texel }
+    pub fn unweight(self, texels: &mut [Vec4]) {
+        if self.weighted {
+            for texel in texels {
+                *texel = (*texel / texel.w.max(ALPHA_FLOOR)).with_w(texel.w - ALPHA_FLOOR);
+            }
+        }
     }
+}
+
+/// What an island's paint would be at a texel outside it.
+struct Guess {
+    value: Vec4,
+    /// How much the paint varies on its way there.
+    doubt: Vec4,
+    /// From how many sides it was predicted.
+    sides: f32,
 }
 
 #[derive(Default)]
@@ -57,8 +72,9 @@ impl Window {
     }
 
     /// Replaces the texels within `depth` steps of the island. With `blend`, by new values.
-    pub fn isolate(&mut self, island: &Island, depth: u16, blend: bool) {
-        if self.mark_own(island) == self.texels.len() {
+    /// `taken` are the texels of all islands.
+    pub fn isolate(&mut self, island: &Island, taken: &Spans, depth: u16, blend: bool) {
+        if self.mark_own(&island.own) == self.texels.len() {
             return;
         }
         let (width, frame) = (self.width, FRAME as usize);
@@ -76,7 +92,13 @@ impl Window {
         for layer in 1..=depth {
             self.next_front.clear();
             for &at in &self.front {
-                self.texels[at] = self.continued(at, layer, steps, blend);
+                let guess = self.continued(at, layer, steps, blend);
+                let place = self.origin + IVec2::new((at % width) as i32, (at / width) as i32);
+                let is_next_to_own = layer == 1 || (layer == 2 && guess.sides > 1.0);
+                let may_be_padding = is_next_to_own && !taken.contains(place);
+                let goes_on = (self.texels[at] - guess.value).abs().cmple(guess.doubt);
+                let padding = Vec4::select(goes_on, self.texels[at], guess.value);
+                self.texels[at] = if may_be_padding { padding } else { guess.value };
                 for next in steps.map(|step| at.wrapping_add_signed(step)) {
                     let unknown = self.layers[next] == UNKNOWN;
                     if unknown && columns.contains(&(next % width)) && rows.contains(&(next / width)) {
@@ -90,25 +112,22 @@ impl Window {
     }
 
     /// Puts the island's own texels in layer 0, and counts them.
-    fn mark_own(&mut self, island: &Island) -> usize {
+    fn mark_own(&mut self, own: &Spans) -> usize {
         self.layers.clear();
         self.layers.resize(self.texels.len(), UNKNOWN);
-        let (left, right) = (self.origin.x, self.origin.x + self.width as i32);
-        let (mut spans, mut count) = (&island.own[..], 0);
+        let (left, mut count) = (self.origin.x, 0);
         for (y, row) in (self.origin.y..).zip(self.layers.chunks_mut(self.width)) {
-            spans = &spans[spans.partition_point(|&[row, _, end]| (row, end) <= (y, left))..];
-            for &[_, start, end] in spans.iter().take_while(|&&[row, start, _]| row == y && start < right) {
-                let own = &mut row[(start.max(left) - left) as usize..(end.min(right) - left) as usize];
-                own.fill(0);
-                count += own.len();
+            for columns in own.in_row(y, left..left + self.width as i32) {
+                row[(columns.start - left) as usize..(columns.end - left) as usize].fill(0);
+                count += columns.len();
             }
         }
         count
     }
 
     /// The mean of what the earlier layers predict from each side.
-    fn continued(&self, at: usize, layer: u16, steps: [isize; 4], blend: bool) -> Vec4 {
-        let (mut sum, mut count) = (Vec4::ZERO, 0.0);
+    fn continued(&self, at: usize, layer: u16, steps: [isize; 4], blend: bool) -> Guess {
+        let (mut sum, mut doubt, mut sides) = (Vec4::ZERO, Vec4::ZERO, 0.0);
         for step in steps {
             let known = |times: isize| {
                 let place = at.wrapping_add_signed(step * times);
@@ -116,18 +135,19 @@ impl Window {
             };
             let Some(near) = known(1) else { continue };
             if !blend {
-                return near;
+                return Guess { value: near, doubt, sides };
             }
             sum += near;
-            count += 1.0;
+            sides += 1.0;
             if layer <= SLOPED_LAYERS
                 && let (Some(middle), Some(far)) = (known(2), known(3))
             {
                 // The gentler of two slopes, and none if they disagree, as at a sharp edge.
                 let (a, b) = (near - middle, middle - far);
                 sum += a.min(b).max(Vec4::ZERO) + a.max(b).min(Vec4::ZERO);
+                doubt = doubt.max(a.abs() + b.abs());
             }
         }
-        sum / count
+        Guess { value: sum / sides, doubt, sides }
     }
 }

@@ -13,7 +13,7 @@ SIDE = 64
 SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], float)
 QUAD = np.array([(0, 1, 2), (0, 2, 3)])
 TWO_QUADS = np.concatenate([QUAD, QUAD + 4])
-FLAT = {"positions": np.c_[SQUARE, np.zeros(4)], "normals": [(0, 0, 1)] * 4}
+FLAT = {"positions": np.c_[SQUARE, np.zeros(4)]}
 
 
 def box(left, bottom, width, height):
@@ -77,11 +77,11 @@ def test_a_bent_island_follows_each_triangle():
 
 
 @pytest.mark.parametrize("scale", [0.2, 1, 1.2])
-def test_nothing_outside_an_island_is_read(scale):
-    old = np.concatenate([box(4.2, 4.2, 20, 20), box(24.2, 4.2, 20, 20)])
+def test_neither_a_neighbour_nor_the_background_leaks_in(scale):
+    old = np.concatenate([box(4.2, 4.2, 20, 20), box(SIDE + 24.2, 4.2, 20, 20)])
     new_uv = np.concatenate([turned(old[:4], 20, scale) - 0.22, turned(old[4:], 65, scale) + 0.22])
-    image, repainted = noise(np.uint8), np.full((SIDE, SIDE, 4), 255, np.uint8)
-    repainted[4:24, 4:24] = image[4:24, 4:24]
+    image, repainted = noise(np.uint8), noise(np.uint8)
+    repainted[4:24, 24:44] = 255
     first, second = (skerry.carry_texture(each, old, new_uv, TWO_QUADS) for each in (image, repainted))
     nearer = centres().sum(axis=2) < 0.85
     assert np.array_equal(first[nearer], second[nearer])
@@ -191,7 +191,7 @@ def test_wild_triangles_stay_within_the_pictures_values():
         ({"triangles": [(0, 1, -1)]}, "triangle 0 uses a corner outside"),
         ({"triangles": [(0, 1)]}, "rows of 3"),
         ({"texture_size": (10**6, 4)}, "texture_size must"),
-        ({"content": "NORMAL"}, "needs positions and normals"),
+        ({"content": "NORMAL"}, "needs positions"),
         ({"extension": "WRAP"}, "extension must be one of"),
     ],
 )
