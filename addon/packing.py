@@ -14,7 +14,19 @@ import numpy as np
 
 from skerry import PackError, _native
 
-from . import capping, groups, paintwork, production, reading, staleness, targets, textures, udim, uv_maps
+from . import (
+    capping,
+    carry,
+    groups,
+    paintwork,
+    production,
+    reading,
+    staleness,
+    targets,
+    textures,
+    udim,
+    uv_maps,
+)
 from .reading import Source
 from .reports import Report
 from .version import require_matching_library
@@ -49,12 +61,12 @@ def pack(context: bpy.types.Context, options: dict[str, Any], warnings: list[str
     """
     started = time.perf_counter()
     with reading.opened(context, _targets(context, options, warnings)) as sources:
-        prepared = _read(context.scene, sources, options, _active_material(context), started, warnings)
+        prepared, plan = _read(context.scene, sources, options, _active_material(context), started, warnings)
         try:
             result = _native.pack_meshes(prepared.meshes, prepared.options)
         except PackError as error:
             raise prepared.explained(error) from None
-        report = _write(sources, prepared, result, warnings)
+        report = _write(sources, prepared, plan, result, warnings)
     return report | {"seconds": time.perf_counter() - started}
 
 
@@ -62,7 +74,7 @@ def prepare(context: bpy.types.Context, options: dict[str, Any], warnings: list[
     """Reads the selection, and changes nothing."""
     started = time.perf_counter()
     with reading.opened(context, _targets(context, options, warnings)) as sources:
-        return _read(context.scene, sources, options, _active_material(context), started, warnings)
+        return _read(context.scene, sources, options, _active_material(context), started, warnings)[0]
 
 
 def commit(
@@ -71,11 +83,13 @@ def commit(
     """Writes the library's result, or raises `PackError` and writes nothing if it is stale."""
     with reading.opened(context, staleness.find_again(prepared.bookmarks)) as sources:
         staleness.restore_selection(sources, prepared.bookmarks, prepared.asked["target_uv_map"])
-        now = _read(context.scene, sources, prepared.asked, prepared.first_material, prepared.started, [])
+        now, plan = _read(
+            context.scene, sources, prepared.asked, prepared.first_material, prepared.started, []
+        )
         staleness.require_same(prepared.meshes, now.meshes, production.measures_world(prepared.asked))
         if now.options != prepared.options:
             raise staleness.stale("The texture size changed")
-        report = _write(sources, prepared, result, warnings)
+        report = _write(sources, prepared, plan, result, warnings)
     return report | {"seconds": time.perf_counter() - prepared.started}
 
 
@@ -98,46 +112,54 @@ def _read(
     first_material: int | None,
     started: float,
     warnings: list[str],
-) -> Prepared:
+) -> tuple[Prepared, carry.Plan | None]:
     if not any(source.selected.any() for source in sources):
         raise PackError("Nothing to pack: select at least one face of each island in the UV editor.")
     for source in sources:
         if source.selected.any():
             uv_maps.require_writable(source, options["target_uv_map"])
-    size, image_name = options["texture_size"], None
-    if not groups.are_texture_sets(options):
+    plan = carry.planned(sources, options)
+    meshes = production.library_meshes(scene, sources, options, warnings)
+    meshes = uv_maps.as_in_target(sources, meshes, options["target_uv_map"])
+    carried_size = carry.measure(plan, meshes, options) if plan else None
+    size, image_name = carried_size or options["texture_size"], None
+    if not (carried_size or groups.are_texture_sets(options)):
         images = textures.active_images(reading.selected_materials(sources, first_material))
         size, image_name = textures.resolve_size(size, images, warnings)
-    meshes = production.library_meshes(scene, sources, options, warnings)
     known = {row["name"] for row in _native.options() if row["library"]}
     return Prepared(
-        meshes=uv_maps.as_in_target(sources, meshes, options["target_uv_map"]),
+        meshes=meshes,
         options={name: value for name, value in options.items() if name in known} | {"texture_size": size},
         asked=dict(options),
         bookmarks=[staleness.bookmark(source, options["target_uv_map"]) for source in sources],
         first_material=first_material,
         image_name=image_name,
         started=started,
-    )
+    ), plan
 
 
 def _write(
-    sources: list[Source], prepared: Prepared, result: Mapping[str, Any], warnings: list[str]
+    sources: list[Source],
+    prepared: Prepared,
+    plan: carry.Plan | None,
+    result: Mapping[str, Any],
+    warnings: list[str],
 ) -> Report:
     report, options = result["report"], prepared.asked
     packed = [source.target for source in sources if source.selected.any()]
-    warnings += udim.warnings(sources, prepared.meshes, result, options["target_uv_map"])
+    warnings += [] if plan else udim.warnings(sources, prepared.meshes, result, options["target_uv_map"])
     warnings += targets.warnings(packed, report["tiles"], options["target_box"])
     warnings += report["warnings"]
-    if not options["carry_textures"]:
+    if plan is None:
         warnings += paintwork.warnings(sources, prepared.meshes, result, options["target_uv_map"])
     capping.remember(prepared.bookmarks, prepared.meshes, result)
 
     channels: dict[str, int] = {}
-    # Meshes that are only obstacles may follow the sources' own.
-    for source, uv, moved in zip(sources, result["uv"], result["moved"], strict=False):
-        if source.selected.any():
-            arrays = np.frombuffer(uv, np.float32), np.frombuffer(moved, np.bool_)
-            index = uv_maps.write(source, options["target_uv_map"], *arrays)
-            channels |= {obj.name: index for obj in source.target.objects}
-    return {**report, "uv_channels": channels, "warnings": warnings}
+    with carry.carried(plan, prepared.meshes, result, options, warnings) as carried:
+        # Meshes that are only obstacles may follow the sources' own.
+        for source, uv, moved in zip(sources, result["uv"], result["moved"], strict=False):
+            if source.selected.any():
+                arrays = np.frombuffer(uv, np.float32), np.frombuffer(moved, np.bool_)
+                index = uv_maps.write(source, options["target_uv_map"], *arrays)
+                channels |= {obj.name: index for obj in source.target.objects}
+    return {**report, **carried, "uv_channels": channels, "warnings": warnings}

@@ -61,7 +61,7 @@ def carry_texture(
     size = (texture_size[0] or width, texture_size[1] or height)
 
     corners = _rows("triangles", triangles, 3, "iu").astype(np.int64).clip(-1, 2**32 - 1).astype(np.uint32)
-    mesh = {
+    mesh: dict[str, Any] = {
         "old_uv": _floats("old_uv", old_uv, 2),
         "new_uv": _floats("new_uv", new_uv, 2),
         "triangles": corners,

@@ -1,0 +1,59 @@
+"""Carries materials' images over to a new layout.
+
+`planned` reads the materials and refuses what cannot be carried, and `measure` tells the packer
+what it found. With the layout known, `carried` draws the images, and only then changes anything.
+"""
+
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any
+
+from skerry import PackError
+
+from . import files, job, materials, scratch
+from .drawing import Studio
+from .plan import Plan, planned
+from .sizes import measure
+
+__all__ = ["Plan", "carried", "measure", "planned"]
+
+
+@contextmanager
+def carried(
+    plan: Plan | None,
+    meshes: list[dict[str, Any]],
+    result: Mapping[str, Any],
+    options: dict[str, Any],
+    warnings: list[str],
+) -> Iterator[dict[str, Any]]:
+    """Surrounds the writing of the UVs, and gives what the report gains.
+
+    Raises `PackError` on entry, if at all, with nothing changed.
+    """
+    if plan is None:
+        yield {}
+        return
+    try:
+        with scratch.folder() as folder, ThreadPoolExecutor(1) as writer:
+            studio = Studio(folder, writer)
+            drawn = job.draw(studio, plan, meshes, result, options)
+            studio.finish()
+            directory = files.directory(options["image_directory"])
+            files.move(studio.pictures, directory or folder)
+            images = {picture: files.load(picture, options["image_directory"]) for picture in studio.pictures}
+    except OSError as error:
+        raise PackError(f"The new images could not be written: {error}.") from error
+    warnings += studio.warnings()
+    if not images and not drawn.atlases:
+        warnings.append("No textures were carried: no material reads an image through the packed UV map.")
+
+    for mesh in drawn.meshes:
+        if mesh.painted.old_map:
+            mesh.painted.source.access.write_uv(mesh.painted.old_map, mesh.old_uv.reshape(-1))
+    saved = {
+        image.name: [str(path) for path in it.files.values() if directory] for it, image in images.items()
+    }
+    yield {"images": [{"name": name, "files": paths} for name, paths in saved.items()]}
+    # Last, since in Edit Mode writing UVs reloads the faces and their slots.
+    materials.replace(drawn, images, warnings)

@@ -1,0 +1,115 @@
+"""Draws one image for each input in which the materials to merge differ."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from skerry import PackError
+
+from ..attributes import Array
+from . import files, formulas, merging, pixels, scratch
+from .drawing import Faces, Paint, Studio
+from .files import Picture
+from .formulas import Formula
+from .graph import Node
+from .layout import Sheet
+from .looks import Look
+from .merging import Channels
+from .pixels import Format, Pixels
+
+
+@dataclass
+class Atlas:
+    """What a merged material is built from."""
+
+    name: str
+    parts: dict[Look, Channels]
+    uv_map: str
+    values: dict[str, list[float]] = field(default_factory=dict)
+    pictures: dict[str, Picture] = field(default_factory=dict)
+
+
+def draw(studio: Studio, sheet: Sheet, faces: Mapping[Look, Faces], merged: Mapping[Look, Channels]) -> Atlas:
+    names = sorted({look.maps.new_name for look in faces})
+    if len(names) > 1:
+        names = sorted({look.maps.written for look in faces})
+    if len(names) > 1:
+        raise PackError(
+            f'One material cannot read both the UV maps "{names[0]}" and "{names[1]}". Rename one.'
+        )
+    atlas = Atlas(sheet.name or "Atlas", {look: merged[look] for look in faces}, names[0])
+    with scratch.block(merging.new_material(scratch.NAME)) as blank:
+        shader = merging.principled(blank)
+        table, types = merging.by_input(atlas.parts, shader), {it.name: it.type for it in shader.inputs}
+
+    for channel, by_look in table.items():
+        if (value := merging.plain_value(by_look)) is not None:
+            atlas.values[channel] = value
+            continue
+        sources = {node: Pixels(node.data.image) for formula in by_look.values() for node in formula.images}
+        form = _format(types.get(channel, "VALUE"), by_look, sources)
+        paints = [_paint(faces[look], it, merged[look], sources, form) for look, it in by_look.items()]
+        shares = [look.share(node.data.image) for look, it in by_look.items() for node in it.images]
+        name = files.name_after(atlas.name, channel)
+        atlas.pictures[channel] = studio.draw(name, paints, sheet, np.max(shares or [(1, 1)], axis=0), form)
+    return atlas
+
+
+def _format(kind: str, by_look: Mapping[Look, Formula], sources: Mapping[Node, Pixels]) -> Format:
+    """As deep as the deepest source, and floats if a value can leave the range from 0 to 1."""
+    bits = max((source.format.bits for source in sources.values()), default=8)
+    extremes = dict.fromkeys(sources, np.array([[0] * 4, [1] * 4], np.float32))
+    if any(np.abs(formula.compute(extremes) - 0.5).max() > 0.5 + 1e-5 for formula in by_look.values()):
+        bits = 32
+    if kind != "RGBA":
+        return Format(bits, 3 if kind == "VECTOR" else 1, "Non-Color", "STRAIGHT", is_data=True)
+    return Format(bits, 3, "sRGB" if bits < 32 else pixels.linear_space(), "STRAIGHT", is_data=False)
+
+
+def _paint(
+    faces: Faces, formula: Formula, found: Channels, sources: Mapping[Node, Pixels], form: Format
+) -> Paint:
+    first = formula.images[0] if formula.images else None
+    straight = (
+        first is not None and not form.is_data and sources[first].format.straight and _uses_alpha(first)
+    )
+
+    def tile(number: int) -> Array:
+        texels = {node: _as_shaded(node, sources[node], number) for node in formula.images}
+        colours = formula.compute(texels)
+        stored: Array = np.ones((*(colours.shape[:-1] or (1, 1)), 4), np.float32)
+        stored[..., :3] = formulas.colour(_to_srgb(colours) if form.srgb else colours)
+        if first and straight:
+            stored[..., 3] = texels[first][..., 3]
+        for node in formula.images:
+            sources[node].forget()
+        if form.bits == 32:
+            return stored
+        return np.asarray(stored.clip(0, 1) * (2**form.bits - 1) + 0.5, pixels.TYPES[form.bits])
+
+    return Paint(faces, tile, form.srgb, straight, found.samplings[first] if first else None)
+
+
+def _uses_alpha(node: Node) -> bool:
+    return bool(node.data.outputs["Alpha"].is_linked)
+
+
+def _as_shaded(node: Node, source: Pixels, tile: int) -> Array:
+    """An image node's outputs. Its colour is multiplied by alpha unless something takes the alpha."""
+    stored, form = source.tile(tile), source.format
+    texels = stored.astype(np.float32) / pixels.white(stored)
+    if form.alpha_mode == "NONE":
+        texels[..., 3] = 1
+    colours, alpha = texels[..., :3], texels[..., 3:]
+    if form.straight and not _uses_alpha(node):
+        colours *= alpha
+    elif form.alpha_mode == "PREMUL" and not form.is_data and _uses_alpha(node):
+        np.divide(colours, alpha, out=colours, where=alpha > 0)
+    if form.srgb:
+        colours[:] = np.where(colours <= 0.04045, colours / 12.92, ((colours.clip(0) + 0.055) / 1.055) ** 2.4)
+    return np.asarray(texels)
+
+
+def _to_srgb(linear: Array) -> Array:
+    return np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear.clip(0) ** (1 / 2.4) - 0.055)

@@ -1,0 +1,106 @@
+"""Sorts a packed mesh's faces by the texture set that they are drawn in."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .. import attributes
+from ..attributes import Array
+from ..textures import Size
+from ..tile_lists import FIRST_TILE
+from . import pixels
+from .plan import Painted
+
+STAYS = -1  # for a face that keeps its UVs and its old material
+
+_ROUNDING = 1e-6  # of a UV
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """What one set of new images covers: all that was packed, or one texture set."""
+
+    name: str
+    size: Size
+    is_udim: bool  # whether its layout is anywhere but in the first tile
+
+
+@dataclass(eq=False)
+class Moved:
+    """A mesh, before and after."""
+
+    painted: Painted
+    library_mesh: dict[str, Any]
+    old_uv: Array
+    new_uv: Array
+    triangles: Array
+    islands: Array  # by triangle
+    sheets: Array  # by face
+
+    @cached_property
+    def surface(self) -> tuple[Array, Array]:
+        """Each corner's position and normal. Cycles shades a mesh that is all flat by its triangles."""
+        mesh, data = self.library_mesh, self.painted.source.access.readable
+        positions = mesh["positions"].reshape(-1, 3)[mesh["vertices"]]
+        if data.normals_domain == "FACE":
+            return positions, np.zeros_like(positions)
+        return positions, attributes.read_collection(data.corner_normals, "vector", np.float32, 3).reshape(
+            -1, 3
+        )
+
+    def pairs(self) -> list[tuple[int, int]]:
+        """Each slot and sheet that some face has, in order."""
+        count = int(self.sheets.max(initial=0)) + 2
+        codes = np.unique(self.painted.source.slots.astype(np.int64) * count + self.sheets + 1).tolist()
+        return [(code // count, code % count - 1) for code in codes]
+
+    def faces_of(self, slot: int, sheet: int) -> Array:
+        return np.asarray((self.painted.source.slots == slot) & (self.sheets == sheet))
+
+
+def sheets(report: Mapping[str, Any], options: dict[str, Any]) -> list[Sheet]:
+    sets = report["groups"] if options["group_layout"] == "TEXTURE_SETS" else []
+    return [
+        Sheet(each.get("name", ""), tuple(each["texture_size"]), each["tiles"] != [FIRST_TILE])
+        for each in sets or [report]
+    ]
+
+
+def moved(
+    painted: Painted, mesh: dict[str, Any], number: int, result: Mapping[str, Any], options: dict[str, Any]
+) -> Moved:
+    source, report = painted.source, result["report"]
+    old_uv, triangles = mesh["uv"].reshape(-1, 2), mesh["triangles"].reshape(-1, 3)
+    new_uv = np.frombuffer(result["uv"][number], np.float32).reshape(-1, 2)
+    islands = np.frombuffer(result["islands"][number], np.int32)
+    of_triangle = np.where(islands >= 0, 0, STAYS)
+    are_sets = options["group_layout"] == "TEXTURE_SETS" and bool(report["groups"])
+    if are_sets:
+        of_triangle[islands >= 0] = np.frombuffer(result["island_groups"], np.uint32)[islands[islands >= 0]]
+
+    # What did not move has room in the new images only if the rest was packed around it.
+    in_place = options["target_uv_map"] in {"", source.target.uv_map}
+    if in_place and options["avoid"] != "NONE" and not are_sets:
+        around = (islands < 0) & ~mesh.get("hidden", np.False_)
+        of_triangle[around & _within(new_uv[triangles], report["tiles"])] = 0
+    if options["keep_pinned"]:
+        unmoved = (old_uv == new_uv).all(axis=1)[triangles].all(axis=1)
+        of_triangle[unmoved & ~_within(new_uv[triangles], report["tiles"])] = STAYS
+
+    # A face has one material, so it stays if any of its triangles does.
+    of_face = np.full(len(source.slots), STAYS)
+    of_face[mesh["faces"]] = of_triangle
+    of_face[mesh["faces"][of_triangle == STAYS]] = STAYS
+    of_face[~np.isin(source.slots, list(painted.looks))] = STAYS
+    return Moved(painted, mesh, old_uv, new_uv, triangles, islands, of_face)
+
+
+def _within(points: Array, tiles: list[int]) -> Array:
+    """Whether each triangle lies wholly in one of the tiles."""
+    cells = np.floor(points.mean(axis=1, keepdims=True))
+    whole = (np.abs(points - cells - 0.5) <= 0.5 + _ROUNDING).all(axis=(1, 2))
+    listed = np.isin(cells[:, 0] @ (1, 1j), [complex(*pixels.cell(tile)) for tile in tiles])
+    return np.asarray(whole & listed)

@@ -1,0 +1,189 @@
+"""Reads an image's texels, and how they are stored, without changing the image.
+
+`Image.pixels` gives only the first UDIM tile. It gives a byte image's stored values, but those of
+any deeper image in linear light and multiplied by alpha, unless the image is data. So where it
+would lose something, the image's file is opened a second time, as data.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from ..attributes import Array
+from ..textures import Size
+from ..tile_lists import FIRST_TILE, TILES_PER_ROW
+from . import scratch
+
+TYPES: dict[int, type] = {8: np.uint8, 16: np.uint16, 32: np.float32}
+
+
+@dataclass(frozen=True)
+class Format:
+    bits: int  # 32 for floats
+    channels: int  # 1, 3 or 4
+    colour_space: str
+    alpha_mode: str
+    is_data: bool
+    is_half: bool = False  # whether floats are saved in 16 bits
+
+    @property
+    def srgb(self) -> bool:
+        """Other curves are near enough to sRGB's to be blended through it."""
+        name = self.colour_space.lower()
+        return not (self.is_data or "lin" in name or name in {"acescg", "aces2065-1"})
+
+    @property
+    def straight(self) -> bool:
+        return self.channels == 4 and self.alpha_mode == "STRAIGHT" and not self.is_data
+
+
+def tile_sizes(image: bpy.types.Image) -> dict[int, Size]:
+    """Asking for a size loads the file. It is 0 if that fails."""
+    if image.source == "TILED":
+        return {tile.number: tuple(tile.size) for tile in image.tiles}
+    return {FIRST_TILE: tuple(image.size)}
+
+
+def size(image: bpy.types.Image) -> Size:
+    """Of its largest tile."""
+    return max(tile_sizes(image).values(), key=lambda size: size[0] * size[1])
+
+
+def area(image: bpy.types.Image) -> int:
+    width, height = size(image)
+    return width * height
+
+
+def cell(tile: int) -> tuple[int, int]:
+    row, column = divmod(tile - FIRST_TILE, TILES_PER_ROW)
+    return column, row
+
+
+def why_unreadable(image: bpy.types.Image) -> str | None:
+    if image.source not in {"FILE", "GENERATED", "TILED"}:
+        return "is a movie, a sequence or a render, and not a still picture"
+    if missing := [tile for tile, size in tile_sizes(image).items() if not all(size)]:
+        if image.type == "MULTILAYER":
+            return "has several layers"
+        return f"could not be loaded from {_path(image, missing[0])}"
+    return "has several layers" if image.type == "MULTILAYER" else None
+
+
+def _path(image: bpy.types.Image, tile: int) -> Path:
+    column, row = cell(tile)
+    path = bpy.path.abspath(image.filepath_raw, library=image.library)
+    return Path(path.replace("<UDIM>", str(tile)).replace("<UVTILE>", f"u{column + 1}_v{row + 1}"))
+
+
+class Pixels:
+    """An image's tiles as RGBA arrays. The one last read is kept."""
+
+    def __init__(self, image: bpy.types.Image) -> None:
+        self._image, self.sizes = image, tile_sizes(image)
+        self._last: tuple[int, Array] | None = None
+        self._files = self._saved_files()
+        space, alpha = image.colorspace_settings.name, image.alpha_mode
+        is_data = image.colorspace_settings.is_data
+        is_tiled, self._bits = image.source == "TILED", 32 if image.is_float else 8
+        converted = not is_data and (image.is_float or alpha == "PREMUL")
+        self._reopens = is_tiled or (converted and bool(self._files))
+
+        is_half = False
+        if self._files and image.file_format == "OPEN_EXR":
+            is_half = _is_half(self._contents(min(self.sizes)))
+        elif self._files and image.is_float and image.file_format != "HDR" and self._is_whole_in_16_bits():
+            self._bits, self._last = 16, None
+        elif not self._files:
+            if is_tiled and not (is_data or space == "sRGB"):
+                self._bits = 32
+            if is_tiled:
+                self._files = self._tiles_in_memory()
+            if self._bits == 32 and not is_data:
+                space, alpha = linear_space(), "PREMUL" if alpha == "STRAIGHT" else alpha
+            elif alpha == "PREMUL" and not is_data:
+                alpha = "STRAIGHT"
+
+        channels = {8: 1, 24: 3}.get(image.depth // (4 if image.is_float else 1), 4)
+        if image.is_dirty and channels < 4:  # paint can add colour and alpha
+            opaque = all(tile[..., 3].min() == white(tile) for tile in map(self.tile, self.sizes))
+            channels = 3 if opaque else 4
+        self.format = Format(self._bits, channels, space, alpha, is_data, is_half)
+
+    def tile(self, number: int) -> Array:
+        if self._last is None or self._last[0] != number:
+            self.forget()
+            floats = self._reopened(number) if self._reopens else _floats(self._image)
+            self._last = number, floats if self._bits == 32 else _whole(floats, self._bits)
+        return self._last[1]
+
+    def forget(self) -> None:
+        self._last = None
+
+    def _saved_files(self) -> dict[int, Path | bpy.types.PackedFile | bytes]:
+        """Each tile's file, or nothing if the files do not hold all that the image shows."""
+        image = self._image
+        if image.is_dirty or image.source == "GENERATED":
+            return {}
+        packed = {each.tile_number: each.packed_file for each in image.packed_files}
+        files = {tile: packed.get(tile) or _path(image, tile) for tile in self.sizes}
+        return files if all(not isinstance(it, Path) or it.is_file() for it in files.values()) else {}
+
+    def _tiles_in_memory(self) -> dict[int, Path | bpy.types.PackedFile | bytes]:
+        suffix = "png" if self._bits == 8 else "exr"
+        with scratch.folder() as folder:
+            scratch.save_copy(self._image, folder / f"tile.<UDIM>.{suffix}", self._bits)
+            return {tile: (folder / f"tile.{tile}.{suffix}").read_bytes() for tile in self.sizes}
+
+    def _contents(self, tile: int) -> bytes:
+        file = self._files[tile]
+        return file.read_bytes() if isinstance(file, Path) else bytes(getattr(file, "data", file))
+
+    def _reopened(self, tile: int) -> Array:
+        contents = self._contents(tile)
+        with scratch.block(bpy.data.images.new(scratch.NAME, 1, 1)) as copy:
+            copy.pack(data=contents, data_len=len(contents))
+            copy.source = "FILE"
+            copy.colorspace_settings.is_data = True
+            return _floats(copy)
+
+    def _is_whole_in_16_bits(self) -> bool:
+        """Blender does not say how deep a TIFF file is."""
+        if self._image.file_format == "PNG":
+            return True
+        values = self.tile(min(self.sizes))
+        levels = values.reshape(-1)[::7] * 65535
+        return bool(values.min() >= 0 and values.max() <= 1 and np.abs(levels - levels.round()).max() < 0.02)
+
+
+def white(texels: Array) -> int:
+    return int(np.iinfo(texels.dtype).max) if texels.dtype.kind == "u" else 1
+
+
+def _floats(image: bpy.types.Image) -> Array:
+    width, height = image.size
+    values: Array = np.empty((height, width, image.channels), np.float32)
+    image.pixels.foreach_get(values.reshape(-1))
+    if image.channels < 4:
+        values = values.take([0, 1, 2, 0] if image.channels == 3 else [0] * 4, axis=2)
+        values[..., 3] = 1
+    return values
+
+
+def _whole(floats: Array, bits: int) -> Array:
+    """In one pass, for floats that came from whole numbers: the half keeps each above its own."""
+    whole: Array = np.empty(floats.shape, TYPES[bits])
+    np.multiply(floats, np.float32(2**bits - 0.5), out=whole, casting="unsafe")
+    return whole
+
+
+def _is_half(exr: bytes) -> bool:
+    """The header lists each channel's name and then its type, of which 1 is half."""
+    listed = exr.partition(b"channels\0chlist\0")[2][4:260]
+    return listed.partition(b"\0")[2].startswith(b"\1")
+
+
+def linear_space() -> str:
+    with scratch.block(bpy.data.images.new(scratch.NAME, 1, 1, float_buffer=True)) as image:
+        return str(image.colorspace_settings.name)

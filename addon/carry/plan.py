@@ -1,0 +1,135 @@
+"""Decides what a carry will redraw, and refuses before anything changes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+import numpy as np
+
+from skerry import PackError
+
+from .. import reading, targets, uv_maps
+from ..reading import Source
+from . import files, looks, merging
+from .graph import UnsupportedError
+from .looks import Look, Maps
+
+OLD_MAP = "Before Skerry"
+
+
+@dataclass(eq=False)
+class Painted:
+    """An open mesh, and what its packed faces show."""
+
+    source: Source
+    users: list[bpy.types.Object]  # chosen or not, since all get the new UVs
+    looks: dict[int, list[Look]] = field(default_factory=dict)  # by slot, which users may fill differently
+    old_map: str | None = None  # the name under which its old UVs will be kept
+
+
+@dataclass
+class Plan:
+    meshes: list[Painted]
+    merged: dict[Look, merging.Channels] | None
+
+    def looks(self) -> list[Look]:
+        return list(dict.fromkeys(it for mesh in self.meshes for slot in mesh.looks.values() for it in slot))
+
+
+def planned(sources: list[Source], options: dict[str, Any]) -> Plan | None:
+    if not (options["carry_textures"] or options["merge_materials"]):
+        return None
+    files.directory(options["image_directory"])
+    users: dict[bpy.types.Mesh, list[bpy.types.Object]] = {source.target.mesh: [] for source in sources}
+    for obj in bpy.data.objects:
+        if obj.data in users:
+            users[obj.data].append(obj)
+    plan = Plan(
+        [Painted(it, users[it.target.mesh]) for it in sources], {} if options["merge_materials"] else None
+    )
+
+    known: dict[tuple[bpy.types.Material | None, Maps], Look] = {}
+    problems: list[str] = []
+    maps = {mesh: _maps(mesh.source, options["target_uv_map"]) for mesh in plan.meshes}
+    for mesh in plan.meshes:
+        for slot in _packed_slots(mesh.source):
+            for key in _keys(mesh, slot, maps[mesh]):
+                if key not in known:
+                    known[key] = _look(plan, *key, options["normal_format"], problems)
+    for mesh in plan.meshes:
+        # Unselected faces can join the new images of a material that is packed elsewhere.
+        for slot in np.flatnonzero(np.bincount(mesh.source.slots)).tolist():
+            keys = _keys(mesh, slot, maps[mesh])
+            if all(key in known for key in keys):
+                mesh.looks[slot] = [known[key] for key in keys]
+        has_images = any(look.images for slot in mesh.looks.values() for look in slot)
+        if mesh.source.selected.any() and (has_images or plan.merged is not None):
+            problems += _mesh_problems(mesh, maps[mesh], plan.merged is not None)
+            if maps[mesh].written == maps[mesh].read:
+                mesh.old_map = _old_map_name(mesh.source)
+                uv_maps.require_writable(mesh.source, mesh.old_map)
+    if problems:
+        raise PackError(" ".join(dict.fromkeys(problems)))
+    return plan
+
+
+def _maps(source: Source, target_uv_map: str) -> Maps:
+    rendered = next((layer.name for layer in source.target.mesh.uv_layers if layer.active_render), "")
+    return Maps(source.target.uv_map, uv_maps.written(source, target_uv_map), rendered)
+
+
+def _keys(mesh: Painted, slot: int, maps: Maps) -> list[tuple[bpy.types.Material | None, Maps]]:
+    return list(dict.fromkeys((reading.slot_materials(obj)[slot], maps) for obj in mesh.users))
+
+
+def _packed_slots(source: Source) -> list[int]:
+    packed = source.selected
+    if packed.any() and not packed.all():
+        packed = reading.islands_of_faces([source], [packed])[0] >= 0
+    return [int(slot) for slot in np.flatnonzero(np.bincount(source.slots[packed]))]
+
+
+def _look(
+    plan: Plan, material: bpy.types.Material, maps: Maps, normal_format: str, problems: list[str]
+) -> Look:
+    verb = "carried"
+    try:
+        look = looks.read(material, maps, normal_format)
+        if plan.merged is not None:
+            verb = "merged"
+            plan.merged[look] = merging.channels(look, normal_format)
+    except UnsupportedError as error:
+        problems.append(f'The material "{material.name}" cannot be {verb}: {error}.')
+        return Look(material, maps)
+    return look
+
+
+def _mesh_problems(mesh: Painted, maps: Maps, merges: bool) -> Iterator[str]:
+    if merges and any(len(slot) > 1 for slot in mesh.looks.values()):
+        names = targets.listed([obj.name for obj in mesh.users])
+        yield f"{names} share one mesh but not their materials, so they cannot be merged."
+    for obj in mesh.users:
+        if not obj.is_editable and any(slot.link == "OBJECT" for slot in obj.material_slots):
+            yield f'The materials of "{obj.name}" cannot be changed, since it is linked from a library.'
+        for modifier in obj.modifiers:
+            if modifier.show_render and _depends_on_layout(modifier, maps):
+                yield (
+                    f'The textures of "{obj.name}" cannot be carried: its modifier "{modifier.name}" moves '
+                    "the UVs or reads a texture through them. Apply it first."
+                )
+
+
+def _depends_on_layout(modifier: bpy.types.Modifier, maps: Maps) -> bool:
+    if modifier.type in {"MIRROR", "ARRAY"}:
+        flips = modifier.type == "MIRROR" and (modifier.use_mirror_u or modifier.use_mirror_v)
+        return bool(flips or modifier.offset_u % 1 or modifier.offset_v % 1)
+    reads = getattr(modifier, "texture_coords", None) == "UV" and modifier.texture
+    moves = modifier.type in {"UV_WARP", "UV_PROJECT"}
+    return bool(reads or moves) and modifier.uv_layer in {"", maps.written}
+
+
+def _old_map_name(source: Source) -> str:
+    mesh = source.access.readable
+    names = (f"{OLD_MAP}.{number:03}" if number else OLD_MAP for number in range(len(mesh.attributes) + 1))
+    return next(name for name in names if name not in mesh.attributes)

@@ -1,0 +1,64 @@
+"""Has the packer measure each island in the pixels of the image that it is painted in."""
+
+from typing import Any
+
+import numpy as np
+
+from .. import groups
+from ..attributes import Array
+from ..textures import Size
+from . import pixels
+from .looks import Look, Sampling
+from .plan import Plan
+
+_PATCH_SIZE = (64, 64)  # a merged material with no image counts as one of this size
+_LARGEST_SOURCE = 2**24  # pixels to a unit of UV, so that it fits the library's integers
+
+
+def measure(plan: Plan, meshes: list[dict[str, Any]], options: dict[str, Any]) -> Size | None:
+    """Tells the library what each island is painted in. Returns the texture size, unless nothing is."""
+    leads = {look: look.lead for look in plan.looks()}
+    if not any(leads.values()) and plan.merged is None:
+        return None
+    # Without a merge, a face with no image is measured like those of the first that has one.
+    fallback = next(filter(None, leads.values())) if plan.merged is None else None
+    numbers: dict[object, int] = {}
+    sizes, images = [], []
+
+    def number(look: Look) -> int:
+        lead = leads[look] or fallback
+        key = look.material if plan.merged is not None or lead is None else (lead.image, lead.mapping)
+        if key not in numbers:
+            numbers[key] = len(numbers)
+            sizes.append(_pixels_per_uv(lead) if lead else _PATCH_SIZE)
+            images.append(pixels.size(lead.image) if lead else None)
+        return numbers[key]
+
+    by_group: dict[str, set[int]] = {}
+    for painted, mesh in zip(plan.meshes, meshes, strict=False):
+        of_slot: Array = np.zeros(len(painted.source.slot_materials), np.uint32)
+        for slot, found in painted.looks.items():
+            of_slot[slot] = number(max(found, key=lambda look: bool(look.images)))
+        mesh["sources"] = of_slot[painted.source.slots[mesh["faces"]]]
+        if groups.are_texture_sets(options):
+            chosen = painted.source.selected[mesh["faces"]]
+            for group, source in np.unique([mesh["groups"][chosen], mesh["sources"][chosen]], axis=1).T:
+                by_group.setdefault(mesh["group_table"][group]["name"], set()).add(source)
+    for mesh in meshes:
+        mesh.setdefault("sources", np.zeros(len(mesh["faces"]), np.uint32))
+        mesh["source_sizes"] = np.array(sizes, np.uint32)
+        mesh.pop("materials", None)  # unselected islands keep their images, so lying over them is harmless
+        for group in mesh.get("group_table", []):
+            own = by_group.get(group["name"], set())
+            group["texture_size"] = images[min(own)] if len(own) == 1 else None
+
+    width, height = options["texture_size"]
+    if len(images) == 1 and images[0] and not groups.are_texture_sets(options):
+        return width or images[0][0], height or images[0][1]
+    return width, height
+
+
+def _pixels_per_uv(sampling: Sampling) -> Size:
+    to_pixels = np.array(sampling.mapping)[:, :2] * np.array(pixels.size(sampling.image))[:, None]
+    along_u, along_v = np.linalg.norm(to_pixels, axis=0).round().clip(1, _LARGEST_SOURCE)
+    return int(along_u), int(along_v)

@@ -1,0 +1,116 @@
+"""Many materials become one, with one image per channel, and look the same."""
+
+import bpy
+import numpy as np
+import pytest
+
+import paints
+import scenes
+from bench import painted
+from paints import add, feed, node, tree
+
+SAME_DB = 40
+
+
+def likeness(**options):
+    return paints.likeness(merge_materials=True, rotation="ANY", **options)
+
+
+def images(obj):
+    return {it.label: it.image for it in tree(obj).nodes if it.type == "TEX_IMAGE"}
+
+
+def plain(name, **inputs):
+    material = painted.material(name, {})
+    for key, value in inputs.items():
+        material.node_tree.nodes["Principled BSDF"].inputs[key.replace("_", " ")].default_value = value
+    return material
+
+
+def uv_area(obj):
+    return sum(quad.area for quad in scenes.quads(obj, size=(1, 1)))
+
+
+def test_two_painted_objects_share_one_material_and_keep_their_pixels():
+    a, b = paints.pair()
+    olds = [a.active_material, b.active_material]
+    assert likeness() >= SAME_DB
+    assert a.material_slots.keys() == b.material_slots.keys() == ["Atlas"]
+    assert {name: it.depth for name, it in images(a).items()} == {
+        "Base Color": 24,
+        "Roughness": 8,
+        "Normal": 24,
+    }
+    assert uv_area(a) / uv_area(b) == pytest.approx(4, rel=1e-3)
+    assert not scenes.warned("density")
+    assert all(old.use_fake_user and "packed" not in old.node_tree.nodes["Colour"].image.name for old in olds)
+
+
+def test_plain_colours_and_values_become_patches(mode):
+    a, b = paints.pair()
+    b.data.materials[0] = plain("Gold", Base_Color=(0.9, 0.6, 0.1, 1), Metallic=1, Roughness=0.4)
+    b.data.materials.append(plain("Lamp", Emission_Color=(0.1, 0.2, 0.05, 1), Emission_Strength=3, IOR=2))
+    b.data.materials.append(None)
+    b.data.polygons.foreach_set("material_index", np.arange(216) // 72)
+    before = painted.render()
+    scenes.enter(mode)
+    paints.carry(merge_materials=True)
+    scenes.enter("OBJECT")
+    assert painted.psnr(before, painted.render()) >= SAME_DB
+    assert a.material_slots.keys() == b.material_slots.keys() == ["Atlas"]
+    assert set(images(a)) == {"Base Color", "Metallic", "Roughness", "IOR", "Normal", "Emission Color"}
+
+
+@pytest.mark.parametrize("normal_format", ["OPENGL", "DIRECTX"])
+def test_factors_packed_channels_strengths_and_conventions(normal_format):
+    a, b = paints.pair(256)
+    tint = add(
+        tree(a),
+        "Mix",
+        1,
+        node(a, "Colour").outputs[0],
+        (1, 0.5, 0.2, 1),
+        data_type="RGBA",
+        blend_type="MULTIPLY",
+    )
+    feed(a, tint.outputs[2], "Principled BSDF", "Base Color")
+    red = add(tree(a), "SeparateColor", node(a, "Colour").outputs[0]).outputs[0]
+    feed(a, add(tree(a), "Math", red, 0.5, operation="MULTIPLY").outputs[0], "Principled BSDF", "Metallic")
+    node(a, "Normal Map").inputs["Strength"].default_value = 0.4
+    node(b, "Normal Map").inputs["Strength"].default_value = 1.8
+    paints.flip_green(b)
+    if normal_format == "DIRECTX":
+        paints.flip_green(a)
+    assert likeness(normal_format=normal_format) >= SAME_DB
+    assert ("Combine Color" in tree(a).nodes) == (normal_format == "DIRECTX")
+
+
+def test_alpha_and_occlusion_are_channels_too(tmp_path):
+    a, _ = paints.pair()
+    maps = painted.maps(128, detail=2)
+    texels = (np.dstack([maps["Colour"], maps["Roughness"]]) * 65535).astype(np.uint16)
+    node(a, "Colour").image = bpy.data.images.load(str(paints.write_png(tmp_path / "glass.png", texels)))
+    feed(a, node(a, "Colour").outputs["Alpha"], "Principled BSDF", "Emission Strength")
+    node(a, "Principled BSDF").inputs["Emission Color"].default_value = (0.2, 0.2, 0.2, 1)
+    group = bpy.data.node_groups.new("glTF Material Output", "ShaderNodeTree")
+    group.interface.new_socket("Occlusion", socket_type="NodeSocketFloat")
+    add(tree(a), "Group", node(a, "Roughness").outputs[0], node_tree=group)
+    assert likeness() >= SAME_DB
+    assert images(a)["Base Color"].depth == 96
+    assert tree(a).nodes["Group"].inputs["Occlusion"].links[0].from_node.image == images(a)["Occlusion"]
+
+
+def test_a_udim_material_merges_with_a_plain_one(tmp_path):
+    a, _ = paints.pair()
+    paints.udim(a, tmp_path)
+    assert likeness(tiles=2) >= SAME_DB
+    assert len(images(a)["Base Color"].tiles) == 2
+
+
+def test_what_cannot_be_merged_is_named():
+    a, b = paints.pair()
+    feed(a, add(tree(a), "BsdfDiffuse").outputs[0], "Material Output")
+    feed(b, add(tree(b), "VertexColor").outputs[0], "Principled BSDF", "Base Color")
+    message = paints.refused(merge_materials=True)
+    assert '"A" cannot be merged: its surface is not one Principled BSDF' in message
+    assert '"B" cannot be merged: its node "Color Attribute"' in message
