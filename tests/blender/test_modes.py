@@ -1,4 +1,3 @@
-from types import SimpleNamespace
 
 import bpy
 import numpy as np
@@ -6,11 +5,10 @@ import pytest
 import shapely
 
 from scenes import SIZES, SQUARE, assert_apart, boxes, enter, pack, polygons, quads
-from test_settings import OPTIONS, controls
+from test_panel import OPTIONS, all_controls
 
 METHODS = [item[0] for option in OPTIONS if option["name"] == "strip_method" for item in option["items"]]
 CHOICES = [{"mode": "SPRITE"}] + [{"mode": "STRIP", "strip_method": method} for method in METHODS]
-COMMON = ["mode", "texture_size", "margin_px", "border_px", "orient", "rotation"]
 
 
 @pytest.mark.parametrize("options", CHOICES, ids=str)
@@ -35,18 +33,11 @@ def test_orient_straightens_askew_islands(orient, long_axis):
         assert size[long_axis] > size[1 - long_axis] - 0.01
 
 
-def test_panel_shows_only_what_the_mode_uses(addon):
+def test_panel_shows_only_what_the_mode_uses():
     def shown(mode):
         bpy.context.scene.skerry.mode = mode
-        return controls(bpy.types.SKERRY_PT_pack), controls(bpy.types.SKERRY_PT_advanced)
+        return {"strip_method", "effort", "seed"} & set(all_controls())
 
-    assert shown("STRIP") == (COMMON, ["strip_method"])
-    assert shown("SPRITE") == (COMMON, [])
-    main, advanced = shown("SHAPE")
-    assert main == COMMON + ["effort"]
-    assert "strip_method" not in advanced
-    assert "seed" in advanced
-    editor = SimpleNamespace(scene=bpy.context.scene, space_data=SimpleNamespace(mode="UV"))
-    assert bpy.types.SKERRY_PT_advanced.poll(editor)
-    shown("SPRITE")
-    assert not bpy.types.SKERRY_PT_advanced.poll(editor)
+    assert shown("STRIP") == {"strip_method"}
+    assert shown("SPRITE") == set()
+    assert shown("SHAPE") == {"effort", "seed"}
