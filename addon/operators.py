@@ -166,10 +166,11 @@ class UV_OT_skerry_stop(bpy.types.Operator):
         cls.poll_message_set("Skerry is not searching")
         return search.running is not None
 
-    def execute(self, _context: bpy.types.Context) -> set[str]:
+    def execute(self, context: bpy.types.Context) -> set[str]:
         """The searching operator does the rest, so that the pack is one undo step."""
         if search.running and self.discard:
             search.running.cancel()
         elif search.running:
             search.running.stop()
+        progress.redraw(context)
         return {"FINISHED"}

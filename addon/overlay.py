@@ -35,7 +35,7 @@ def _preview() -> Preview | None:
 
 
 def _tile_corners(preview: Preview) -> Any:
-    rows, columns = np.divmod(np.array(preview.tiles or [1001]) - 1001, 10)
+    rows, columns = np.divmod(np.array(preview.tiles) - 1001, 10)
     return np.stack([columns, rows], axis=1).astype(np.float32)
 
 
@@ -43,25 +43,31 @@ def _draw_layout() -> None:
     preview = _preview()
     if not preview:
         return
-    flat, stroke = map(gpu.shader.from_builtin, ("UNIFORM_COLOR", "POLYLINE_UNIFORM_COLOR"))
+    # A preview that is too large to fill gets plain lines too, which are quicker than smooth ones.
+    is_filled = len(preview.triangles) > 0
+    flat = gpu.shader.from_builtin("UNIFORM_COLOR")
+    stroke = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR") if is_filled else flat
     if preview not in _batches:
         tiles = (_tile_corners(preview)[:, None] + _TILE).reshape(-1, 2)
         _batches[preview] = _Batches(
             batch_for_shader(flat, "TRIS", {"pos": tiles}),
-            batch_for_shader(flat, "TRIS", {"pos": preview.triangles}) if len(preview.triangles) else None,
+            batch_for_shader(flat, "TRIS", {"pos": preview.triangles}) if is_filled else None,
             batch_for_shader(stroke, "LINES", {"pos": preview.lines}),
         )
     batches = _batches[preview]
     gpu.state.blend_set("ALPHA")
-    for batch, colour in ((batches.tiles, _BACKDROP), (batches.triangles, _FILL)):
-        if batch:
-            flat.uniform_float("color", colour)
-            batch.draw(flat)
-    stroke.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
-    stroke.uniform_float("lineWidth", bpy.context.preferences.system.pixel_size)
-    stroke.uniform_float("color", _OUTLINE)
-    batches.lines.draw(stroke)
+    _draw(batches.tiles, flat, _BACKDROP)
+    if is_filled:
+        _draw(batches.triangles, flat, _FILL)
+        stroke.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+        stroke.uniform_float("lineWidth", bpy.context.preferences.system.pixel_size)
+    _draw(batches.lines, stroke, _OUTLINE)
     gpu.state.blend_set("NONE")
+
+
+def _draw(batch: Any, shader: Any, colour: tuple[float, ...]) -> None:
+    shader.uniform_float("color", colour)
+    batch.draw(shader)
 
 
 def _draw_coverage() -> None:
@@ -85,5 +91,6 @@ def register() -> None:
 
 
 def unregister() -> None:
+    _batches.clear()  # when Blender quits, the GPU goes before Python does
     while _handles:
         bpy.types.SpaceImageEditor.draw_handler_remove(_handles.pop(), "WINDOW")

@@ -17,11 +17,15 @@ from .reports import Report
 _POLL_SECONDS = 0.03
 # Between two previews. Each makes Blender draw the whole UV editor again.
 _PREVIEW_SECONDS = 0.2
+# Where that is slow, the next preview waits this many times as long as the last one took.
+_PREVIEW_RESTS = 8
 # Beyond this, previews are only outlined, since filling them would stall the window, and the bar
 # gets a turn to say that the UVs are being written.
 _QUICK_TRIANGLES = 100_000
 # How long closing Blender waits for stopped threads, which may be inside the GPU's driver.
 _WIND_DOWN_SECONDS = 2.0
+
+_WRITING = "Writing the UVs"
 
 
 @dataclass(eq=False)
@@ -57,6 +61,7 @@ class Search:
         self._triangles = sum(mesh["triangles"].size for mesh in self._prepared.meshes) // 3
         self._is_slow_to_write = self._triangles > _QUICK_TRIANGLES
         self._previewed_layouts, self._next_preview = 0, 0.0
+        self._drawing_since: float | None = None
         self._timer = context.window_manager.event_timer_add(_POLL_SECONDS, window=context.window)
         running = self
 
@@ -67,6 +72,7 @@ class Search:
     def stop(self) -> None:
         self._native.stop()
         self.is_over = True
+        self.waits_for = self.waits_for or _WRITING
 
     def cancel(self, reason: str = "Cancelled") -> None:
         self._native.stop()
@@ -79,10 +85,12 @@ class Search:
         if self.is_over:
             self.waits_for = self._obstacle(context)
             if self._is_slow_to_write and not self.waits_for:
-                self.waits_for, self._is_slow_to_write = "Writing the UVs", False
+                self.waits_for, self._is_slow_to_write = _WRITING, False
+        elif self._drawing_since is not None:
+            rest = _PREVIEW_RESTS * (self.seconds - self._drawing_since - _POLL_SECONDS)
+            self._next_preview, self._drawing_since = self.seconds + max(rest, _PREVIEW_SECONDS), None
         elif progress["layouts"] > self._previewed_layouts and self.seconds >= self._next_preview:
-            self._previewed_layouts = progress["layouts"]
-            self._next_preview = self.seconds + _PREVIEW_SECONDS
+            self._previewed_layouts, self._drawing_since = progress["layouts"], self.seconds
             if (best := self._best()) and best["outlines"]:
                 self.preview = _preview(self._prepared.meshes, best, self._triangles <= _QUICK_TRIANGLES)
 

@@ -13,7 +13,7 @@ def clear():
 
 
 def monkey():
-    """Suzanne in Edit Mode, cut into some dozens of islands and then smoothed."""
+    """Suzanne in Edit Mode, cut into some 200 islands and then smoothed."""
     clear()
     bpy.ops.mesh.primitive_monkey_add()
     bpy.ops.object.mode_set(mode="EDIT")

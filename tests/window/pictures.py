@@ -33,6 +33,7 @@ def set_up():
     view.overlay.show_floor = view.overlay.show_axis_x = view.overlay.show_axis_y = False
     view.region_3d.view_rotation = Euler((1.45, 0, 0.4)).to_quaternion()
     view.region_3d.view_location, view.region_3d.view_distance = (0.1, 0, 0), 5
+    bpy.context.scene.skerry.effort = "FAST"
     bpy.context.scene.tool_settings.uv_select_mode = "EDGE"
     yield from user.turns()
     with user.inside():

@@ -64,7 +64,7 @@ class Program:
             ]
             passed = _relay([str(word) for word in command])
             for picture in work.glob("*.npy") if pictures else ():
-                few_colours = Image.fromarray(np.load(picture)).quantize(dither=Image.Dither.NONE)
+                few_colours = Image.fromarray(np.load(picture)).quantize(128, dither=Image.Dither.NONE)
                 few_colours.save(pictures / f"{picture.stem}.png", optimize=True)
             return passed
 

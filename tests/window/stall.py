@@ -1,8 +1,9 @@
 """How long the window goes without answering, during a search on 250,000 faces.
 
-A stall is the time between two turns of Blender's event loop. Here the CPU also draws the window,
-which a graphics card would do in a small part of the time, so the time spent in Skerry's own
-operator is given beside each figure, and so is a plain redraw of the editor with no search.
+A stall is the time between two turns of Blender's event loop. Here the CPU does a graphics card's
+work too, and would take seconds to draw so many faces. So the editor's own drawing of the UVs is off,
+while Skerry's preview is on. The longest call into Skerry's operator stands beside each figure.
+Esc and Stop are pressed between two turns: a press during a stall also waits for the rest of it.
 """
 
 import importlib
@@ -18,16 +19,16 @@ ISLANDS, SIDE = 400, 25
 SEARCH_SECONDS = 6
 
 buttons = {}
-calls = []  # the seconds of each call from Blender into the operator
+calls = []  # the CPU seconds of each call from Blender into the operator
 
 
 def timed(method):
     def run(*arguments, **keywords):
-        start = time.perf_counter()
+        start = time.thread_time()
         try:
             return method(*arguments, **keywords)
         finally:
-            calls.append(time.perf_counter() - start)
+            calls.append(time.thread_time() - start)
 
     return run
 
@@ -41,8 +42,7 @@ def set_up():
     buttons["stop"] = yield from user.find_button("skerry_keep_searching")  # it takes that place
     packing = importlib.import_module(f"{user.EXTENSION}.operators")._Packing
     packing._start, packing._advance = timed(packing._start), timed(packing._advance)
-    with user.inside():
-        models.patches(ISLANDS, SIDE)
+    user.area().spaces[0].overlay.show_overlays = False
     bpy.context.scene.skerry.effort = "BEST"
     bpy.context.scene.tool_settings.use_uv_select_sync = True
     print(f"{ISLANDS * SIDE**2:,} faces in {ISLANDS} islands, Blender {bpy.app.version_string}")
@@ -57,7 +57,7 @@ def longest_turn(steps):
 
 
 def show(name, seconds):
-    own = f"{max(calls):8.3f} s in Skerry" if calls else ""
+    own = f"{max(calls):8.3f} s of CPU in Skerry" if calls else ""
     print(f"  {name:<32}{seconds:8.3f} s{own}", flush=True)
     calls.clear()
 
@@ -80,6 +80,7 @@ def answer(name, key, at):
 
 def measure(mode):
     with user.inside():
+        models.patches(ISLANDS, SIDE)
         bpy.ops.object.mode_set(mode=mode)
     yield from user.turns()
     print(f"{mode.title()} Mode")
@@ -93,7 +94,8 @@ def measure(mode):
     first_layout = running().seconds
     longest = max(longest, (yield from longest_turn(user.pause(SEARCH_SECONDS))))
     show("Longest stall during the search", longest)
-    show("First layout after", first_layout)
+    show("First layout is drawn after", first_layout)
+    assert user.overlay_share() > 0, "the editor does not show the layout"
     yield from answer("Esc", "ESC", user.middle())
 
     yield from user.click(buttons["pack"])
