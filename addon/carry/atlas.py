@@ -63,7 +63,7 @@ def _format(kind: str, by_look: Mapping[Look, Formula], sources: Mapping[Node, P
     if any(np.abs(formula.compute(extremes) - 0.5).max() > 0.5 + 1e-5 for formula in by_look.values()):
         bits = 32
     if kind != "RGBA":
-        return Format(bits, 3 if kind == "VECTOR" else 1, "Non-Color", "STRAIGHT", is_data=True)
+        return Format(bits, 3 if kind == "VECTOR" else 1, "", "STRAIGHT", is_data=True)
     return Format(bits, 3, "sRGB" if bits < 32 else pixels.linear_space(), "STRAIGHT", is_data=False)
 
 

@@ -106,7 +106,10 @@ def load(picture: Picture, asked_directory: str) -> bpy.types.Image:
     if None not in picture.files:
         image.source = "TILED"
         image.filepath = str(first.with_name(file_name))  # this finds the tiles
-    image.colorspace_settings.name = picture.format.colour_space
+    if picture.format.colour_space:
+        image.colorspace_settings.name = picture.format.colour_space
+    else:
+        image.colorspace_settings.is_data = True
     image.alpha_mode = picture.format.alpha_mode
     if not asked_directory:
         image.pack()

@@ -23,7 +23,7 @@ TYPES: dict[int, type] = {8: np.uint8, 16: np.uint16, 32: np.float32}
 class Format:
     bits: int  # 32 for floats
     channels: int  # 1, 3 or 4
-    colour_space: str
+    colour_space: str  # empty for whichever holds data
     alpha_mode: str
     is_data: bool
     is_half: bool = False  # whether floats are saved in 16 bits

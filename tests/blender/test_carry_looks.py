@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 import pytest
 
+import layouts
 import paints
 import scenes
 from bench import painted
@@ -162,7 +163,7 @@ def test_unselected_islands_look_the_same(avoid, materials):
 def test_pinned_islands_look_the_same(shift, materials):
     ring = paints.model()
     paints.set_uv(ring, scenes.uv(ring) + (shift, 0))
-    ring.data.uv_layers.active.pin.foreach_set("value", np.arange(len(ring.data.loops)) == 0)
+    layouts.pin(ring, [0])
     assert likeness(keep_pinned=True) >= SAME_DB
     assert len(ring.material_slots) == materials
 
@@ -178,9 +179,9 @@ def test_a_target_map_gets_the_layout_and_the_source_keeps_the_old():
 
 
 def test_several_sources_keep_their_density_in_a_power_of_two():
-    paints.pair(96)
+    paints.pair(192)
     assert likeness() >= SAME_DB
-    assert (scenes.report()["texture_size"], scenes.warned("density")) == ([128, 128], False)
+    assert (scenes.report()["texture_size"], scenes.warned("density")) == ([256, 256], False)
 
 
 def test_each_texture_set_gets_its_own_material_and_images():

@@ -227,3 +227,26 @@ def test_with_nothing_to_carry_it_only_packs():
     obj = scenes.boxes()
     assert (carry()["images"], obj.data.uv_layers.keys()) == ([], ["UVMap"])
     assert scenes.warned("No textures were carried")
+
+
+def test_generated_tiles_and_tiles_that_do_not_start_at_1001():
+    image = bpy.data.images.new("Tiles", 32, 32, tiled=True)
+    image.tiles[0].generated_color = (0.2, 0.4, 0.6, 1)
+    obj, colour = square(image), painted.pixels_of(image)[0, 0]
+    for options in ({"first_tile": 1012, "group_by": "NONE"}, {}):
+        carry(**options)
+        new = node(obj, "Colour").image
+        assert [tile.number for tile in new.tiles] == [1012]
+        assert (painted.pixels_of(new) == colour).all()
+
+
+def test_a_search_in_the_background_carries_what_it_finds_at_its_end(addon):
+    ring = paints.model()
+    options = addon.settings.values(bpy.context.scene.skerry) | {"carry_textures": True, "effort": "FAST"}
+    before = paints.state()
+    prepared = addon.packing.prepare(bpy.context, options, [])
+    result = addon.packing._native.pack_meshes(prepared.meshes, prepared.options)
+    assert paints.state() == before
+    node(ring, "Colour").image = painted.image("Later", np.ones((128, 128, 3)))
+    addon.packing.commit(bpy.context, prepared, result, [])
+    assert node(ring, "Colour").image.name == "Later_packed"

@@ -114,3 +114,16 @@ def test_what_cannot_be_merged_is_named():
     message = paints.refused(merge_materials=True)
     assert '"A" cannot be merged: its surface is not one Principled BSDF' in message
     assert '"B" cannot be merged: its node "Color Attribute"' in message
+
+
+def test_an_unselected_part_stays_out_of_the_merge_and_shape_keys_stay():
+    a, b = paints.pair(256)
+    a.shape_key_add()
+    before = painted.render()
+    scenes.enter("EDIT")
+    scenes.select_faces(a, [0, 40])
+    paints.carry(merge_materials=True)
+    scenes.enter("OBJECT")
+    assert (a.material_slots.keys(), b.material_slots.keys()) == (["A", "Atlas"], ["Atlas"])
+    assert a.data.uv_layers.keys() == ["UVMap", "Before Skerry"]
+    assert painted.psnr(before, painted.render()) >= SAME_DB
