@@ -12,7 +12,7 @@ from skerry import PackError, _native
 from . import groups, production, reading, reports, selection, settings, targets, textures
 from .reports import Report
 from .targets import Target
-from .version import require_matching_library
+from .version import mismatch, require_matching_library
 
 
 class UV_OT_skerry_check(bpy.types.Operator):
@@ -51,10 +51,11 @@ class UV_OT_skerry_check(bpy.types.Operator):
         column = settings.column(self.layout)
         for option in settings.OPTIONS:
             if option["name"] in _NAMES and settings.applies(option, self):
-                column.prop(self, option["name"])
+                settings.draw_control(column, self, option["name"])
 
 
-_NAMES = _native.check_options()
+# Until Blender restarts after an update, the library in memory may be one that has no Check.
+_NAMES = [] if mismatch() else _native.check_options()
 settings.add_properties(UV_OT_skerry_check, stored=False, names=_NAMES)
 
 

@@ -6,6 +6,7 @@ Needs the `skerry` module and numpy. A ratio near 10 is linear.
 import time
 
 import numpy as np
+from numpy.typing import NDArray
 
 from skerry import _native
 
@@ -13,7 +14,7 @@ COUNTS = (10_000, 100_000)
 TRIANGLE = np.array([(0, 0), (1, 0.2), (0.3, 1)])
 
 
-def layouts(count):
+def layouts(count: int) -> dict[str, NDArray[np.float64]]:
     """Each is `count` triangles, by name."""
     rng = np.random.default_rng(0)
     side = int(np.ceil(count**0.5))
@@ -31,7 +32,7 @@ def layouts(count):
     }
 
 
-def seconds(triangles, stacks):
+def seconds(triangles: NDArray[np.float64], stacks: str) -> float:
     uv = triangles.reshape(-1, 2).astype(np.float32)
     mesh = {"name": "triangles", "uv": uv, "triangles": np.arange(len(uv), dtype=np.uint32)}
     started = time.process_time()
@@ -39,7 +40,7 @@ def seconds(triangles, stacks):
     return time.process_time() - started
 
 
-def main():
+def main() -> None:
     few, many = map(layouts, COUNTS)
     print(f"{'Layout':24} {'Stacks':12} CPU seconds at {COUNTS[0]:,} and {COUNTS[1]:,}, and their ratio")
     for name in few:

@@ -1,5 +1,8 @@
 """The Check operator."""
 
+from types import SimpleNamespace
+from unittest.mock import Mock
+
 import bpy
 import numpy as np
 import pytest
@@ -20,8 +23,8 @@ def faulty():
     return scenes.polygons("Faulty", [*outlines[:4], outlines[4][::-1]])
 
 
-def check(*arguments, **options):
-    assert bpy.ops.uv.skerry_check(*arguments, **options) == {"FINISHED"}
+def check(**options):
+    assert bpy.ops.uv.skerry_check(**options) == {"FINISHED"}
     return scenes.report()
 
 
@@ -62,10 +65,40 @@ def test_a_button_takes_the_panel_and_a_script_the_defaults(addon):
     bpy.context.scene.skerry.stacks = "KEEP"
     assert check(stacks="KEEP")["faults"] == []
     assert check()["faults"]
-    operator = bpy.context.window_manager.operator_properties_last("uv.skerry_check")
-    holder = type("Holder", (), {"stacks": "SEPARATE", "properties": operator})()
-    addon.settings.take_from_panel(holder, bpy.context)
-    assert holder.stacks == "KEEP"
+    # Without a window Blender skips `invoke`, so it is called on a stand-in.
+    operator = Mock(spec=["stacks", "properties", "execute"], stacks="SEPARATE")
+    operator.properties.is_property_set.return_value = False
+    addon.checking.UV_OT_skerry_check.invoke(operator, bpy.context, None)
+    assert (operator.stacks, operator.execute.call_count) == ("KEEP", 1)
+
+
+def test_the_redo_panel_shows_the_arguments_that_apply(addon):
+    arguments = bpy.context.window_manager.operator_properties_last("uv.skerry_check")
+    operator = SimpleNamespace(layout=Mock(), **addon.settings.values(arguments))
+    addon.checking.UV_OT_skerry_check.draw(operator, bpy.context)
+    shown = {call.args[1] for call in operator.layout.column().prop.call_args_list}
+    assert shown >= {"margin_px", "stacks", "shared_scale"}
+    assert not shown & {"similar_tolerance", "effort"}
+
+
+def test_hidden_faces_are_judged_and_stay_hidden(addon):
+    obj = squares((0.1, 0.1), (0.15, 0.1), (0.5, 0.5))
+    scenes.enter("EDIT")
+    scenes.edited(obj).faces[1].hide_set(True)
+    assert check()["counts"]["overlapping_islands"] == 2
+    assert (selected_in_editor(addon), scenes.edited(obj).faces[1].hide) == ([[0]], True)
+
+
+def test_a_mesh_from_a_library_is_judged(tmp_path):
+    path = str(tmp_path / "library.blend")
+    bpy.data.libraries.write(path, {faulty().data})
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(path, link=True) as (stored, linked):
+        linked.meshes = stored.meshes
+    obj = bpy.data.objects.new("Linked", linked.meshes[0])
+    bpy.context.scene.collection.objects.link(obj)
+    obj.select_set(True)
+    assert check()["counts"]["overlapping_islands"] == 2
 
 
 def test_the_size_is_that_of_the_image():
@@ -101,3 +134,14 @@ def test_it_finishes_with_nothing_to_check_and_refuses_a_bad_setting():
     squares((0.1, 0.1))
     with pytest.raises(RuntimeError, match="margin_px must"):
         check(margin_px=-1)
+
+
+def test_similar_stacks_pass_after_an_obj_export(tmp_path):
+    scenes.boxes(sizes=[(0.3, 0.1), (0.1, 0.301), (0.15, 0.15), (0.151, 0.15), (0.05, 0.25)])
+    options = {"stacks": "SIMILAR", "margin_px": 3, "border_px": 1}
+    assert scenes.pack(**options)["stacks"] == 2
+    bpy.ops.wm.obj_export(filepath=str(tmp_path / "packed.obj"))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.wm.obj_import(filepath=str(tmp_path / "packed.obj"))
+    report = check(**options)
+    assert (report["faults"], report["stacks"]) == ([], 2)
