@@ -75,7 +75,7 @@ def blender_python(version: str) -> Path:
 def conda(name: str, *packages: str, subdir: str | None = None) -> Path:
     """A folder of programs from conda-forge. `subdir` is conda's name for another system."""
     folder = CACHE / name
-    with _stale(name, packages) as stale:
+    with filling(name, packages) as stale:
         if stale:
             shutil.rmtree(folder, ignore_errors=True)
             system = ("--platform", subdir) if subdir else ()
@@ -100,7 +100,7 @@ def continue_in(python: Path) -> None:
 def _environment(name: str, packages: Sequence[str], python_version: str | None = None) -> Path:
     folder = CACHE / name
     python = program(folder, "python")
-    with _stale(name, packages, needs=python) as stale:
+    with filling(name, packages, needs=python) as stale:
         if stale:
             if not (python.exists() and program(folder, "pip").exists()):
                 base = _find_python(python_version) if python_version else sys.executable
@@ -110,7 +110,7 @@ def _environment(name: str, packages: Sequence[str], python_version: str | None 
 
 
 @contextlib.contextmanager
-def _stale(name: str, packages: Sequence[str], needs: Path = ROOT) -> Iterator[bool]:
+def filling(name: str, packages: Sequence[str], needs: Path = ROOT) -> Iterator[bool]:
     """Says whether a folder of the cache must be filled, and keeps other checkouts out meanwhile."""
     stamp, wanted = CACHE / name / "installed.txt", "\n".join(packages)
     CACHE.mkdir(parents=True, exist_ok=True)
