@@ -81,7 +81,9 @@ def nesting(skerry: ModuleType, args: argparse.Namespace) -> None:
 def threads(skerry: ModuleType, args: argparse.Namespace) -> None:
     from check_gpu import load
 
-    counts = (1, len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count())
+    counts = (1, os.cpu_count())
+    if sys.platform == "linux":  # where a process may be held to fewer
+        counts = (1, len(os.sched_getaffinity(0)))
     print(f"{'layout':16}{'seconds on 1':>14}{f'on {counts[1]}':>9}{'ratio':>8}")
     ratios = []
     for path in map(Path, args.files):

@@ -47,9 +47,9 @@ jobs:
         run: .ci/run
       - name: Test
         if: runner.os != 'Linux'
-        run: python scripts/test.py rust wheel blender
+        run: python scripts/test.py rust wheel blender command
       - name: Install with pip
-        run: python scripts/check_install.py
+        run: python scripts/check_install.py # which also leaves the source package in dist/
       - name: Record the results' bits
         run: python scripts/compare_systems.py --record "dist/${{ matrix.system }}.json"
       - uses: actions/upload-artifact@v6
