@@ -21,7 +21,7 @@ def test_every_option_is_a_flag(option):
     name, kind, value = option["name"], option["kind"], option["default"]
     flag = "--" + name.replace("_", "-")
     if kind == "bool":
-        assert (options(flag), options(f"--no-{flag[2:]}")) == ({name: True}, {name: False})
+        assert (options(flag)[name], options(f"--no-{flag[2:]}")[name]) == (True, False)
     elif kind == "enum":
         for identifier, *_ in option["items"]:
             assert (
@@ -52,6 +52,11 @@ def test_a_wrong_value_is_named(words, capsys):
     with pytest.raises(SystemExit, match="2"):
         options(*words)
     assert all(word in capsys.readouterr().err.splitlines()[-1] for word in words[1:])
+
+
+def test_a_flag_that_would_do_nothing_is_named():
+    (sentence,) = arguments.parse(["pack", "a", "--rotation-step", "15", "--margin-px", "2"]).idle
+    assert sentence.startswith("--rotation-step applies only with --rotation any")
 
 
 def test_the_examples_in_the_help_are_valid(capsys):

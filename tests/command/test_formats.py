@@ -23,8 +23,7 @@ QUAD_USD = """{
     int[] faceVertexIndices = [0, 1, 2, 3]
     point3f[] points = [(0, 0, 0), (100, 0, 0), (100, 50, 0), (0, 50, 0)]
     texCoord2f[] primvars:st = [(0, 0), (1, 0), (1, 1), (0, 1)] (interpolation = "faceVarying")
-    uniform token subdivisionScheme = "none"
-"""
+    """
 STUDIO_USD = f"""#usda 1.0
 (
     defaultPrim = "Chair"
@@ -46,6 +45,7 @@ def Xform "Chair" (kind = "component") {{
         uniform token[] xformOpOrder = ["xformOp:translate"]
         def Mesh "mesh" {QUAD_USD}
             token visibility = "invisible"
+            uniform token subdivisionScheme = "none"
         }}
     }}
 }}
@@ -222,6 +222,7 @@ def test_a_usd_stage_keeps_its_paths_unit_and_up_axis(root):
             for each in (mesh, turning)
             for point in each.GetPointsAttr().Get(3)
         ]
+        facts += [each.GetSubdivisionSchemeAttr().Get() for each in (mesh, turning)]
         primvars = [each.GetPrimvarName() for each in UsdGeom.PrimvarsAPI(mesh).GetPrimvarsWithValues()]
         return facts, prims, mesh.ComputeVisibility(), np.round(points, 3).tolist(), "st" in primvars
 

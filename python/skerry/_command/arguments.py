@@ -29,12 +29,15 @@ exit status:
 
 
 def parse(words: Sequence[str]) -> argparse.Namespace:
-    """`options` holds the operator's arguments."""
+    """`options` holds the operator's arguments, and `idle` a sentence for each that will do nothing."""
     arguments = _parser().parse_args(flags.normalised(words))
     options = {name: value for name, value in vars(arguments).items() if name in flags.OPTIONS}
+    if options.get("merge_materials"):
+        options.setdefault("carry_textures", True)
     if arguments.preset:
         options = presets.under(arguments.preset, options)
     arguments.options = {name: value for name, value in options.items() if name in arguments.known_options}
+    arguments.idle = flags.idle(arguments.options)
     return arguments
 
 
@@ -56,7 +59,12 @@ def _parser() -> argparse.ArgumentParser:
     verbs = parser.add_subparsers(dest="verb", required=True)
 
     summary = "Pack all the meshes of a file into one layout."
-    pack = verbs.add_parser("pack", help=summary, **_with_examples(summary, _PACK_EXAMPLES))
+    pack = verbs.add_parser(
+        "pack",
+        help=summary,
+        usage="skerry pack IN -o OUT [options]",
+        **_with_examples(summary, _PACK_EXAMPLES),
+    )
     pack.add_argument("-o", "--output", type=Path, metavar="OUT", help="The file or folder to write.")
     pack.add_argument(
         "--overwrite", action="store_true", help="Allow OUT to be IN, and make that the default."
@@ -65,7 +73,9 @@ def _parser() -> argparse.ArgumentParser:
     _add_common(pack, list(flags.OPTIONS))
 
     summary = "Judge the layouts of a file, and change nothing."
-    check = verbs.add_parser("check", help=summary, **_with_examples(summary, _CHECK_EXAMPLES))
+    check = verbs.add_parser(
+        "check", help=summary, usage="skerry check IN [options]", **_with_examples(summary, _CHECK_EXAMPLES)
+    )
     check.add_argument("--strict", action="store_true", help="Exit with 1 on a warning too.")
     _add_common(check, _native.check_options())
     return parser
@@ -91,9 +101,10 @@ def _add_common(parser: argparse.ArgumentParser, options: Sequence[str]) -> None
     add("--report", type=Path, metavar="FILE", help="Write the report as JSON.")
     add("--picture", type=Path, metavar="FILE", help="Draw the layout, as .png or .svg. A folder, if IN is.")
 
-    add = parser.add_argument_group("running").add_argument
+    running = parser.add_argument_group("running")
+    add = running.add_argument
     add("--blender", metavar="PROGRAM", help="The Blender to run. Default: the bpy module.")
-    where = parser.add_argument_group("batches").add_mutually_exclusive_group()
+    where = running.add_mutually_exclusive_group()
     where.add_argument(
         "-j", "--workers", type=_count, metavar="N", help="Blender processes. Default: one a core, up to 8."
     )
@@ -104,7 +115,7 @@ def _add_common(parser: argparse.ArgumentParser, options: Sequence[str]) -> None
         "--threads",
         type=_count,
         metavar="N",
-        help="Threads for each Blender. Default: its share of the cores.",
+        help="Threads that each worker packs with. Default: its share of the cores.",
     )
     add("--timeout", type=_count, metavar="SECONDS", help="Fail a file that takes longer than this.")
     add("--verbose", action="store_true", help="Show what Blender prints.")

@@ -173,9 +173,12 @@ class Pool:
         with self._lock:
             if self._stopped:
                 raise CommandError("the run was stopped")
-            if self._idle:
+            while self._idle:
                 blender, timer = self._idle.popitem()
                 timer.cancel()
+                if blender.alive:
+                    break
+                blender.close()
             else:
                 blender = Blender(self._launch)
             self._busy.add(blender)

@@ -61,6 +61,18 @@ def applies(name: str, values: Mapping[str, Any]) -> bool:
     )
 
 
+def idle(values: Mapping[str, Any]) -> list[str]:
+    def needed(other: str, allowed: list[str]) -> str:
+        is_switch = OPTIONS[other]["kind"] == "bool"
+        return flag(other) if is_switch else f"{flag(other)} {'|'.join(allowed).lower()}"
+
+    return [
+        f"{flag(name)} applies only with {' and '.join(map(needed, rule, rule.values()))}"
+        for name in values
+        if (rule := OPTIONS[name]["only_with"]) and not applies(name, values)
+    ]
+
+
 def _choices(option: Option) -> list[str]:
     return [identifier.lower() for identifier, _label, _description in option["items"]]
 

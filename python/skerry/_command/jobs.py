@@ -34,9 +34,8 @@ class Job:
 def plan(arguments: argparse.Namespace) -> list[Job]:
     source = arguments.input.resolve() if arguments.input.is_dir() else _absolute(arguments.input)
     options = dict(arguments.options)
-    images = options.pop("image_directory", "")
-    if images and not (options.get("carry_textures") or options.get("merge_materials")):
-        raise CommandError("--image-directory needs --carry-textures")
+    images = options.pop("image_directory", "")  # the add-on would write there at once, and not whole
+    images = options.get("carry_textures") and images
     whole = Job(
         arguments.verb,
         str(arguments.input),
@@ -86,7 +85,8 @@ def _single(job: Job) -> Job:
 
 def _batch(whole: Job, arguments: argparse.Namespace) -> list[Job]:
     for folder in filter(None, (whole.output, whole.picture)):
-        if folder.is_file() or (not folder.exists() and folder.suffix.lower() in suffixes.FORMATS):
+        looks_like_file = folder.suffix.lower() in (*suffixes.FORMATS, *_PICTURE_SUFFIXES)
+        if not folder.is_dir() and (folder.exists() or looks_like_file):
             raise CommandError(f"{whole.name} is a folder, so {folder} must be one too")
 
     def job(name: Path) -> Job:

@@ -35,6 +35,8 @@ def main(words: Sequence[str] | None = None) -> int:
 
 def _run(asked: argparse.Namespace) -> int:
     planned = jobs.plan(asked)
+    for sentence in asked.idle:
+        console.say(f"skerry: warning: {sentence}")
     reports = _reports(asked, planned)
     is_batch = asked.input.is_dir()
     if is_batch:

@@ -21,6 +21,7 @@ class Place:
         self.final = final
         self.stage = stage
         self.images_chosen = images is not None
+        self.image_files: dict[str, list[Path]] = {}  # by the image's name, once published
         parent = Path(images) if images else final.parent
         in_place = final.exists() and final.samefile(source)
 
@@ -74,7 +75,9 @@ def unpack(images: list[bpy.types.Image], place: Place) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         file = folder / file_name(image, taken)
         for packed in image.packed_files:
-            textures.tile_path(file, packed.tile_number).write_bytes(packed.packed_file.data)
+            tile = textures.tile_path(file, packed.tile_number)
+            tile.write_bytes(packed.packed_file.data)
+            place.image_files.setdefault(image.name, []).append(place.published(tile))
         image.unpack(method="REMOVE")
         image.filepath_raw = str(place.published(file))
 

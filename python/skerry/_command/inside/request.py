@@ -40,6 +40,8 @@ def answer(job: dict[str, Any], on_stage: Callable[[str], None]) -> dict[str, An
         place = output.Place(Path(job["stage"]), source, target, job["images"], side_files)
         written = writer.save(place, [image for image in bpy.data.images if image not in old_images])
         report["warnings"] += reader.warnings
+        for image in report.get("images", []):
+            image["files"] = place.image_files.get(image["name"], [])
     return {"report": report, "refused": refused, "side_files": sorted(side_files), "written": written}
 
 

@@ -1,5 +1,6 @@
 """Answers requests, one line of JSON each, until the command closes the pipe or dies."""
 
+import gc
 import importlib
 import json
 import os
@@ -33,7 +34,10 @@ def serve() -> NoReturn:
     while True:
         asked = json.loads(requests.get())
         try:
-            send(request.answer(asked, lambda stage: send({"stage": stage})))
+            reply = request.answer(asked, lambda stage: send({"stage": stage}))
+            if asked["output"] == asked["source"]:
+                _let_go_of_files()
+            send(reply)
         except FileError as error:
             send({"error": str(error)})
         except Exception as error:
@@ -48,6 +52,12 @@ def _set_up() -> None:
     paths.file_preview_type = "NONE"  # it would go to the user's folder of thumbnails
     bpy.context.preferences.edit.use_global_undo = False
     importlib.import_module("skerry._addon").register()
+
+
+def _let_go_of_files() -> None:
+    """USD keeps a stage's file open, and Windows does not replace an open file."""
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
+    gc.collect()
 
 
 def _listen(requests: queue.SimpleQueue[bytes]) -> None:

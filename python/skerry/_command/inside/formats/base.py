@@ -1,5 +1,6 @@
 """What all formats share."""
 
+import importlib
 import re
 from abc import ABC, abstractmethod
 from pathlib import Path
@@ -10,8 +11,6 @@ import bpy
 from ...errors import FileError
 from .. import textures
 from ..output import Place
-
-_OLD_UVS = "Before Skerry"
 
 
 class Format(ABC):
@@ -61,8 +60,9 @@ class Format(ABC):
 
 def _remove_leftovers() -> None:
     """An engine would take the map of old UVs for a lightmap."""
+    old_map = importlib.import_module("skerry._addon.carry.plan").OLD_MAP
     for mesh in bpy.data.meshes:
-        for name in [layer.name for layer in mesh.uv_layers if layer.name.startswith(_OLD_UVS)]:
+        for name in [layer.name for layer in mesh.uv_layers if layer.name.startswith(old_map)]:
             mesh.uv_layers.remove(mesh.uv_layers[name])
     bpy.data.batch_remove([each for each in bpy.data.materials if each.users == each.use_fake_user])
 

@@ -79,7 +79,8 @@ class Fbx(Format):
         }
 
     def _write(self, place: Place, new_images: list[bpy.types.Image]) -> None:
-        embed = self._embedded and not place.images_chosen
+        is_tiled = any(image.source == "TILED" for image in new_images)
+        embed = self._embedded and not place.images_chosen and not is_tiled
         if embed:
             taken = {Path(image.filepath_raw).stem.casefold() for image in used_images()}
             for image in new_images:

@@ -114,6 +114,10 @@ class Gltf(Format):
             self.warnings.append("The output is not compressed, since that would round the UVs.")
 
     def _write(self, place: Place, new_images: list[bpy.types.Image]) -> None:
+        if any(image.source == "TILED" for image in new_images):
+            raise FileError(
+                "glTF has no UDIM images: pack into one tile or texture sets, or write another format"
+            )
         kind = (
             "GLB" if place.staged.suffix == ".glb" else "GLTF_EMBEDDED" if self._embedded else "GLTF_SEPARATE"
         )

@@ -1,13 +1,15 @@
 """Universal Scene Description."""
 
+import functools
 import importlib.util
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import bpy
 
+from ...errors import FileError
 from ...text import listed
 from .. import output
 from ..output import Place
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from .usd_stage import Original
 
 
+@functools.cache
 def _has_pxr() -> bool:
     """USD's own Python module, and hooks that tell which object each prim became."""
     if bpy.app.version < (4, 4):
@@ -26,14 +29,28 @@ def _has_pxr() -> bool:
 
 
 @contextmanager
-def _hooked(event: str, callback: Callable[[Any], bool] | None) -> Iterator[None]:
-    with ExitStack() as stack:
-        if callback:  # without pxr, even an empty hook aborts Blender
-            members = {"bl_idname": "skerry", "bl_label": "Skerry", event: staticmethod(callback)}
-            hook = type("SkerryHook", (bpy.types.USDHook,), members)
-            bpy.utils.register_class(hook)
-            stack.callback(bpy.utils.unregister_class, hook)
+def _hooked(event: str, callback: Callable[[Any], object] | None) -> Iterator[None]:
+    if callback is None:  # without pxr, even an empty hook aborts Blender
         yield
+        return
+    errors = []
+
+    def call(context: Any) -> bool:
+        try:
+            callback(context)
+        except Exception as error:  # Blender would print it, and write a file that is half mended
+            errors.append(error)
+        return not errors
+
+    members = {"bl_idname": "skerry", "bl_label": "Skerry", event: staticmethod(call)}
+    hook = type("SkerryHook", (bpy.types.USDHook,), members)
+    bpy.utils.register_class(hook)
+    try:
+        yield
+    finally:
+        bpy.utils.unregister_class(hook)
+    if errors:
+        raise errors[0]
 
 
 def _open_stage(file: Path) -> "Original":
@@ -90,13 +107,24 @@ class Usd(Format):
         is_package = place.staged.suffix == ".usdz"
         file = place.staged
         if not is_package:
+            if not _has_pxr() and any(image.source == "TILED" for image in new_images):
+                raise FileError("writing new UDIM images beside a USD file needs Blender 4.4 or later")
             if any(image.packed_file for image in used_images()):
                 _stage_images(place)
             else:
                 file = place.beside()  # there are no side files, and the textures stay where they are
         if self._original:
             self._original.prepare_export()
-        with _hooked("on_export", self._original.restore if self._original else None):
+
+        def mend(context: Any) -> None:
+            from .usd_paths import make_assets_relative
+
+            if self._original:
+                self._original.restore(context.get_stage())
+            if not is_package:
+                make_assets_relative(context.get_stage().GetRootLayer(), file.parent)
+
+        with _hooked("on_export", mend if _has_pxr() else None):
             run(
                 bpy.ops.wm.usd_export,
                 file,
@@ -117,10 +145,9 @@ class Usd(Format):
 
 
 def _stage_images(place: Place) -> None:
-    """Copies them all, since the exporter writes a relative path only to a file that exists."""
+    """Copies them all, since an old exporter writes a relative path only to a file that exists."""
     for image in used_images():
         if not image.packed_file and all(image.size):
             image.pack()
-    packed = [image for image in used_images() if image.packed_file]
-    output.unpack(packed, place)
-    point_from_stage(packed, place)
+    output.unpack(used_images(), place)
+    point_from_stage(used_images(), place)

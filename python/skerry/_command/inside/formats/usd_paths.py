@@ -3,16 +3,29 @@
 USD's own NamespaceEditor searches the whole stage for each move, which takes too long for thousands.
 """
 
+import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
-from pxr import Sdf
+from pxr import Sdf, UsdUtils
 
 
 def descendants(prim: Any) -> Iterator[Any]:
     for child in list(prim.nameChildren):
         yield child
         yield from descendants(child)
+
+
+def make_assets_relative(layer: Any, folder: Path) -> None:
+    """The exporter does this only for a path that names a file, which that of a UDIM image does not."""
+
+    def relative(path: str) -> str:
+        if Path(path).is_absolute() and Path(path).drive == folder.drive:
+            return Path(os.path.relpath(path, folder)).as_posix()
+        return path
+
+    UsdUtils.ModifyAssetPaths(layer, relative)
 
 
 class Mover:

@@ -29,13 +29,12 @@ class Original:
     def is_composed(self) -> bool:
         return len(self.layers) > 1 or any(prim.HasVariantSets() for prim in self._prims)
 
-    def note_objects(self, context: Any) -> bool:
+    def note_objects(self, context: Any) -> None:
         """The importer's hook."""
         for path, made in context.get_prim_map().items():
             prim = self._stage.GetPrimAtPath(str(path))
             if prim and not prim.IsInPrototype():
                 self._objects |= {prim.GetPath(): each for each in made if isinstance(each, bpy.types.Object)}
-        return True
 
     def set_up_scene(self) -> dict[str, Any]:
         """Gives the scene the stage's unit, for texel density, and returns the exporter's settings."""
@@ -70,9 +69,8 @@ class Original:
             ]
         )
 
-    def restore(self, context: Any) -> bool:
-        """The exporter's hook."""
-        stage = context.get_stage()
+    def restore(self, stage: Any) -> None:
+        """Makes the exported stage like this one."""
         layer = stage.GetRootLayer()
         with Sdf.ChangeBlock():
             mover = Mover(layer)
@@ -89,7 +87,6 @@ class Original:
         stage.ClearDefaultPrim()
         if root := self._stage.GetDefaultPrim():
             layer.defaultPrim = root.GetName()
-        return True
 
     def _restore_paths(self, mover: Mover, parent: Any) -> None:
         for prim in list(parent.nameChildren):
