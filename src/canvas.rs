@@ -1,5 +1,7 @@
 //! The textures that a pack fills: their sizes, their groups, and what is in them already.
 
+use std::collections::BTreeMap;
+
 use glam::{DVec2, IVec2, UVec2};
 
 use crate::assembly::Assembly;
@@ -21,6 +23,8 @@ pub struct Claim {
     pub pieces: Vec<u32>,
     /// The tiles that it was given, if any.
     pub tiles: Vec<IVec2>,
+    /// The tile that its pinned and avoided islands are in, and the share of it that they cover.
+    pub home: Option<(IVec2, f64)>,
 }
 
 impl Claim {
@@ -88,28 +92,40 @@ pub fn canvases(
 
     let mut claims: Vec<Claim> = (groups.list.iter().enumerate())
         .map(|(group, given)| {
-            let tiles = given.tiles.iter().filter(|_| !has_regions).copied().map(udim::tile).collect();
-            Claim { group, name: given.name.clone(), pieces: Vec::new(), tiles }
+            let tiles = given
+                .tiles
+                .iter()
+                .filter(|_| groups.layout == GroupLayout::Tiles)
+                .copied()
+                .map(udim::tile)
+                .collect();
+            Claim { group, name: given.name.clone(), pieces: Vec::new(), tiles, home: None }
         })
         .collect();
     for (traits, piece) in assembly.traits.iter().zip(0..).filter(|(traits, _)| !traits.pinned) {
         claims[traits.group as usize].pieces.push(piece);
     }
-    claims.into_iter().for_each(|claim| canvases[of_group(groups, claim.group)].claims.push(claim));
-    canvases.iter().try_for_each(check_tiles)?;
-
+    let mut resting =
+        if options.avoid == Avoid::None { Vec::new() } else { unselected(scene, groups, options.avoid)? };
     for (island, link) in assembly.links.iter().enumerate() {
         let traits = assembly.traits[link.piece as usize];
-        let canvas = &mut canvases[of_group(groups, traits.group as usize)];
         if traits.pinned {
-            canvas.obstacles.push(scene.outline_uv(island));
+            resting.push((Some(traits.group as usize), scene.outline_uv(island)));
         } else {
-            canvas.stack_reach = canvas.stack_reach.max(link.tiles.abs().max_element());
+            let reach = &mut canvases[of_group(groups, traits.group as usize)].stack_reach;
+            *reach = link.tiles.abs().max_element().max(*reach);
         }
     }
-    if options.avoid != Avoid::None {
-        add_unselected(&mut canvases, scene, groups, options.avoid)?;
+    if groups.layout == GroupLayout::Tiles && claims.len() > 1 {
+        settle_homes(&mut claims, &resting);
     }
+    for (group, outline) in resting {
+        if let Some(canvas) = if are_sets { group } else { Some(0) } {
+            canvases[canvas].obstacles.push(outline);
+        }
+    }
+    claims.into_iter().for_each(|claim| canvases[of_group(groups, claim.group)].claims.push(claim));
+    canvases.iter().try_for_each(check_tiles)?;
     Ok(canvases)
 }
 
@@ -129,11 +145,10 @@ fn check_tiles(canvas: &Canvas) -> Result<()> {
     }
 }
 
-fn add_unselected(canvases: &mut [Canvas], scene: &Scene, groups: &Groups, avoid: Avoid) -> Result<()> {
+/// The unselected islands that are in the way, each with its group if that is being packed.
+fn unselected(scene: &Scene, groups: &Groups, avoid: Avoid) -> Result<Vec<(Option<usize>, Outline)>> {
     let in_the_way = |(mesh, islands): (&Mesh, &Vec<u32>)| -> Vec<bool> {
-        let is_seen =
-            |triangle: usize| avoid == Avoid::All || !mesh.hidden.is_some_and(|hidden| hidden[triangle]);
-        (0..islands.len()).map(|triangle| islands[triangle] == UNSELECTED && is_seen(triangle)).collect()
+        (0..islands.len()).map(|at| islands[at] == UNSELECTED && mesh.is_avoided(at, avoid)).collect()
     };
     let wanted: Vec<Vec<bool>> = scene.meshes.iter().zip(&scene.islands).map(in_the_way).collect();
     let meshes: Vec<Mesh> = (scene.meshes.iter().zip(&wanted))
@@ -141,17 +156,28 @@ fn add_unselected(canvases: &mut [Canvas], scene: &Scene, groups: &Groups, avoid
         .map(|(mesh, wanted)| Mesh { selected: Some(wanted), ..*mesh })
         .collect();
     let others = Scene::unchecked(&meshes, DVec2::ONE);
-    let islands = 0..others.sources.len();
-    if groups.layout != GroupLayout::TextureSets {
-        canvases[0].obstacles.extend(islands.map(|island| others.outline_uv(island)));
-        return Ok(());
-    }
     let theirs = Groups::sorted(&others, groups.by, groups.layout)?;
-    for island in islands {
-        let name = &theirs.list[theirs.of_island[island] as usize].name;
-        if let Ok(group) = groups.list.binary_search_by(|group| group.name.cmp(name)) {
-            canvases[group].obstacles.push(others.outline_uv(island));
+    let group = |&own: &u32| {
+        groups.list.binary_search_by(|group| group.name.cmp(&theirs.list[own as usize].name)).ok()
+    };
+    Ok(theirs.of_island.iter().map(group).zip((0..).map(|island| others.outline_uv(island))).collect())
+}
+
+/// Gives each group the tile that most of its resting area is in, unless another has more there.
+fn settle_homes(claims: &mut [Claim], resting: &[(Option<usize>, Outline)]) {
+    let mut areas: BTreeMap<(usize, u32), f64> = BTreeMap::new();
+    for (group, outline) in resting.iter().filter_map(|(group, outline)| Some(((*group)?, outline))) {
+        *areas.entry((group, udim::number(udim::nearest(outline.bounds().centre())))).or_default() +=
+            outline.area();
+    }
+    let mut areas: Vec<_> = areas.into_iter().collect();
+    areas.sort_by(|a, b| b.1.total_cmp(&a.1));
+    for ((group, tile), area) in areas {
+        let home = Some((udim::tile(tile), area));
+        if claims[group].home.is_none()
+            && claims.iter().all(|claim| claim.home.is_none_or(|(other, _)| other != udim::tile(tile)))
+        {
+            claims[group].home = home;
         }
     }
-    Ok(())
 }

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DMat2, DVec2};
+use glam::{DMat2, DVec2, IVec2};
 
 use crate::assembly::Link;
 use crate::error::Result;
+use crate::geometry::Bounds;
 use crate::model::{Layout, Placement};
 use crate::solve::{Packer, Packing, Part, fixed_scale};
 use crate::space::Space;
@@ -23,7 +24,7 @@ pub fn packings(task: &Task, packer: &Packer) -> Result<Option<Vec<Packing>>> {
     let (assembly, scale) = (&task.assembly, fixed_scale(task.options).unwrap_or(1.0));
     let mut packings = Vec::new();
     for canvas in &task.canvases {
-        if canvas.has_regions || canvas.is_sized_to_fit {
+        if canvas.is_sized_to_fit {
             return Ok(None);
         }
         let (space, size_px) = (Space::new(canvas, canvas.size_px, task.options), canvas.size_px);
@@ -60,7 +61,27 @@ pub fn packings(task: &Task, packer: &Packer) -> Result<Option<Vec<Packing>>> {
             }
             packing.parts.push(parts.into_values().collect());
         }
+        if canvas.has_regions && regions_meet(task, &packing) {
+            return Ok(None);
+        }
         packings.push(packing);
     }
     Ok(Some(packings))
+}
+
+/// Whether a group is in several tiles, or its box overlaps another's.
+fn regions_meet(task: &Task, packing: &Packing) -> bool {
+    let region = |part: &Part| {
+        let boxes = part.pieces.iter().zip(&part.layout.placements).map(|(&piece, placement)| {
+            task.assembly.pieces[piece as usize].placed_bounds(placement, part.layout.scale)
+        });
+        (part.bin.tile, Bounds::of(boxes.flat_map(|bounds| [bounds.min, bounds.max])))
+    };
+    let regions: Vec<_> = packing.parts.iter().flatten().map(region).collect();
+    let meets_earlier = |(index, (tile, own)): (usize, &(IVec2, Bounds))| {
+        regions[..index].iter().any(|(other_tile, other)| {
+            tile == other_tile && (own.min.cmplt(other.max) & other.min.cmplt(own.max)).all()
+        })
+    };
+    packing.parts.iter().any(|parts| parts.len() > 1) || regions.iter().enumerate().any(meets_earlier)
 }

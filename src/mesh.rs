@@ -1,9 +1,10 @@
 //! A mesh as the caller gives it, and the checks that it must pass.
 
-use glam::{DMat3, DVec2, Vec2, Vec3};
+use glam::{DMat3, DVec2, DVec3, Vec2, Vec3};
 
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::options::Avoid;
 
 /// Triangles with UVs. A *corner* is an entry of `uv`; triangles that share one are never parted.
 ///
@@ -31,7 +32,7 @@ pub struct Mesh<'a> {
     pub materials: Option<&'a [u32]>,
     /// Whether each corner is pinned, for `keep_pinned`.
     pub pinned: Option<&'a [bool]>,
-    /// Whether each triangle is hidden, for [`Avoid::Visible`](crate::Avoid::Visible).
+    /// Whether each triangle is hidden, for [`Avoid::Visible`].
     pub hidden: Option<&'a [bool]>,
     /// For each triangle, the texel density of its island over that of the others, from 0.01 to 100.
     pub weights: Option<&'a [f32]>,
@@ -105,14 +106,29 @@ impl<'a> Mesh<'a> {
         (b - a).perp_dot(c - a) / 2.0
     }
 
-    /// In square metres. It is 0 without positions, and for broken ones.
-    pub(crate) fn world_area(&self, triangle: usize) -> f64 {
-        let Some(positions) = self.positions else { return 0.0 };
+    /// Two edges of a triangle, in metres. They are zero without positions, and for broken ones.
+    pub(crate) fn world_edges(&self, triangle: usize) -> [DVec3; 2] {
+        let Some(positions) = self.positions else { return [DVec3::ZERO; 2] };
         let [a, b, c] = self.triangles[triangle]
             .map(|corner| Vec3::from(positions[self.vertex(corner) as usize]).as_dvec3());
         let to_metres = DMat3::from_cols_array_2d(&self.to_metres).transpose();
-        let area = (to_metres * (b - a)).cross(to_metres * (c - a)).length() / 2.0;
-        if area.is_finite() { area } else { 0.0 }
+        let edges = [to_metres * (b - a), to_metres * (c - a)];
+        if (edges[0] + edges[1]).is_finite() { edges } else { [DVec3::ZERO; 2] }
+    }
+
+    /// In square metres.
+    pub(crate) fn world_area(&self, triangle: usize) -> f64 {
+        let [along, across] = self.world_edges(triangle);
+        along.cross(across).length() / 2.0
+    }
+
+    /// Whether a triangle of an unselected island makes that an obstacle.
+    pub(crate) fn is_avoided(&self, triangle: usize, avoid: Avoid) -> bool {
+        match avoid {
+            Avoid::None => false,
+            Avoid::Visible => !self.hidden.is_some_and(|hidden| hidden[triangle]),
+            Avoid::All => true,
+        }
     }
 
     /// A number that two corners share exactly when their UVs are equal.

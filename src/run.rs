@@ -15,7 +15,7 @@ use crate::pack::Packed;
 use crate::report::{Before, Report, offset_into_filled_tile};
 use crate::room;
 use crate::shape::Budget;
-use crate::solve::{Packer, Packing, Part, fixed_scale, least_scale, only_part};
+use crate::solve::{Packer, Packing, Part, fixed_scale, least_scale, only_part, tile_count};
 use crate::space::{Bin, Space};
 use crate::task::Task;
 
@@ -128,15 +128,27 @@ impl<'a> Run<'a> {
         Ok(packings)
     }
 
-    /// The input, if it is valid and no group of `packings` is larger.
+    /// The input, if it is valid and better: no group of `packings` is larger, or at a fixed scale, it
+    /// takes fewer tiles.
     pub fn or_input(&self, packings: Vec<Packing>) -> Result<Found> {
         let options = self.task.options;
         // The other settings ask for an arrangement, which a fuller input does not make up for.
-        let may_keep =
-            options.mode == Mode::Shape && options.orient == Orient::None && fixed_scale(options).is_none();
+        if options.mode != Mode::Shape || options.orient != Orient::None {
+            return Ok(packings.into());
+        }
+        let tiles =
+            |packings: &[Packing]| packings.iter().map(|packing| tile_count(&packing.parts)).sum::<u32>();
         let groups = || packings.iter().flat_map(|packing| &packing.parts).filter(|parts| !parts.is_empty());
-        let shrinks = groups().next().is_some() && groups().all(|parts| least_scale(parts) < 1.0);
-        Ok(if may_keep && shrinks { self.valid_input()? } else { None }.unwrap_or_else(|| packings.into()))
+        let input = match fixed_scale(options) {
+            Some(_) if tiles(&packings) > 1 => {
+                self.valid_input()?.filter(|input| tiles(&input.packings) < tiles(&packings))
+            }
+            None if groups().next().is_some() && groups().all(|parts| least_scale(parts) < 1.0) => {
+                self.valid_input()?
+            }
+            _ => None,
+        };
+        Ok(input.unwrap_or_else(|| packings.into()))
     }
 
     pub fn valid_input(&self) -> Result<Option<Found>> {

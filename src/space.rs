@@ -11,6 +11,9 @@ use crate::model::{Frame, Outline};
 use crate::options::Options;
 use crate::{room, udim};
 
+/// The share of a bin that is taken to be free, however many obstacles it has.
+const LEAST_FREE: f64 = 0.05;
+
 /// A frame within a tile.
 #[derive(Clone)]
 pub struct Bin {
@@ -34,11 +37,15 @@ impl Bin {
         }
     }
 
+    pub fn is_full(&self) -> bool {
+        !self.obstacles.is_empty() && self.free_area() <= LEAST_FREE * self.frame.extent().element_product()
+    }
+
     /// A rough figure, as obstacles may overlap.
     pub fn free_area(&self) -> f64 {
         let whole = self.frame.extent().max(DVec2::ZERO).element_product();
         let taken = |outline: &Outline| outline.area() + outline.length() * self.frame.margin / 2.0;
-        (whole - self.obstacles.iter().map(taken).sum::<f64>()).max(0.05 * whole)
+        (whole - self.obstacles.iter().map(taken).sum::<f64>()).max(LEAST_FREE * whole)
     }
 }
 

@@ -6,6 +6,7 @@ use std::ops::AddAssign;
 use super::Assembly;
 use crate::error::{Error, Result};
 use crate::groups::Groups;
+use crate::islands::UNSELECTED;
 use crate::options::{GroupLayout, Options, ScaleMode};
 use crate::pieces::Scene;
 
@@ -86,11 +87,14 @@ pub fn factors(assembly: &Assembly, scene: &Scene, groups: &Groups, options: &Op
             object,
         });
     }
+    let resting =
+        (options.scale_mode == ScaleMode::Keep).then(|| resting_density(assembly, scene, options)).flatten();
     for group in moving.chunk_by(|a, b| a.group == b.group) {
         let usual = usual_density(group.iter()).or(overall).unwrap_or(1.0);
         let wanted = match overall {
             _ if is_set => UNIT_DENSITY,
-            Some(overall) if levels_pieces || levels_sets => overall,
+            Some(overall) if levels_pieces => resting.unwrap_or(overall),
+            Some(overall) if levels_sets => overall,
             // A group that is weighted throughout is measured against the others.
             Some(overall) if group.iter().all(|piece| piece.weight != 1.0) => overall,
             _ => usual,
@@ -99,11 +103,40 @@ pub fn factors(assembly: &Assembly, scene: &Scene, groups: &Groups, options: &Op
             let own = piece.own.density().filter(|_| levels_pieces || piece.weight != 1.0);
             factors[piece.piece] = match own {
                 Some(own) => piece.weight * wanted / own,
-                None => piece.weight * wanted / usual,
+                // With nothing to measure it by, a weight would be applied again at every pack.
+                None if overall.is_some() => wanted / usual,
+                None => piece.weight,
             };
         }
     }
     Ok(factors)
+}
+
+/// Of the pinned and avoided islands, which a new part has to match.
+fn resting_density(assembly: &Assembly, scene: &Scene, options: &Options) -> Option<f64> {
+    let islands = assembly.links.iter().zip(&assembly.facts);
+    let pinned = islands.filter(|(link, _)| assembly.traits[link.piece as usize].pinned);
+    let mut areas: Areas = pinned
+        .map(|(link, facts)| Areas {
+            px: facts.uv_area * link.to_piece.matrix2.determinant(),
+            metres: facts.world_area,
+        })
+        .sum();
+    let tile_px = assembly.sizes_px[0].element_product();
+    for (mesh, islands) in scene.meshes.iter().zip(&scene.islands) {
+        for triangle in
+            (0..islands.len()).filter(|&at| islands[at] == UNSELECTED && mesh.is_avoided(at, options.avoid))
+        {
+            let own = Areas {
+                px: mesh.signed_uv_area(triangle).abs() * tile_px,
+                metres: mesh.world_area(triangle),
+            };
+            if own.density().is_some() {
+                areas += own;
+            }
+        }
+    }
+    areas.density()
 }
 
 fn measured(assembly: &Assembly, weighs: bool) -> Vec<Measured> {

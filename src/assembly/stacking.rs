@@ -8,8 +8,9 @@ use rayon::prelude::*;
 use super::{Assembly, Link};
 use crate::groups::Groups;
 use crate::model::Piece;
-use crate::options::{GroupBy, GroupLayout, Options, Stacks};
+use crate::options::{GroupLayout, Options, Stacks};
 use crate::stacks::{self, Lying};
+use crate::udim;
 
 /// Pieces, each with the map that lays it on the first.
 type Stack = Vec<(usize, DAffine2)>;
@@ -21,21 +22,33 @@ impl Assembly<'_> {
             return;
         }
         // Where several tiles are filled, each is a texture of its own, as on a UDIM material.
-        let groups_have_tiles = groups.by != GroupBy::None && groups.layout == GroupLayout::Tiles;
+        let groups_have_tiles = groups.list.len() > 1 && groups.layout == GroupLayout::Tiles;
         let all_tiled = (options.tiles != 1 || groups_have_tiles) && options.stack_offset == 0;
         let mut merged: Vec<Stack> = Vec::new();
         let mut links: Vec<(usize, usize, IVec2)> = Vec::new();
-        for class in self.classes(|_| true) {
+        for class in self.classes(|_| Some(0)) {
             let size_px = self.sizes_px[class[0]];
+            // What was offset for baking overlaps its stack again once it is moved back.
+            let (offset, first_column) = (options.stack_offset as i32, udim::tile(options.first_tile).x);
+            let back = |island: usize| {
+                let is_offset = self.links[island].from_uv.x >= f64::from(first_column + offset);
+                IVec2::X
+                    * if is_offset && options.stacks == Stacks::Overlapping && !self.facts[island].tiled {
+                        offset
+                    } else {
+                        0
+                    }
+            };
             let lying = |&island: &usize| Lying {
                 piece: &self.pieces[island],
-                centre_px: self.links[island].from_uv * size_px,
+                centre_px: (self.links[island].from_uv - back(island).as_dvec2()) * size_px,
                 class: 0,
                 tiled: all_tiled || self.facts[island].tiled,
             };
             let lying: Vec<Lying> = class.iter().map(lying).collect();
-            for stack in stacks::lying(&lying, size_px, options.stacks == Stacks::Overlapping) {
+            for mut stack in stacks::lying(&lying, size_px, options.stacks == Stacks::Overlapping) {
                 let home = class[stack[0].0];
+                stack.iter_mut().for_each(|(member, tiles)| *tiles += back(class[*member]) - back(home));
                 let laid = |&(member, tiles): &(usize, IVec2)| {
                     let apart =
                         self.links[class[member]].from_uv - tiles.as_dvec2() - self.links[home].from_uv;
@@ -57,8 +70,9 @@ impl Assembly<'_> {
         if options.stacks != Stacks::Similar {
             return;
         }
+        let weight = |piece: usize| self.facts[self.traits[piece].island as usize].weight;
         let mut classes: Vec<u32> = (0..self.pieces.len() as u32).collect();
-        for class in self.classes(|piece| !self.traits[piece].pinned) {
+        for class in self.classes(|piece| (!self.traits[piece].pinned).then(|| weight(piece).to_bits())) {
             class.iter().for_each(|&piece| classes[piece] = class[0] as u32);
         }
         let found = stacks::similar(
@@ -109,11 +123,16 @@ impl Assembly<'_> {
         self.facts[island].mirrored != (self.links[island].to_piece.matrix2.determinant() < 0.0)
     }
 
-    /// The wanted pieces, in lists that may share texels: those of one group and one source image.
-    fn classes(&self, is_wanted: impl Fn(usize) -> bool) -> Vec<Vec<usize>> {
+    /// The pieces that have a `kind`, in lists that may share texels: of one kind, group and source image.
+    fn classes(&self, kind: impl Fn(usize) -> Option<u32>) -> Vec<Vec<usize>> {
         let mut classes: BTreeMap<_, Vec<usize>> = BTreeMap::new();
-        for (piece, traits) in self.traits.iter().enumerate().filter(|&(piece, _)| is_wanted(piece)) {
-            classes.entry((traits.group, self.facts[traits.island as usize].source)).or_default().push(piece);
+        for (piece, traits) in self.traits.iter().enumerate() {
+            if let Some(kind) = kind(piece) {
+                classes
+                    .entry((kind, traits.group, self.facts[traits.island as usize].source))
+                    .or_default()
+                    .push(piece);
+            }
         }
         classes.into_values().collect()
     }

@@ -17,7 +17,7 @@ mod tests;
 mod tighten;
 
 pub use modes::{pack_as_sprites, pack_in_strip};
-pub use place::place;
+pub use place::{largest_free, place};
 pub use shelves::start;
 
 /// The share of the scale given up to rounding in sums of up to a million lengths.

@@ -5,6 +5,7 @@ use glam::{DVec2, UVec2};
 use super::free::{Free, Rectangle};
 use super::packer::{Packer, fits};
 use super::poses::{Pose, ways_to_turn};
+use crate::geometry::Bounds;
 use crate::model::{Frame, Outline, Placement, Problem};
 use crate::options::StripMethod;
 use crate::rect::skyline::{Priority, Spot};
@@ -70,6 +71,16 @@ pub fn place(
         }
     }
     best.1
+}
+
+/// The largest rectangle in which pieces keep their margin from all obstacles.
+pub fn largest_free(frame: &Frame, obstacles: &[Outline]) -> Option<Bounds> {
+    let Rectangle { min, max } =
+        free_room(frame, obstacles, (frame.margin * UNITS) as i32 + 1).largest(|_| true)?;
+    Some(Bounds {
+        min: min.as_dvec2() / UNITS + frame.border,
+        max: max.as_dvec2() / UNITS + frame.border - frame.margin,
+    })
 }
 
 fn free_room(frame: &Frame, obstacles: &[Outline], least_side: i32) -> Free {

@@ -2,6 +2,7 @@
 
 use super::{GroupBy, GroupLayout, Options, Orient, Rotation, ScaleMode, Stacks};
 use crate::error::{Error, Result};
+use crate::limits;
 
 impl Options {
     pub(crate) fn check(&self) -> Result<()> {
@@ -27,6 +28,11 @@ impl Options {
                 self.tiles > 1 && stays_in_tiles,
                 "tiles and group_by='TILE'",
                 "every island stays in the tile that it is in. Set tiles to 1, or group by something else",
+            ),
+            (
+                self.first_tile != limits::FIRST_TILE && stays_in_tiles,
+                "first_tile and group_by='TILE'",
+                "every island stays in the tile that it is in",
             ),
             (
                 self.stack_offset > 0 && self.stacks == Stacks::Separate,

@@ -34,8 +34,8 @@ pub struct Report {
     pub margin_px: f64,
     /// The border that was kept.
     pub border_px: f64,
-    /// At a fixed scale, with nothing to pack around: the smallest texture with powers of two for sides
-    /// that holds the islands at the same density.
+    /// At a fixed scale, with nothing to pack around: the smallest texture of the same shape that holds
+    /// the islands at the same density. Its longer side is a power of two.
     pub smallest_texture_size: Option<[u32; 2]>,
     /// In order of name. Ungrouped islands have none.
     pub groups: Vec<GroupReport>,

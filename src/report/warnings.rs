@@ -1,13 +1,17 @@
 //! The sentences that tell a user what to look at.
 
-use glam::{DVec2, IVec2};
+use glam::{DVec2, IVec2, Vec2};
 
 use super::{Before, FaceName, Report, overlaps};
 use crate::apply::Applied;
-use crate::options::{Avoid, GroupLayout, ScaleMode};
+use crate::canvas;
+use crate::model::{Frame, Outline};
+use crate::options::{Avoid, GroupBy, GroupLayout, ScaleMode};
+use crate::pieces::Source;
 use crate::solve::{Packing, Part};
 use crate::task::Task;
 use crate::udim;
+use crate::verify::{self, shapes::Shapes};
 
 /// An island that spans this share of the frame leaves the scale no room to grow.
 const CAPPING_SPAN: f64 = 0.995;
@@ -46,7 +50,7 @@ impl Report {
             && (2..self.groups.len()).contains(&(options.tiles as usize));
         let mut warnings = vec![
             self.kept_input.then(|| {
-                let why = if fills { "no fuller layout was found" } else { "no other layout was found that does" };
+                let why = if fills { "no fuller layout was found" } else { "no other layout was found in as few tiles" };
                 format!("The UVs were kept as they were: they meet every setting, and {why}")
             }),
             (self.pinned_islands == self.islands).then(|| "Nothing moved, since every island is pinned".into()),
@@ -71,6 +75,13 @@ impl Report {
             before.separated.filter(|_| !self.kept_input).map(|[one, other]| {
                 format!("Stacked islands were separated, such as those at {} and {}", name(one), name(other))
             }),
+            before.parted_across_tiles.filter(|_| !self.kept_input).map(|[one, other]| {
+                format!("Islands that lay alike in different tiles were not kept as a stack, such as those at {} and {}", name(one), name(other))
+            }),
+            (task.groups.by == GroupBy::Tile).then(|| scene.sources.iter().position(is_beyond_tiles)).flatten().map(|first| {
+                format!("{} lay outside the UDIM tiles, and counted as part of the nearest", some(1, first))
+            }),
+            offsets_cover_obstacles(task, applied).then(|| "Islands that are offset from their stacks now lie on pinned or avoided ones".into()),
             before.pinned_overlap.map(|[one, other]| {
                 format!("Pinned islands overlap each other and were left so, such as those at {} and {}", name(one), name(other))
             }),
@@ -94,6 +105,36 @@ impl Report {
         warnings.push(parts().find_map(|part| part.warning).map(String::from));
         self.warnings = warnings.into_iter().flatten().collect();
     }
+}
+
+fn is_beyond_tiles(source: &Source) -> bool {
+    udim::nearest(source.centre_uv).as_dvec2() != source.centre_uv.floor()
+}
+
+fn offsets_cover_obstacles(task: &Task, applied: &Applied) -> bool {
+    let assembly = &task.assembly;
+    let mut with_both = task
+        .canvases
+        .iter()
+        .enumerate()
+        .filter(|(_, canvas)| canvas.stack_reach > 0 && !canvas.obstacles.is_empty());
+    with_both.any(|(index, canvas)| {
+        let offset = assembly.links.iter().zip(&task.scene.sources).filter(|(link, _)| {
+            let traits = assembly.traits[link.piece as usize];
+            link.tiles != IVec2::ZERO
+                && !traits.pinned
+                && canvas::of_group(&task.groups, traits.group as usize) == index
+        });
+        let mut shapes = Shapes::default();
+        shapes.push(offset.flat_map(|(_, source)| {
+            let point = |&corner: &u32| Vec2::from(applied.uv[source.mesh][corner as usize]).as_dvec2();
+            source.rings.iter().map(move |ring| ring.iter().map(point))
+        }));
+        shapes.push_obstacles(
+            canvas.obstacles.iter().flat_map(Outline::rings).map(|ring| ring.iter().copied()),
+        );
+        verify::check(&shapes, &Frame { size: DVec2::ZERO, margin: 0.0, border: f64::NEG_INFINITY }).is_err()
+    })
 }
 
 /// An island that is offset from its stack into a tile that was filled, and that tile's number.

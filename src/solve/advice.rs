@@ -11,8 +11,7 @@ use crate::assembly::density::UNIT_DENSITY;
 use crate::canvas::{Canvas, Claim};
 use crate::error::{Error, Result};
 use crate::limits::TEXTURE_PX;
-use crate::options::{Options, ScaleMode};
-use crate::room;
+use crate::options::{GroupBy, Options, ScaleMode};
 use crate::space::Space;
 
 /// How near the advised scale comes to one that failed.
@@ -34,9 +33,7 @@ impl Packer<'_> {
 
         let open = open_tiles(canvas, terms.tiles, options)?.len();
         let tiles = if claim.tiles.is_empty() { open } else { claim.tiles.len() };
-        if !canvas.is_sized_to_fit {
-            room::check(size, options, claim.pieces.len().div_ceil(tiles))?;
-        }
+        let margins = if canvas.is_sized_to_fit { Ok(()) } else { self.check_margins(claim, size, tiles) };
         let at = if is_set {
             format!("At {} px/m", options.texel_density)
         } else {
@@ -49,16 +46,18 @@ impl Packer<'_> {
             _ if terms.tiles == 0 => format!("tiles of {} x {} px", size.x, size.y),
             _ => format!("{tiles} tiles of {} x {} px", size.x, size.y),
         };
+        let part =
+            if options.target_box == Options::default().target_box { "" } else { "the target box of " };
         let around = if canvas.obstacles.is_empty() { "" } else { ", around the pinned and avoided ones" };
-        let problem = format!("{at}, {whose} do not fit in {space}{around}");
+        let problem = format!("{at}, {whose} do not fit in {part}{space}{around}");
 
-        let scale =
-            self.fitting_scale(canvases, quick, if is_set { UNIT_DENSITY } else { 100.0 })?.map(|figure| {
-                match is_set {
-                    true => format!("a texel density of {figure} px/m"),
-                    false => format!("scale_mode='FIT', as they fit at {figure}% of their size"),
-                }
-            });
+        let unit = if is_set { UNIT_DENSITY } else { 100.0 };
+        let scale = if margins.is_ok() { self.fitting_scale(canvases, quick, unit)? } else { None };
+        let unsnapped = if options.snap_to_pixels { " without snap_to_pixels" } else { "" };
+        let scale = scale.map(|figure| match is_set {
+            true => format!("a texel density of {figure} px/m"),
+            false => format!("scale_mode='FIT'{unsnapped}, as they fit at {figure}% of their size"),
+        });
         // A kept size is a share of the texture, so a larger texture would not hold more.
         let larger =
             if is_set && !canvas.is_sized_to_fit { self.smallest_for_all(canvases, terms)? } else { None };
@@ -66,6 +65,7 @@ impl Packer<'_> {
         let more = self.tiles_needed(canvases, canvas, claim, quick)?;
         let ways: Vec<String> = [more, larger, scale].into_iter().flatten().collect();
         let advice = if ways.is_empty() {
+            margins?;
             "Use a smaller margin, or let more islands move".into()
         } else {
             format!("Use {}", ways.join(", or "))
@@ -139,6 +139,9 @@ impl Packer<'_> {
             Ok(Some(given + idle + open.iter().rposition(is_used).map_or(0, |last| last + 1)))
         };
         if !claim.tiles.is_empty() {
+            if matches!(self.options.group_by, GroupBy::Auto | GroupBy::Tile) {
+                return Ok(None);
+            }
             let alone = Canvas {
                 claims: vec![Claim { tiles: Vec::new(), ..claim.clone() }],
                 obstacles: Vec::new(),
@@ -152,6 +155,15 @@ impl Packer<'_> {
             .filter(|canvas| !canvas.is_sized_to_fit)
             .map(needed)
             .collect::<Result<Option<Vec<usize>>>>()?;
-        Ok(counts.and_then(|counts| counts.into_iter().max()).map(|count| format!("{count} tiles")))
+        Ok(counts.and_then(|counts| counts.into_iter().max()).map(|count| {
+            let columns = count.min(self.options.tiles_per_row as usize);
+            let collides =
+                canvas.stack_reach > 0 && (1..columns).contains(&(self.options.stack_offset as usize));
+            if collides {
+                format!("{count} tiles with a stack_offset of {columns}")
+            } else {
+                format!("{count} tiles")
+            }
+        }))
     }
 }

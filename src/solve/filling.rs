@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::Packing;
 use super::packer::{ANY_SCALE, Packer, Part, least_scale};
+use super::regions::with_room;
 use super::tiles::{allot, open_tiles};
 use crate::canvas::{Canvas, Claim};
 use crate::error::{Error, Result};
@@ -59,13 +60,13 @@ impl Packer<'_> {
             return Ok(vec![open; canvas.claims.len()]);
         }
         let area = |claim: &Claim| claim.pieces.iter().map(|&piece| self.pieces[piece as usize].area).sum();
-        Ok(allot(canvas, &open, &canvas.claims.iter().map(area).collect::<Vec<f64>>()))
+        Ok(allot(canvas, open, &canvas.claims.iter().map(area).collect::<Vec<f64>>()))
     }
 
     fn lots<'c>(&self, canvas: &'c Canvas, size_px: DVec2, budget: Budget) -> Result<Vec<Lot<'c>>> {
         let (space, tiles) = (Space::new(canvas, size_px, self.options), self.tiles_of(canvas)?);
         for (claim, tiles) in canvas.claims.iter().zip(&tiles) {
-            room::check(size_px, self.options, claim.pieces.len().div_ceil(tiles.len()))?;
+            self.check_margins(claim, size_px, tiles.len())?;
         }
         let bins: Vec<Vec<Bin>> = if canvas.has_regions {
             let budget = Budget { effort: Effort::Fast, share: REGION_SHARE * budget.share, ..budget };
@@ -75,7 +76,7 @@ impl Packer<'_> {
                     .and_then(|mut parts| parts.pop())),
                 None => self.fit_roughly(hand, bin, budget),
             };
-            self.regions_of(canvas, &space.bins(&tiles[0]), fit)?
+            self.regions_of(canvas, &with_room(space.bins(&tiles[0])), fit)?
         } else {
             tiles.iter().map(|tiles| space.bins(tiles)).collect()
         };
@@ -139,6 +140,11 @@ impl Packer<'_> {
         Ok(parts)
     }
 
+    pub(super) fn check_margins(&self, claim: &Claim, size_px: DVec2, tiles: usize) -> Result<()> {
+        room::check(size_px, self.options, claim.pieces.len().div_ceil(tiles))
+            .map_err(|error| of_claim(error, claim, tiles))
+    }
+
     fn no_room(&self, Lot { claim, size_px, bins }: &Lot) -> Error {
         let whose = claim.islands();
         let (problem, advice) = if bins.iter().any(|bin| !bin.obstacles.is_empty()) {
@@ -152,8 +158,26 @@ impl Packer<'_> {
                 "Use a larger texture, more tiles or a smaller margin",
             )
         } else {
-            return room::refusal(*size_px, self.options, claim.pieces.len().div_ceil(bins.len()));
+            return of_claim(
+                room::refusal(*size_px, self.options, claim.pieces.len().div_ceil(bins.len())),
+                claim,
+                bins.len(),
+            );
         };
         Error::DoesNotFit { problem, advice: advice.into() }
     }
+}
+
+/// The refusal of one tile's margins, restated for a whole group.
+fn of_claim(mut error: Error, claim: &Claim, tiles: usize) -> Error {
+    if let Error::NoRoom { islands, advice, .. } = &mut error {
+        *islands = claim.pieces.len();
+        if tiles > 1 {
+            *advice += &format!(", or more than {tiles} tiles");
+        }
+        if !claim.name.is_empty() {
+            *advice += &format!(", for {}", claim.islands());
+        }
+    }
+    error
 }

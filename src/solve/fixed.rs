@@ -6,8 +6,9 @@ use rustc_hash::FxHashSet;
 
 use super::Packing;
 use super::packer::{Packer, Part};
+use super::regions::with_room;
 use super::spread::{Care, bins_used};
-use super::tiles::open_tiles;
+use super::tiles::{open_tiles, take_homes};
 use crate::canvas::{Canvas, Claim};
 use crate::error::Result;
 use crate::limits::TEXTURE_PX;
@@ -56,7 +57,7 @@ impl Packer<'_> {
         Terms { scale, tiles: self.options.tiles, budget, care: Care::Full }
     }
 
-    /// The smallest texture with powers of two for sides that holds a canvas, in about its shape.
+    /// The smallest texture of a canvas's shape that holds it, with a power of two for its longer side.
     /// `known` is a packing of it that need not be found again.
     pub fn smallest(
         &self,
@@ -69,10 +70,9 @@ impl Packer<'_> {
         let used = known.map_or(1, |known| tile_count(&known.parts));
         let terms = self.terms(scale, budget);
         let terms = Terms { tiles: if terms.tiles == 0 { used } else { terms.tiles }, ..terms };
-        let shape = (canvas.size_px / canvas.size_px.max_element())
-            .map(|share| libm::exp2(libm::log2(share).round()));
-        let sizes = (0..=TEXTURE_PX.ilog2()).map(|power| shape * f64::from(1 << power));
-        for size_px in sizes.filter(|size_px| size_px.min_element() >= 1.0) {
+        let shape = canvas.size_px / canvas.size_px.max_element();
+        let sizes = (0..=TEXTURE_PX.ilog2()).map(|power| (shape * f64::from(1 << power)).ceil());
+        for size_px in sizes {
             if let Some(known) = known.filter(|known| known.size_px == size_px) {
                 return Ok(Some(known.clone()));
             }
@@ -93,24 +93,28 @@ impl Packer<'_> {
     }
 
     pub(super) fn try_space(&self, canvas: &Canvas, space: &Space, terms: Terms) -> Result<Outcome> {
-        let open = space.bins(&open_tiles(canvas, terms.tiles, self.options)?);
+        let mut open = open_tiles(canvas, terms.tiles, self.options)?;
         if canvas.has_regions {
-            return self.try_regions(canvas, &open, terms);
+            return self.try_regions(canvas, &with_room(space.bins(&open)), terms);
         }
-        let mut open = &open[..];
-        let mut takers = canvas.claims.iter().filter(|claim| claim.tiles.is_empty()).count();
+        let homes = take_homes(canvas, &mut open);
+        let needs_tile = |index: usize| canvas.claims[index].tiles.is_empty() && homes[index].is_none();
+        let mut waiting = (0..homes.len()).filter(|&index| needs_tile(index)).count();
+        let mut open = &space.bins(&open)[..];
         let mut found = Vec::new();
         for (index, claim) in canvas.claims.iter().enumerate() {
-            let (own, takes) = (space.bins(&claim.tiles), claim.tiles.is_empty());
-            takers -= usize::from(takes);
-            let bins = if takes { &open[..open.len() - takers] } else { &own };
-            let Some(parts) = self.at_scale(&claim.pieces, bins, terms.scale, terms.budget, terms.care)?
+            waiting -= usize::from(needs_tile(index));
+            let mut bins =
+                space.bins(if claim.tiles.is_empty() { homes[index].as_slice() } else { &claim.tiles });
+            let own = bins.len();
+            if claim.tiles.is_empty() {
+                bins.extend_from_slice(&open[..open.len() - waiting]);
+            }
+            let Some(parts) = self.at_scale(&claim.pieces, &bins, terms.scale, terms.budget, terms.care)?
             else {
                 return Ok(Err(index));
             };
-            if takes {
-                open = &open[bins_used(bins, &parts).max(1)..];
-            }
+            open = &open[bins_used(&bins, &parts).max(1).saturating_sub(own)..];
             found.push(parts);
         }
         Ok(Ok(found))

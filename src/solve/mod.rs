@@ -14,6 +14,7 @@ mod tiles;
 
 use glam::DVec2;
 
+pub use self::fixed::tile_count;
 pub use self::packer::{Packer, Part, least_scale};
 use crate::assembly::density::UNIT_DENSITY;
 use crate::options::{Options, ScaleMode};

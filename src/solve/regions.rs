@@ -3,6 +3,8 @@
 //! The tile is first cut up, and the cuts move until the groups' scales agree. Where long pieces leave
 //! those regions half empty, it is better to pack the boxes that the groups turned out to need.
 
+use std::sync::Arc;
+
 use glam::DVec2;
 use rayon::prelude::*;
 
@@ -49,6 +51,14 @@ impl Round {
     }
 }
 
+/// The tiles that are not full, or all if each is.
+pub fn with_room(mut tiles: Vec<Bin>) -> Vec<Bin> {
+    if !tiles.iter().all(Bin::is_full) {
+        tiles.retain(|tile| !tile.is_full());
+    }
+    tiles
+}
+
 impl Packer<'_> {
     /// A bin for each of `hands`, none of which is empty. `fit` packs a hand into a region.
     pub fn regions(
@@ -70,8 +80,19 @@ impl Packer<'_> {
                     order.par_iter().zip(&bins).map(|(hand, bin)| fit(hand, bin)).collect::<Result<_>>()?;
                 Ok(Round { bins, parts })
             };
-            let bins = self.settled(&mut needs, tile, try_bins)?;
-            Ok(needs.iter().map(|need| need.hand).zip(bins).collect::<Vec<_>>())
+            let mut best = self.settled(&mut needs.clone(), tile, try_bins)?;
+            // Cuts know nothing of obstacles, so they are also tried where there are none.
+            if needs.len() > 1
+                && !tile.obstacles.is_empty()
+                && let Some(free) = boxes::largest_free(&tile.frame, &tile.obstacles)
+            {
+                let clear = Bin { obstacles: Arc::default(), ..tile.part(free) };
+                best = [best, self.settled(&mut needs, &clear, try_bins)?]
+                    .into_iter()
+                    .min_by(|a, b| b.least_scale().total_cmp(&a.least_scale()))
+                    .expect("there are two");
+            }
+            Ok(needs.iter().map(|need| need.hand).zip(best.bins).collect::<Vec<_>>())
         });
         let mut found = found.collect::<Result<Vec<_>>>()?.concat();
         found.sort_by_key(|&(hand, _)| hand);
@@ -83,7 +104,7 @@ impl Packer<'_> {
         needs: &mut [Need],
         tile: &Bin,
         try_bins: impl Fn(Vec<Bin>) -> Result<Round>,
-    ) -> Result<Vec<Bin>> {
+    ) -> Result<Round> {
         let frame = tile.frame;
         let cut_up = |needs: &[Need]| {
             let (mut areas, min) = (Vec::new(), DVec2::splat(frame.border));
@@ -91,7 +112,7 @@ impl Packer<'_> {
             areas.iter().map(|area| tile.part(Bounds { max: area.max - frame.margin, ..*area })).collect()
         };
         if needs.len() == 1 {
-            return Ok(cut_up(needs));
+            return Ok(Round { bins: cut_up(needs), parts: Vec::new() });
         }
         let mut rounds: Vec<Round> = Vec::new();
         let best = |rounds: &[Round]| {
@@ -119,7 +140,7 @@ impl Packer<'_> {
             rounds.push(try_bins(bins)?);
         }
         let best = best(&rounds).expect("there was a round");
-        Ok(rounds.swap_remove(best).bins)
+        Ok(rounds.swap_remove(best))
     }
 
     /// Regions from a packing of the smallest box that each group took in any round.

@@ -2,11 +2,14 @@
 
 use glam::IVec2;
 
-use crate::canvas::Canvas;
+use crate::canvas::{Canvas, Claim};
 use crate::error::{Error, Result};
 use crate::limits::LAST_TILE;
 use crate::options::Options;
 use crate::udim;
+
+/// A tile with this coverage has no room left.
+const FULL: f64 = 0.8;
 
 /// The tiles to share among the groups that were given none: `count` in all, or every one for 0.
 /// Groups that need tiles of their own get at least one each.
@@ -25,20 +28,33 @@ pub fn open_tiles(canvas: &Canvas, count: u32, options: &Options) -> Result<Vec<
     Ok(open)
 }
 
+/// Takes each group's home out of `open`, if it is there and the group was given no tiles.
+pub fn take_homes(canvas: &Canvas, open: &mut Vec<IVec2>) -> Vec<Option<IVec2>> {
+    let take = |claim: &Claim| {
+        let (home, _) = claim.home.filter(|_| claim.tiles.is_empty())?;
+        Some(open.remove(open.iter().position(|&tile| tile == home)?))
+    };
+    canvas.claims.iter().map(take).collect()
+}
+
 /// Each group's tiles, in order of name. Spare ones go to whichever has most `rooms` for each tile.
-pub fn allot(canvas: &Canvas, open: &[IVec2], rooms: &[f64]) -> Vec<Vec<IVec2>> {
+pub fn allot(canvas: &Canvas, mut open: Vec<IVec2>, rooms: &[f64]) -> Vec<Vec<IVec2>> {
     let claims = &canvas.claims;
     let mut counts: Vec<usize> = claims.iter().map(|claim| usize::from(claim.tiles.is_empty())).collect();
     for _ in counts.iter().sum()..open.len() {
-        let can_use = |&claim: &usize| counts[claim] > 0 && counts[claim] < claims[claim].pieces.len();
-        let crowding = |claim: usize| rooms[claim] / counts[claim] as f64;
+        let resting = |claim: usize| claims[claim].home.map_or(0.0, |(_, share)| share);
+        let can_use = |&claim: &usize| {
+            counts[claim] > 0
+                && counts[claim] < claims[claim].pieces.len() + usize::from(resting(claim) > 0.0)
+        };
+        let crowding = |claim: usize| rooms[claim] / (counts[claim] as f64 - resting(claim) / FULL).max(1e-9);
         let neediest = (0..claims.len()).filter(can_use).min_by(|&a, &b| crowding(b).total_cmp(&crowding(a)));
         neediest.inspect(|&claim| counts[claim] += 1);
     }
-    let mut open = open.iter();
-    let tiles = claims
-        .iter()
-        .zip(counts)
-        .map(|(claim, count)| claim.tiles.iter().chain(open.by_ref().take(count)).copied().collect());
+    let homes = take_homes(canvas, &mut open);
+    let mut open = open.into_iter();
+    let tiles = claims.iter().zip(counts).zip(homes).map(|((claim, count), home)| {
+        claim.tiles.iter().copied().chain(home.into_iter().chain(&mut open).take(count)).collect()
+    });
     tiles.collect()
 }

@@ -15,10 +15,6 @@ def back_of(mesh):
     return mesh[0], mesh[1][:, ::-1]
 
 
-def as_packed(result, meshes):
-    return [(result.uv[corners], mesh[1]) for corners, mesh in zip(result.corners, meshes, strict=True)]
-
-
 @every_mode
 def test_a_kept_stack_stays_equal_and_one_tile_away(mode):
     meshes = [HOOK, back_of(HOOK), moved(HOOK, (1, 0)), *BLOBS[:5]]
@@ -39,7 +35,7 @@ def test_the_offset_leaves_an_unmirrored_island_and_a_second_pack_adds_no_more(a
         )
         assert list(result.tiles[:3]) == [1003, 1001, 1003]
         assert not result.mirrored[1]
-        meshes = as_packed(result, meshes)
+        meshes = result.meshes
 
 
 def test_an_offset_into_a_filled_tile_is_refused():
@@ -90,7 +86,7 @@ def test_a_new_part_finds_the_one_hole_that_it_just_fits():
 
 def test_a_layout_with_pins_only_gives_way_as_far_as_its_margins_need():
     first = Result(BLOBS)
-    result = Result(as_packed(first, BLOBS), pinned=[at % 3 == 0 for at in range(24)], margin_px=3.3)
+    result = Result(first.meshes, pinned=[at % 3 == 0 for at in range(24)], margin_px=3.3)
     assert result.report["coverage"] > first.report["coverage"] - 0.04
 
 
@@ -108,7 +104,7 @@ def test_no_room_among_pins_is_refused_and_nothing_but_pins_is_a_warning(mode):
 
 @every_mode
 def test_a_tight_layout_at_its_own_size_is_never_refused(mode):
-    meshes = as_packed(Result(BLOBS, effort="BALANCED"), BLOBS)
+    meshes = Result(BLOBS, effort="BALANCED").meshes
     assert np.allclose(Result(meshes, mode=mode, scale_mode="KEEP").scales, 1, rtol=1e-4)
 
 
@@ -122,7 +118,7 @@ def test_average_scale_and_weights_set_densities_however_often_they_are_applied(
     weights = np.array([2.0, 0.5] + [1] * 22)
     first = Result(meshes, mode=mode, positions=positions, weights=weights, average_scale=True)
     assert np.allclose(first.scales * sizes / weights, first.scales[-1] * sizes[-1], rtol=1e-3)
-    second = Result(as_packed(first, meshes), mode=mode, positions=positions, weights=weights)
+    second = Result(first.meshes, mode=mode, positions=positions, weights=weights)
     assert np.allclose(second.scales, second.scales[-1], rtol=1e-3)
 
 
