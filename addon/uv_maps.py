@@ -43,23 +43,37 @@ def require_writable(source: Source, asked: str) -> None:
 
 
 def as_in_target(sources: list[Source], meshes: list[dict[str, Any]], asked: str) -> list[dict[str, Any]]:
-    """Shows the library each unselected island where it lies in the map to write, and will stay.
+    """Shows the library the islands that stay in the map to write: the unselected, and those pinned there.
 
     Those that share a mesh with packed islands become a mesh of their own, after all the others.
     """
     own, resting = [], []
     for source, mesh in zip(sources, meshes, strict=True):
-        there = None if source.selected.all() else other_uv(source, asked)
+        pins = reading.pins(source, asked) if "pinned" in mesh else np.zeros(0, np.bool_)
+        there = None if source.selected.all() and not pins.any() else other_uv(source, asked)
         if there is None:
             # A mesh that has nothing packed does not get the map, so nothing of it is in the way.
             absent = written(source, asked) != source.target.uv_map and not source.selected.any()
             own.append(reading.part(mesh, np.zeros_like(mesh["selected"])) if absent else mesh)
             continue
-        moving = reading.islands([mesh])[0] >= 0
+        islands = reading.islands([mesh])[0]
+        moving, rest = islands >= 0, mesh | {"uv": there}
+        if pins.any():
+            held = moving & np.isin(islands, islands[_in_pinned_islands(rest, pins)])
+            moving &= ~held
+            pins[mesh["triangles"].reshape(-1, 3)[held]] = True
+            rest |= {"selected": held, "pinned": pins}
+        elif "pinned" in mesh:
+            rest["pinned"] = pins
         own.append(reading.part(mesh, moving))
-        rest = reading.part(mesh, ~moving) | {"uv": there}
-        resting.append(rest | {"pinned": reading.pins(source, asked)} if "pinned" in mesh else rest)
+        resting.append(reading.part(rest, ~moving))
     return own + resting
+
+
+def _in_pinned_islands(mesh: dict[str, Any], pins: Array) -> Array:
+    """One bool per triangle."""
+    seeds = pins[mesh["triangles"].reshape(-1, 3)].any(axis=1)
+    return np.asarray(reading.islands([mesh | {"selected": seeds}])[0] >= 0)
 
 
 def write(source: Source, asked: str, uv: Array, moved: Array) -> int:

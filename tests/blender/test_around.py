@@ -148,3 +148,19 @@ def test_obstacles_are_where_they_lie_in_the_target(packer):
     after = outlines(obj, "Light") + outlines(idle, "Light")
     assert same(after[3:], resting)
     assert_clear_of(after[:3], resting)
+
+
+@pytest.mark.parametrize("pinned", [[0, 4], range(6)])
+def test_pins_of_the_target_hold_its_islands(mode, pinned):
+    obj = scattered()
+    add_map(obj, "Light", 0.1)
+    obj.data.uv_layers.active_index = 1
+    pin(obj, pinned)
+    obj.data.uv_layers.active_index = 0
+    enter(mode)
+    before = outlines(obj, "Light")
+    made = pack(target_uv_map="Light", keep_pinned=True, texture_size=SIZE)
+    after = outlines(obj, "Light")
+    assert [n for n in range(6) if same([before[n]], [after[n]])] == list(pinned)
+    assert (made["islands"], made["pinned_islands"]) == (6, len(pinned))
+    assert_valid(after)

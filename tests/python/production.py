@@ -55,7 +55,9 @@ class Result:
         )
         self.tiles = tile_numbers(self.shapes)
 
-        self.meshes = [(self.uv[corners], mesh[1]) for corners, mesh in zip(self.corners, meshes, strict=True)]
+        self.meshes = [
+            (self.uv[corners], mesh[1]) for corners, mesh in zip(self.corners, meshes, strict=True)
+        ]
 
         everything = np.ones(len(meshes), bool)
         selected = np.array(arguments.get("selected", everything))

@@ -52,13 +52,19 @@ def test_a_collapsed_island_is_not_enlarged_to_a_density(rise):
 
 def test_islands_of_unlike_weights_are_not_similar():
     meshes = [box(0, 0, 0.1, 0.1), box(0.3, 0, 0.2, 0.2)]
-    assert not Result(meshes, positions=flat(join(*meshes)), weights=[2, 1], stacks="SIMILAR").report["stacks"]
+    assert not Result(meshes, positions=flat(join(*meshes)), weights=[2, 1], stacks="SIMILAR").report[
+        "stacks"
+    ]
 
 
-@pytest.mark.parametrize("stays", [{"pinned": [True, False]}, {"selected": [False, True], "avoid": "ALL"}], ids=str)
+@pytest.mark.parametrize(
+    "stays", [{"pinned": [True, False]}, {"selected": [False, True], "avoid": "ALL"}], ids=str
+)
 def test_a_new_part_is_averaged_to_the_islands_that_stay(stays):
     meshes, positions = [box(0.05, 0.05, 0.4, 0.4), box(2, 2, 0.1, 0.1)], flat(join(rectangle(), rectangle()))
-    assert np.isclose(Result(meshes, positions=positions, average_scale=True, scale_mode="KEEP", **stays).scales[1], 4)
+    assert np.isclose(
+        Result(meshes, positions=positions, average_scale=True, scale_mode="KEEP", **stays).scales[1], 4
+    )
 
 
 @pytest.mark.parametrize("scale", [{}, {"scale_mode": "KEEP"}], ids=str)
