@@ -2,6 +2,7 @@
 
 use bytemuck::Zeroable;
 
+#[derive(Default)]
 pub struct Buckets<T> {
     items: Vec<T>,
     /// Bucket `n` is `items[starts[n]..starts[n + 1]]`.

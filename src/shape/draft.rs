@@ -6,6 +6,7 @@
 use rayon::prelude::*;
 
 use super::angles::{Angle, Spread, angles};
+use super::grid::attempt;
 use super::grid::chain::Proportions;
 use super::grid::raster::Stencil;
 use super::grid::sheet::{Drawn, Sheet, Spot};
@@ -14,6 +15,9 @@ use super::stock::{Item, edges};
 use crate::error::Result;
 use crate::geometry::Bounds;
 use crate::model::{Frame, Layout, Placement};
+
+/// The poses that each piece tries at first: its two most promising angles in each quarter turn.
+pub const FIRST_POSES: u32 = 8;
 
 /// Added to every radius, in cells: more than float32 loses on the widest board.
 pub const ROUNDING_CELLS: f64 = 1.0 / 128.0;
@@ -134,12 +138,8 @@ impl<'a> Draft<'a> {
 
     /// A rough cost of one attempt on a board of `side`, in the nanoseconds of a plain core.
     pub fn attempt_work(&self, side: i32) -> f64 {
-        let board = self.proportions.board(side).as_dvec2().element_product();
-        let each = |poses: &std::ops::Range<u32>| {
-            let perimeter = f64::from(self.sheet.footprint(poses.start).perimeter());
-            poses.len().min(8) as f64 * (1000.0 + board / 300.0 + 5.0 * perimeter) + 15.0 * perimeter
-        };
-        self.sheet.pieces.iter().map(each).sum::<f64>() + board / 10.0
+        let first_poses = |all: &std::ops::Range<u32>| all.start..all.end.min(all.start + FIRST_POSES);
+        attempt::work(&self.sheet, self.proportions.board(side), self.sheet.pieces.iter().map(first_poses))
     }
 
     /// The layout of `spots`, stretched until it touches the border. Its gaps may be below the margin.

@@ -3,15 +3,13 @@
 use glam::IVec2;
 use rayon::prelude::*;
 
-use super::draft::Draft;
+use super::draft::{Draft, FIRST_POSES};
 use super::grid::attempt::{Attempt, Outcome, Rules};
 use super::grid::sheet::Spot;
 use super::job::Job;
 use crate::error::Result;
 use crate::random::Random;
 
-/// The poses that each piece tries at first: its two most promising angles in each quarter turn.
-const FIRST_POSES: u32 = 8;
 /// A varied plan tries 4 poses, doubled up to this many times.
 const POSE_DOUBLINGS: u32 = 2;
 /// A varied plan may favour slender pieces, or stout ones, by up to this power of their slenderness.

@@ -5,7 +5,7 @@
 use std::fmt;
 
 use super::driver::Gpu;
-use crate::shape::grid::attempt::Attempt;
+use crate::shape::grid::attempt::{self, Attempt};
 use crate::shape::grid::chain::{Chain, Course};
 use crate::shape::grid::raster::Stencil;
 use crate::shape::grid::sheet::Sheet;
@@ -53,14 +53,7 @@ impl Load {
     }
 
     pub fn attempts(sheet: &Sheet, attempts: &[Attempt]) -> Self {
-        Self::of(ATTEMPTS, attempts, |attempt| {
-            let cells = attempt.size.as_dvec2().element_product();
-            let step = |poses: &std::ops::Range<u32>| {
-                let perimeter = f64::from(sheet.footprint(poses.start).perimeter());
-                poses.len() as f64 * (1000.0 + cells / 300.0 + 5.0 * perimeter) + 15.0 * perimeter
-            };
-            attempt.steps.iter().map(step).sum::<f64>() + cells / 10.0
-        })
+        Self::of(ATTEMPTS, attempts, |each| attempt::work(sheet, each.size, each.steps.iter().cloned()))
     }
 
     pub fn repair(course: &Course, chains: &[Chain]) -> Self {

@@ -52,6 +52,16 @@ impl Outcome {
     }
 }
 
+/// About how many nanoseconds one core takes for these steps on a board of `size`.
+pub fn work(sheet: &Sheet, size: IVec2, steps: impl Iterator<Item = Range<u32>>) -> f64 {
+    let cells = size.as_dvec2().element_product();
+    let each = |poses: Range<u32>| {
+        let perimeter = f64::from(sheet.footprint(poses.start).perimeter());
+        poses.len() as f64 * (1000.0 + cells / 300.0 + 5.0 * perimeter) + 15.0 * perimeter
+    };
+    steps.map(each).sum::<f64>() + cells / 10.0
+}
+
 /// The lowest row of one 64-cell column where a pose fits, and a bit for each X at which it does.
 #[derive(Clone, Copy)]
 struct Ledge {

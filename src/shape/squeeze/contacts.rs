@@ -4,6 +4,7 @@ use bytemuck::Zeroable;
 use glam::{DVec2, IVec2, Vec2};
 
 use super::bodies::Bodies;
+use crate::buckets::Buckets;
 use crate::geometry::mirror_if;
 use crate::model::{Frame, Layout};
 
@@ -46,15 +47,14 @@ impl RoughEdge {
 
 /// Edges by square bucket, each in every bucket that has a point within reach of it.
 #[derive(Default)]
-struct Buckets {
+struct EdgeGrid {
     side: f64,
     count: IVec2,
-    starts: Vec<u32>,
-    edges: Vec<u32>,
-    pending: Vec<[u32; 2]>,
+    edges: Buckets<u32>,
+    pending: Vec<(u32, u32)>,
 }
 
-impl Buckets {
+impl EdgeGrid {
     fn of(&self, point: DVec2) -> IVec2 {
         (point * (1.0 / self.side)).as_ivec2().clamp(IVec2::ZERO, self.count - 1)
     }
@@ -80,29 +80,15 @@ impl Buckets {
                         self.of(DVec2::splat(a.min(b) - reach)).x..=self.of(DVec2::splat(a.max(b) + reach)).x;
                 }
                 self.pending
-                    .extend(columns.map(|column| [(row * self.count.x + column) as u32, edge as u32]));
+                    .extend(columns.map(|column| ((row * self.count.x + column) as u32, edge as u32)));
             }
         }
-        self.starts.clear();
-        self.starts.resize(self.count.element_product() as usize + 2, 0);
-        for &[bucket, _] in &self.pending {
-            self.starts[bucket as usize + 2] += 1;
-        }
-        for bucket in 2..self.starts.len() {
-            self.starts[bucket] += self.starts[bucket - 1];
-        }
-        self.edges.resize(self.pending.len(), 0);
-        for &[bucket, edge] in &self.pending {
-            let next = &mut self.starts[bucket as usize + 1];
-            self.edges[*next as usize] = edge;
-            *next += 1;
-        }
+        self.edges = Buckets::new(self.count.element_product() as usize, self.pending.iter().copied());
     }
 
     fn near(&self, point: DVec2) -> &[u32] {
         let cell = self.of(point);
-        let bucket = (cell.y * self.count.x + cell.x) as usize;
-        &self.edges[self.starts[bucket] as usize..self.starts[bucket + 1] as usize]
+        self.edges.get((cell.y * self.count.x + cell.x) as usize)
     }
 }
 
@@ -120,7 +106,7 @@ fn cross(a: [DVec2; 2], b: [DVec2; 2]) -> bool {
 #[derive(Default)]
 pub struct ContactFinder {
     corners: Vec<DVec2>,
-    buckets: Buckets,
+    grid: EdgeGrid,
     rough: Vec<RoughEdge>,
     near: Vec<u32>,
     pub contacts: Vec<Contact>,
@@ -145,7 +131,7 @@ impl ContactFinder {
             placement(corner.piece).map_or(corner.at, |placed| placed.apply(layout.scale, corner.at))
         }));
         let (corners, reach) = (&self.corners, frame.margin + skin);
-        self.buckets.fill(bodies, corners, frame.size, reach);
+        self.grid.fill(bodies, corners, frame.size, reach);
         self.contacts.clear();
         self.rough.clear();
         self.rough.extend(corners.iter().zip(&bodies.corners).map(|(&from, corner)| {
@@ -207,7 +193,7 @@ impl ContactFinder {
                 }
             }
             // Sifting without branches is quicker than skipping, as no pattern tells which edges pass.
-            let (bucket, mut count) = (self.buckets.near(point), 0);
+            let (bucket, mut count) = (self.grid.near(point), 0);
             self.near.resize(self.near.len().max(bucket.len()), 0);
             for &edge in bucket {
                 let rough = &self.rough[edge as usize];
