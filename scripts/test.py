@@ -22,7 +22,9 @@ def lint() -> None:
 
 
 def rust() -> None:
-    run("cargo", "test", "--locked")
+    run("cargo", "test", "--locked", "--lib")
+    # The examples need a second build of the crate, and are too small to gain from optimising it.
+    run("cargo", "test", "--locked", "--doc", "--config", "profile.dev.package.skerry.opt-level=0")
 
 
 def wheel() -> None:
