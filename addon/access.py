@@ -102,8 +102,8 @@ def _meshes_with_numbered_vertices() -> set[bpy.types.Mesh]:
 @contextmanager
 def opened(meshes: list[bpy.types.Mesh]) -> Iterator[list[Access]]:
     """One `Access` per mesh. The meshes must not be edited while they are open."""
-    scratches = {mesh: bpy.data.meshes.new(".skerry") for mesh in meshes if mesh.is_editmode}
-    numbered = _meshes_with_numbered_vertices() if scratches else set()
+    edited = [mesh for mesh in meshes if mesh.is_editmode]
+    numbered = _meshes_with_numbered_vertices() if edited else set()
 
     def open_one(mesh: bpy.types.Mesh) -> Access:
         if mesh not in scratches:
@@ -112,11 +112,15 @@ def opened(meshes: list[bpy.types.Mesh]) -> Iterator[list[Access]]:
             return _CornerAccess(mesh, scratches[mesh])
         return _ReloadingAccess(mesh, scratches[mesh])
 
-    try:
-        yield [open_one(mesh) for mesh in meshes]
-    finally:
-        if scratches:
-            bpy.data.batch_remove(list(scratches.values()))
+    # A mesh added to the file itself would make the next undo in Edit Mode restore the whole file,
+    # and with it lose every setting, material and modifier that was changed in that mode.
+    with bpy.data.temp_data() as apart:
+        scratches = {mesh: apart.meshes.new(".skerry") for mesh in edited}
+        try:
+            yield [open_one(mesh) for mesh in meshes]
+        finally:
+            for scratch in scratches.values():
+                apart.meshes.remove(scratch, do_unlink=False)  # this drops its pending notifiers too
 
 
 def face_count(mesh: bpy.types.Mesh) -> int:

@@ -1,0 +1,25 @@
+"""Undo takes back what an operator did, and nothing else."""
+
+import bpy
+import pytest
+
+from scenes import boxes, enter, uv
+
+
+def edit_and_then_change_settings():
+    """Blender makes no undo step for a setting that is changed in Edit Mode."""
+    bpy.ops.ed.undo_push()
+    enter("EDIT")
+    bpy.ops.ed.undo_push()
+    bpy.context.scene.skerry.margin_px = 3
+    bpy.context.object.color = (1, 0, 0, 1)
+
+
+@pytest.mark.parametrize("operator", ["skerry_pack", "skerry_check", "skerry_lock_rotation"])
+def test_undo_in_edit_mode_leaves_what_was_set_meanwhile(operator):
+    before = uv(boxes())
+    edit_and_then_change_settings()
+    assert getattr(bpy.ops.uv, operator)("EXEC_DEFAULT", True) == {"FINISHED"}
+    bpy.ops.ed.undo()
+    assert (uv(bpy.context.object) == before).all()
+    assert (bpy.context.scene.skerry.margin_px, bpy.context.object.color[:]) == (3, (1, 0, 0, 1))
