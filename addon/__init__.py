@@ -5,6 +5,7 @@ import bpy
 from . import (
     capping,
     checking,
+    history,
     marks,
     operators,
     overlay,
@@ -26,7 +27,7 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
         texture_size.UV_OT_skerry_size_from_image,
     )
 )
-_MODULES = (checking, marks, preferences, preset_menu, overlay, ui, search)
+_MODULES = (checking, marks, preferences, preset_menu, overlay, ui, search, history)
 
 
 def register() -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from skerry import PackError, _native
 
-from . import groups, production, reading, reports, selection, settings, targets, textures
+from . import controls, groups, production, reading, reports, selection, settings, targets, textures
 from .reports import Report
 from .targets import Target
 from .version import mismatch, require_matching_library
@@ -29,13 +29,16 @@ class UV_OT_skerry_check(bpy.types.Operator):
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         """Buttons, menus and shortcuts come this way, and take the panel's settings."""
+        is_map_given = self.properties.is_property_set("source_uv_map")
         settings.take_from_panel(self, context)
+        if not (is_map_given or mismatch()):
+            self.source_uv_map = settings.present_map(context)
         return self.execute(context)
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         warnings: list[str] = []
         try:
-            report = check(context, settings.values(self), warnings)
+            report = check(context, settings.given_values(self), warnings)
         except PackError as error:
             reports.store(context, reports.refusal(str(error), warnings))
             self.report({"ERROR"}, str(error))
@@ -48,10 +51,10 @@ class UV_OT_skerry_check(bpy.types.Operator):
         return {"FINISHED"}
 
     def draw(self, _context: bpy.types.Context) -> None:
-        column = settings.column(self.layout)
+        column = controls.column(self.layout)
         for option in settings.OPTIONS:
             if option["name"] in _NAMES and settings.applies(option, self):
-                settings.draw_control(column, self, option["name"])
+                controls.draw(column, self, option["name"])
 
 
 # Until Blender restarts after an update, the library in memory may be one that has no Check.
@@ -82,12 +85,14 @@ def check(context: bpy.types.Context, asked: dict[str, Any], warnings: list[str]
         if target.mesh.is_editable
     }
     # A clean layout keeps its selection, so that Pack can be pressed again.
-    if any(faces.size for faces in culprits.values()):
+    if culprit_faces := sum(faces.size for faces in culprits.values()):
         selection.select_only(context, culprits)
     report = result["report"]
     return report | {
         "faults": faults + report["faults"],
         "warnings": report["warnings"] + warnings,
+        "culprit_faces": culprit_faces,
+        "uv_map": options["source_uv_map"] or None,
         "seconds": time.perf_counter() - started,
     }
 

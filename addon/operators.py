@@ -6,7 +6,8 @@ import bpy
 
 from skerry import PackError
 
-from . import packing, preferences, progress, reports, search, settings
+from . import controls, packing, preferences, progress, reports, search, settings, version
+from .labels import in_panel_words
 
 
 class _Packing:
@@ -65,11 +66,13 @@ class _Packing:
         self.report({"INFO"}, f"{reason or 'Stopped before the first layout'}. No UVs were changed")
         return {"CANCELLED"}
 
-    def _refuse(self, context: bpy.types.Context, error: PackError, warnings: list[str]) -> set[str]:
+    def _refuse(
+        self, context: bpy.types.Context, error: PackError, warnings: list[str], *, to_script: bool = False
+    ) -> set[str]:
         reports.store(context, reports.refusal(str(error), warnings))
         for warning in warnings:
             self.report({"WARNING"}, warning)
-        self.report({"ERROR"}, str(error))
+        self.report({"ERROR"}, str(error) if to_script else in_panel_words(str(error)))
         return {"CANCELLED"}
 
     def _finish(self, context: bpy.types.Context, report: reports.Report) -> set[str]:
@@ -96,23 +99,21 @@ class UV_OT_skerry_pack(_Packing, bpy.types.Operator):
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         """Scripts and the redo panel come this way, and wait for the result."""
-        # The redo panel hides a setting that does not apply, so it must not count there.
-        options = settings.applied_values(self) if self.options.is_repeat else settings.values(self)
         warnings: list[str] = []
         try:
-            report = packing.pack(context, preferences.steered(options), warnings)
+            report = packing.pack(context, preferences.steered(settings.given_values(self)), warnings)
         except PackError as error:
-            return self._refuse(context, error, warnings)
+            return self._refuse(context, error, warnings, to_script=not self.options.is_repeat)
         return self._finish(context, report)
 
     def draw(self, _context: bpy.types.Context) -> None:
-        settings.draw(self.layout, self, "main")
+        controls.draw_section(self.layout, self, "main")
         for section, label in settings.SECTIONS.items():
             if settings.shown(self, section):
                 header, body = self.layout.panel(f"skerry_{section}", default_closed=True)
                 header.label(text=label)
                 if body:
-                    settings.draw(body, self, section)
+                    controls.draw_section(body, self, section)
 
 
 settings.add_properties(UV_OT_skerry_pack, stored=False)
@@ -127,17 +128,17 @@ class UV_OT_skerry_keep_searching(_Packing, bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        if (context.scene.skerry.mode, context.scene.skerry.scale_mode) != ("SHAPE", "FIT"):
+        stored = context.scene.skerry
+        if not version.mismatch() and (stored.mode, stored.scale_mode) != ("SHAPE", "FIT"):
             cls.poll_message_set("A layout can only get fuller with Mode set to Shape, and Scale to Fit")
             return False
         return super().poll(context)
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
-        options = settings.applied_values(context.scene.skerry) | {"time_limit": 0.0}
-        # After a pack into another map, that map holds the present layout.
-        active, target = context.active_object, options["target_uv_map"]
-        if active and active.type == "MESH" and target in active.data.uv_layers:
-            options["source_uv_map"] = target
+        if problem := version.mismatch():
+            return self._refuse(context, PackError(problem), [])
+        options = settings.applied_values(context.scene.skerry)
+        options |= {"time_limit": 0.0, "source_uv_map": settings.present_map(context)}
         return self._start(context, options, endless=True)
 
     def execute(self, _context: bpy.types.Context) -> set[str]:

@@ -162,4 +162,5 @@ def _write(
                 arrays = np.frombuffer(uv, np.float32), np.frombuffer(moved, np.bool_)
                 index = uv_maps.write(source, options["target_uv_map"], *arrays)
                 channels |= {obj.name: index for obj in source.target.objects}
-    return {**report, **carried, "uv_channels": channels, "warnings": warnings}
+    named = options["target_uv_map"] or options["source_uv_map"] or None
+    return {**report, **carried, "uv_channels": channels, "uv_map": named, "warnings": warnings}

@@ -7,14 +7,13 @@ import bpy
 
 Report = dict[str, Any]
 
+for_panel: Report | None = None  # the last one, while its file is open
+
 
 def store(context: bpy.types.Context, report: Report) -> None:
+    global for_panel
+    for_panel = report
     context.window_manager.skerry_report = json.dumps(report)
-
-
-def last(context: bpy.types.Context) -> Report | None:
-    text = context.window_manager.skerry_report
-    return json.loads(text) if text else None
 
 
 def refusal(reason: str, warnings: list[str]) -> Report:

@@ -6,10 +6,16 @@ from typing import Any
 import bpy
 
 from . import capping, reports
+from .labels import in_panel_words
 from .reports import Report
 from .text import draw_sentence
 
 _MOST_SENTENCES = 6  # of each kind; more would push the settings out of sight
+# By whether the mesh is in Edit Mode.
+_CULPRITS = {
+    True: "Check selected these faces. Select all again to pack everything",
+    False: "Check selected these faces. Enter Edit Mode to see them",
+}
 
 
 def _figures(report: Report) -> Iterator[tuple[str, str]]:
@@ -27,30 +33,34 @@ def _figures(report: Report) -> Iterator[tuple[str, str]]:
         yield "Tiles", f"{len(report['tiles']):,}"
     if size := report.get("texture_size"):
         yield "Texture Size", f"{size[0]} × {size[1]}"  # noqa: RUF001 (a times sign)
+    if uv_map := report.get("uv_map"):  # the editor may be showing another
+        yield "UV Map", uv_map
     if "seconds" in report:
         yield "Time", f"{report['seconds']:.2f} s"
     yield "Device", report.get("gpu") or report["device"]
 
 
 def draw(layout: Any, context: bpy.types.Context) -> None:
-    report = reports.last(context)
+    report = reports.for_panel
     if not report or not (report["device"] or reports.problems(report)):
         return
     box = layout.box()
     if report["device"]:  # only a pack or a check that went through has one
         if "scale" in report:
-            box.label(text="Packed", icon="CHECKMARK")
+            box.label(text="Last Pack", icon="CHECKMARK")
         elif report["faults"]:
-            box.label(text=f"Check: {reports.count(len(report['faults']), 'fault')}", icon="CANCEL")
+            box.label(text=f"Last Check: {reports.count(len(report['faults']), 'fault')}", icon="CANCEL")
         else:
-            box.label(text="Check: no faults", icon="CHECKMARK")
+            box.label(text="Last Check: no faults", icon="CHECKMARK")
         _draw_figures(box, report)
     for key, icon in (("faults", "CANCEL"), ("warnings", "ERROR")):
         for sentence in report[key][:_MOST_SENTENCES]:
-            draw_sentence(box, context, sentence, icon)
+            draw_sentence(box, context, in_panel_words(sentence), icon)
         if len(report[key]) > _MOST_SENTENCES:
             more = len(report[key]) - _MOST_SENTENCES
             draw_sentence(box, context, f"{more:,} more in the Info editor", "BLANK1")
+    if report.get("culprit_faces"):
+        draw_sentence(box, context, _CULPRITS[context.mode == "EDIT_MESH"], "RESTRICT_SELECT_OFF")
     if report.get("capping_island") is not None:
         box.operator(capping.UV_OT_skerry_select_capping.bl_idname, icon="RESTRICT_SELECT_OFF")
 

@@ -25,8 +25,6 @@ _QUICK_TRIANGLES = 100_000
 # How long closing Blender waits for stopped threads, which may be inside the GPU's driver.
 _WIND_DOWN_SECONDS = 2.0
 
-_WRITING = "Writing the UVs"
-
 
 @dataclass(eq=False)
 class Preview:
@@ -59,7 +57,9 @@ class Search:
         self._prepared = packing.prepare(context, options, warnings)
         self._native = _native.Search(self._prepared.meshes, self._prepared.options, endless=endless)
         self._triangles = sum(mesh["triangles"].size for mesh in self._prepared.meshes) // 3
-        self._is_slow_to_write = self._triangles > _QUICK_TRIANGLES
+        carries = options["carry_textures"] or options["merge_materials"]
+        self._writing = "Carrying the textures" if carries else "Writing the UVs"
+        self._is_slow_to_write = carries or self._triangles > _QUICK_TRIANGLES
         self._previewed_layouts, self._next_preview = 0, 0.0
         self._drawing_since: float | None = None
         self._timer = context.window_manager.event_timer_add(_POLL_SECONDS, window=context.window)
@@ -72,7 +72,7 @@ class Search:
     def stop(self) -> None:
         self._native.stop()
         self.is_over = True
-        self.waits_for = self.waits_for or _WRITING
+        self.waits_for = self.waits_for or self._writing
 
     def cancel(self, reason: str = "Cancelled") -> None:
         self._native.stop()
@@ -85,7 +85,7 @@ class Search:
         if self.is_over:
             self.waits_for = self._obstacle(context)
             if self._is_slow_to_write and not self.waits_for:
-                self.waits_for, self._is_slow_to_write = _WRITING, False
+                self.waits_for, self._is_slow_to_write = self._writing, False
         elif self._drawing_since is not None:
             rest = _PREVIEW_RESTS * (self.seconds - self._drawing_since - _POLL_SECONDS)
             self._next_preview, self._drawing_since = self.seconds + max(rest, _PREVIEW_SECONDS), None

@@ -1,4 +1,4 @@
-"""Blender properties and their controls, all made from the library's table of options."""
+"""Blender properties made from the library's table of options, and which of them apply."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
@@ -11,7 +11,7 @@ from skerry import _native
 Option = Mapping[str, Any]
 
 OPTIONS: Sequence[Option] = _native.options()
-_BY_NAME = {option["name"]: option for option in OPTIONS}
+BY_NAME = {option["name"]: option for option in OPTIONS}
 # The closed sub-panels, in order. The section "main" is always open.
 SECTIONS = {
     "shape": "Method",
@@ -24,7 +24,8 @@ SECTIONS = {
     "textures": "Textures",
     "advanced": "Advanced",
 }
-_BOX_SIDES = ("Min U", "V", "Max U", "V")
+# Where islands stay in the tiles that they are in, no tiles are chosen.
+_TILE_CHOICES = {"tiles", "first_tile", "tiles_per_row"}
 _LARGEST_INT = 2**31 - 1  # Blender's integer properties are 32 bits, signed
 
 
@@ -36,6 +37,11 @@ def _snapper(name: str, least: float) -> Callable[[Any, Any], None]:
             setattr(holder, name, least)
 
     return snap
+
+
+def _step(option: Option) -> int:
+    """What a click on a control's arrow adds, in hundredths: a whole pixel, degree or second."""
+    return 100 if option["max"] >= 100 else 10 if option["max"] > 1 else 1
 
 
 def _property(option: Option, *, stored: bool) -> Any:
@@ -50,8 +56,11 @@ def _property(option: Option, *, stored: bool) -> Any:
     if kind == "bool":
         return bpy.props.BoolProperty(**common)
     if kind == "text":
-        subtype = "DIR_PATH" if option["name"].endswith("_directory") else "NONE"
-        return bpy.props.StringProperty(subtype=subtype, **common)
+        if option["name"].endswith("_directory"):
+            common["subtype"] = "DIR_PATH"
+            if bpy.app.version >= (4, 5):  # or else a path that starts with // is shown as an error
+                common["options"].add("PATH_SUPPORTS_BLEND_RELATIVE")
+        return bpy.props.StringProperty(**common)
     if kind == "enum":
         # A .blend file stores the number. The table only ever appends, so numbers are stable.
         items = [(*item, number) for number, item in enumerate(option["items"])]
@@ -66,15 +75,17 @@ def _property(option: Option, *, stored: bool) -> Any:
     if kind == "size":
         return bpy.props.IntVectorProperty(size=2, subtype="XYZ", **common)
     if kind == "box":
-        return bpy.props.FloatVectorProperty(size=4, **common)
+        return bpy.props.FloatVectorProperty(size=4, step=_step(option), **common)
     if option["name"].endswith("_px"):
         common["subtype"] = "PIXEL"
+    if option["name"] == "time_limit":
+        common |= {"subtype": "TIME_ABSOLUTE", "unit": "TIME_ABSOLUTE"}
     if kind == "float":
-        return bpy.props.FloatProperty(**common)
+        return bpy.props.FloatProperty(step=_step(option), **common)
     return bpy.props.IntProperty(**common)
 
 
-def add_properties(cls: type, *, stored: bool, names: Collection[str] = _BY_NAME) -> None:
+def add_properties(cls: type, *, stored: bool, names: Collection[str] = BY_NAME) -> None:
     """Give a class one property per option, as scene settings or as operator arguments."""
     chosen = [option for option in OPTIONS if option["name"] in names]
     cls.__annotations__ = {option["name"]: _property(option, stored=stored) for option in chosen}
@@ -92,8 +103,10 @@ def _options_of(holder: Any) -> list[Option]:
 
 
 def applies(option: Option, holder: Any) -> bool:
+    if option["name"] in _TILE_CHOICES and (holder.group_by, holder.group_layout) == ("TILE", "TILES"):
+        return False
     conditions = option["only_with"].items()
-    return all(str(_applied(_BY_NAME[name], holder)) in allowed for name, allowed in conditions)
+    return all(str(_applied(BY_NAME[name], holder)) in allowed for name, allowed in conditions)
 
 
 def _applied(option: Option, holder: Any) -> Any:
@@ -117,6 +130,18 @@ def applied_values(holder: Any) -> dict[str, Any]:
     return {option["name"]: _plain(option, _applied(option, holder)) for option in _options_of(holder)}
 
 
+def given_values(operator: Any) -> dict[str, Any]:
+    """An operator's arguments. Its redo panel hides those that do not apply, so they do not count there."""
+    return applied_values(operator) if operator.options.is_repeat else values(operator)
+
+
+def present_map(context: bpy.types.Context) -> str:
+    """The UV map that has the panel's layout: the target, once a pack has made it, or else the source."""
+    stored, active = context.scene.skerry, context.active_object
+    has_target = active and active.type == "MESH" and stored.target_uv_map in active.data.uv_layers
+    return str(stored.target_uv_map if has_target else stored.source_uv_map)
+
+
 def take_from_panel(operator: Any, context: bpy.types.Context) -> None:
     """Gives an operator the scene's settings, where its caller gave no argument."""
     stored = context.scene.skerry
@@ -137,31 +162,3 @@ def _plain(option: Option, value: Any) -> Any:
 def _as_typed(value: float) -> float:
     """Blender holds 0.1 as a float32. Its shortest decimal gives the same layout as `skerry.pack`."""
     return float(str(np.float32(value)))
-
-
-def column(layout: Any) -> Any:
-    """A column of controls, with their labels to the left."""
-    made = layout.column()
-    made.use_property_split, made.use_property_decorate = True, False
-    return made
-
-
-def draw(layout: Any, holder: Any, section: str) -> None:
-    """Draw the controls of one section that apply at present."""
-    controls = column(layout)
-    for name in shown(holder, section):
-        draw_control(controls, holder, name)
-
-
-def draw_control(layout: Any, holder: Any, name: str) -> None:
-    option, active = _BY_NAME[name], bpy.context.active_object
-    if option["kind"] == "box":
-        sides = layout.column(align=True)
-        for index, side in enumerate(_BOX_SIDES):
-            sides.prop(holder, name, index=index, text=side if index else f"Box {side}")
-    elif name.endswith("_uv_map") and active and active.type == "MESH":
-        layout.prop_search(
-            holder, name, active.data, "uv_layers", icon="GROUP_UVS", results_are_suggestions=True
-        )
-    else:
-        layout.prop(holder, name)

@@ -17,8 +17,6 @@ def describe(context: bpy.types.Context) -> list[str]:
     width, height = options["texture_size"]
     if width and height:
         return []
-    if options["merge_materials"]:
-        return ["Uses a size that keeps the detail"]
     if groups.are_texture_sets(options):
         return ["Each set uses its image's size"]
     objects = targets.chosen(context)
@@ -26,6 +24,14 @@ def describe(context: bpy.types.Context) -> list[str]:
     active = context.active_object and context.active_object.active_material
     materials = sorted(dict.fromkeys(slot.material for slot in slots), key=lambda each: each != active)
     images = [image for image in textures.active_images(materials) if all(image.size)]
+    if options["carry_textures"]:
+        carried = _largest_images(materials)
+        if len(carried) <= 1 and not options["merge_materials"]:
+            images = carried or images
+        elif width or height:
+            images = []  # the default fills the other side
+        else:
+            return ["Uses a size that keeps the detail"]
     size = images[0].size if images else (_DEFAULT_PX, _DEFAULT_PX)
     lines = [f"Uses {width or size[0]} × {height or size[1]}"]  # noqa: RUF001 (a times sign)
     if images:
@@ -33,6 +39,16 @@ def describe(context: bpy.types.Context) -> list[str]:
     if len({tuple(image.size) for image in images}) > 1:
         lines.append("if its faces are packed")
     return lines
+
+
+def _largest_images(materials: list[bpy.types.Material | None]) -> list[bpy.types.Image]:
+    """Of each material's connected images, the one that a carry measures its islands in."""
+    found = []
+    for material in materials:
+        nodes = (node for node in textures.image_nodes(material) if not node.mute)
+        images = [node.image for node in nodes if any(output.is_linked for output in node.outputs)]
+        found.append(max(images, key=lambda image: image.size[0] * image.size[1], default=None))
+    return [image for image in dict.fromkeys(found) if image and all(image.size)]
 
 
 def _open_image(context: bpy.types.Context) -> bpy.types.Image | None:

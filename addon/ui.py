@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from . import marks, progress, result_box, search, settings, texture_size, version
+from . import controls, marks, progress, result_box, search, settings, texture_size, version
 from .preset_menu import SKERRY_PT_presets
 from .text import draw_sentence
 
@@ -33,7 +33,7 @@ def _draw_buttons(layout: Any) -> None:
 
 def _settings_column(layout: Any) -> Any:
     """A running search would not see a change."""
-    column = settings.column(layout)
+    column = controls.column(layout)
     column.enabled = search.running is None
     return column
 
@@ -42,13 +42,7 @@ def _draw_texture_size(layout: Any, context: bpy.types.Context) -> None:
     row = layout.row(align=True)
     row.prop(context.scene.skerry, "texture_size")
     row.operator("uv.skerry_size_from_image", text="", icon="IMAGE_DATA")
-    note = layout.column(align=True)
-    note.scale_y = 0.8
-    for line in texture_size.describe(context):
-        row = note.row()
-        row.alignment = "RIGHT"
-        row.label(text=line, translate=False)
-    layout.separator(factor=0.5)
+    controls.draw_note(layout, texture_size.describe(context))
 
 
 class _InSidebar:
@@ -77,7 +71,7 @@ class SKERRY_PT_pack(_InSidebar, bpy.types.Panel):
             if name == "texture_size":
                 _draw_texture_size(column, context)
             else:
-                settings.draw_control(column, context.scene.skerry, name)
+                controls.draw(column, context.scene.skerry, name)
         if not search.running:
             result_box.draw(self.layout, context)
 
@@ -87,13 +81,17 @@ class _SubPanel(_InSidebar):
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012 (Blender requires a set)
     layout: Any
 
+    @classmethod
+    def poll(cls, _context: bpy.types.Context) -> bool:
+        return not version.mismatch()
+
 
 def _section_panel(section: str, label: str) -> type:
     def poll(_cls: type, context: bpy.types.Context) -> bool:
-        return bool(settings.shown(context.scene.skerry, section))
+        return not version.mismatch() and bool(settings.shown(context.scene.skerry, section))
 
     def draw(panel: _SubPanel, context: bpy.types.Context) -> None:
-        settings.draw(_settings_column(panel.layout), context.scene.skerry, section)
+        controls.draw_section(_settings_column(panel.layout), context.scene.skerry, section)
 
     members = {"bl_label": label, "poll": classmethod(poll), "draw": draw}
     return type(f"SKERRY_PT_{section}", (_SubPanel, bpy.types.Panel), members)

@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 import pytest
 
+import paints
 from scenes import assert_apart, boxes, enter, image_material, pack, quads, report, uv
 from windowless import ESC, TIMER, Press, drawn
 
@@ -97,6 +98,20 @@ def test_bar_answers_stop_before_a_large_mesh_is_written(addon, press, monkeypat
     assert pressed.send(TIMER) == {"FINISHED"}
 
 
+def test_bar_says_that_textures_are_carried_before_blender_waits_for_that(addon, press, mode):
+    paints.pair()
+    enter(mode)
+    stored = bpy.context.scene.skerry
+    stored.effort, stored.carry_textures, stored.merge_materials = "FAST", True, True
+    before = paints.state()
+    pressed = press()
+    pressed.until(lambda: pressed.search.is_over)
+    assert "Carrying the textures" in drawn(addon.progress.draw_in_status_bar).text
+    assert paints.state() == before
+    assert pressed.send(TIMER) == {"FINISHED"}
+    assert report()["images"] and len({obj.active_material for obj in bpy.context.selected_objects}) == 1
+
+
 def test_other_events_pass_and_a_second_press_starts_nothing(addon, press):
     boxes(sizes=SIZES)
     pressed = press(**LONG).until_preview()
@@ -135,6 +150,13 @@ def test_refusal_from_the_search_reaches_the_artist(press):
     pressed = press(margin_px=64.0)
     assert pressed.finish() == {"CANCELLED"}
     assert pressed.messages == report()["faults"] and '"Tiny"' in pressed.messages[0]
+
+
+def test_refusal_reaches_the_artist_in_the_panels_words(press):
+    boxes()
+    pressed = press(tiles=0)
+    assert pressed.finish() == {"CANCELLED"}
+    assert "Scale set to Fit" in pressed.messages[0] and "scale_mode='FIT'" in report()["faults"][0]
 
 
 def test_refusal_before_the_search_starts_none(addon, press):

@@ -28,6 +28,15 @@ def check(**options):
     return scenes.report()
 
 
+def pressed(addon):
+    """The button's arguments. Without a window Blender skips `invoke`, so it is called on a stand-in."""
+    defaults = addon.settings.values(bpy.context.window_manager.operator_properties_last("uv.skerry_check"))
+    operator = SimpleNamespace(properties=Mock(is_property_set=lambda _: False), execute=Mock(), **defaults)
+    addon.checking.UV_OT_skerry_check.invoke(operator, bpy.context, None)
+    operator.execute.assert_called_once()
+    return operator
+
+
 def selected_in_editor(addon):
     targets = addon.targets.of_objects(bpy.context.objects_in_mode)
     with addon.reading.opened(bpy.context, targets) as sources:
@@ -65,11 +74,24 @@ def test_a_button_takes_the_panel_and_a_script_the_defaults(addon):
     bpy.context.scene.skerry.stacks = "KEEP"
     assert check(stacks="KEEP")["faults"] == []
     assert check()["faults"]
-    # Without a window Blender skips `invoke`, so it is called on a stand-in.
-    operator = Mock(spec=["stacks", "properties", "execute"], stacks="SEPARATE")
-    operator.properties.is_property_set.return_value = False
-    addon.checking.UV_OT_skerry_check.invoke(operator, bpy.context, None)
-    assert (operator.stacks, operator.execute.call_count) == ("KEEP", 1)
+    assert pressed(addon).stacks == "KEEP"
+
+
+def test_the_button_judges_the_map_that_pack_wrote(addon):
+    scenes.boxes()
+    bpy.context.scene.skerry.target_uv_map = "Lightmap"
+    assert pressed(addon).source_uv_map == ""
+    scenes.pack(target_uv_map="Lightmap")
+    assert pressed(addon).source_uv_map == "Lightmap"
+
+
+def test_the_redo_panel_ignores_an_argument_that_it_hides(addon):
+    squares((0.1, 0.1))
+    operator = pressed(addon)
+    operator.stack_offset, operator.report = 1, Mock()
+    for is_repeat, status in ((True, "FINISHED"), (False, "CANCELLED")):
+        operator.options = SimpleNamespace(is_repeat=is_repeat)
+        assert addon.checking.UV_OT_skerry_check.execute(operator, bpy.context) == {status}
 
 
 def test_the_redo_panel_shows_the_arguments_that_apply(addon):

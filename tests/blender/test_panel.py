@@ -1,10 +1,12 @@
 """What the panel shows, and what its small buttons do."""
 
+import re
 from pathlib import Path
 
 import bpy
 import pytest
 
+import paints
 from scenes import SIZES, boxes, edited, enter, image_material, pack, refused, report
 from skerry import _native
 from windowless import drawn
@@ -50,6 +52,49 @@ def test_rotation_step_is_hidden_when_orient_fixes_the_direction(orient):
     assert ("rotation_step" in all_controls()) == (orient in {"NONE", "AUTO"})
 
 
+def greyed():
+    return sorted(name for panel in sub_panels() for name in drawn(panel.draw).greyed)
+
+
+def test_controls_that_have_no_effect_yet_are_greyed_out():
+    boxes()
+    assert greyed() == ["avoid", "tiles_per_row"]
+    enter("EDIT")
+    bpy.context.scene.skerry.tiles = 2
+    assert greyed() == []
+
+
+def test_tiles_are_hidden_and_ignored_while_islands_stay_in_theirs(addon):
+    boxes()
+    stored = bpy.context.scene.skerry
+    stored.effort, stored.tiles, stored.first_tile, stored.group_by = "FAST", 4, 1005, "TILE"
+    assert not {"tiles", "first_tile", "tiles_per_row"} & set(all_controls())
+    assert pack(**addon.settings.applied_values(stored))["tiles"] == [1003, 1004]
+
+
+@pytest.mark.parametrize("engine", [{"mip_levels": 4}, {"block_align": True}, {"mip_levels": 1}, {}])
+def test_panel_says_when_the_margin_is_raised(engine):
+    boxes()
+    options = {"margin_px": 4} | engine
+    for name, value in options.items():
+        setattr(bpy.context.scene.skerry, name, value)
+    said = re.findall(r"raises it to ([\d.]+) px", main_panel().text)
+    used = pack(**options)["margin_px"]
+    assert list(map(float, said)) == ([round(used, 1)] if used > 4 else [])
+
+
+def test_an_arrow_adds_a_whole_pixel_and_a_hundredth_of_a_share():
+    properties = bpy.context.scene.skerry.bl_rna.properties
+    assert [properties[name].step / 100 for name in ("margin_px", "similar_tolerance")] == [1, 0.01]
+
+
+@pytest.mark.filterwarnings("error")
+def test_image_folder_may_be_relative_to_the_file():
+    bpy.context.scene.skerry.image_directory = "//textures"
+    folder = bpy.context.scene.skerry.bl_rna.properties["image_directory"]
+    assert getattr(folder, "is_path_supports_blend_relative", True)
+
+
 def test_both_editors_menus_offer_pack(addon):
     for menu in (bpy.types.IMAGE_MT_uvs, bpy.types.VIEW3D_MT_object):
         assert addon.ui.draw_menu_entry in menu.draw._draw_funcs
@@ -63,10 +108,20 @@ def test_panel_says_the_size_that_a_pack_uses(mode, image, typed):
         obj.data.materials.append(image_material("Wood", image))
     enter(mode)
     bpy.context.scene.skerry.texture_size = typed
-    bpy.context.window_manager.skerry_report = ""
     text = main_panel().text
     assert "Uses {} \N{MULTIPLICATION SIGN} {}".format(*pack(texture_size=typed)["texture_size"]) in text
     assert ('"Wood"' in text) == bool(image)
+
+
+def test_panel_says_the_size_that_a_carry_uses():
+    ring = paints.model()
+    paints.node(ring, "Roughness").image.scale(32, 32)
+    paints.tree(ring).nodes.active = paints.node(ring, "Roughness")
+    bpy.context.scene.skerry.carry_textures = True
+    text = main_panel().text
+    assert "Uses {} \N{MULTIPLICATION SIGN} {}".format(*paints.carry()["texture_size"]) in text
+    paints.model("Other")
+    assert "Uses a size that keeps the detail" in main_panel().text
 
 
 def test_one_click_takes_the_size_of_the_open_image(addon):
@@ -97,15 +152,45 @@ def test_result_box_shows_the_figures_and_the_warnings():
     assert "uv.skerry_select_capping" not in main_panel().buttons
 
 
+def test_result_box_words_a_refusal_as_the_panel_does():
+    boxes()
+    assert "scale_mode='FIT'" in refused(tiles=0)
+    assert "Tiles set to 0 and Scale set to Fit contradict" in main_panel().text
+    assert "use Keep or Density" in main_panel().text
+    boxes("margin_px=1").data.uv_layers.active.uv[0].vector = (float("nan"), 0)
+    refused(snap_to_pixels=True)
+    assert "Snap to Pixels and Scale contradict" in main_panel().text
+    refused()
+    assert '"margin_px=1"' in main_panel().text
+
+
+def test_result_box_names_a_map_that_the_editor_may_not_show():
+    boxes()
+    pack()
+    assert "UV Map" not in main_panel().text
+    pack(target_uv_map="Lightmap")
+    assert "UV Map Lightmap" in main_panel().text
+
+
+def test_result_box_goes_with_its_file(tmp_path):
+    boxes()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "other.blend"))
+    pack()
+    assert "Coverage" in main_panel().text
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "other.blend"), load_ui=False)
+    assert "Coverage" not in main_panel().text
+
+
 def test_result_box_shows_a_checks_verdict():
     boxes("One"), boxes("Other")
     assert "uv.skerry_check" in main_panel().buttons
     bpy.ops.uv.skerry_check()
     assert f"Check: {len(report()['faults'])} fault" in main_panel().text
     assert report()["faults"][0] in main_panel().text
+    assert report()["culprit_faces"] == 8 and "Check selected" in main_panel().text
     pack()
     bpy.ops.uv.skerry_check()
-    assert "Check: no faults" in main_panel().text
+    assert "Check: no faults" in main_panel().text and "Check selected" not in main_panel().text
 
 
 def test_capping_island_is_named_and_selected(mode):
@@ -125,6 +210,7 @@ def test_capping_island_is_named_and_selected(mode):
 def test_stale_native_module_asks_for_a_restart_in_the_panel(monkeypatch):
     monkeypatch.setattr(_native, "__version__", "0.0.1")
     assert "Restart Blender" in main_panel().text and not main_panel().buttons
+    assert not any(panel.poll(bpy.context) for panel in sub_panels())
 
 
 def choose_preset(name):
@@ -135,7 +221,14 @@ def choose_preset(name):
 def test_built_in_presets_are_listed_and_cannot_be_removed():
     assert bpy.ops.uv.skerry_preset_add(name="Lightmap", remove_name=True) == {"CANCELLED"}
     folders = map(Path, bpy.utils.preset_paths("skerry"))
-    assert sorted(path.stem for folder in folders for path in folder.glob("*.py")) == PRESETS
+    assert sorted(path.stem for folder in folders for path in folder.glob("*.py")) == ["Default", *PRESETS]
+
+
+def test_default_preset_takes_another_back(addon):
+    defaults = addon.settings.values(bpy.context.scene.skerry)
+    choose_preset("UDIM")
+    choose_preset("Default")
+    assert addon.settings.values(bpy.context.scene.skerry) == defaults
 
 
 @pytest.mark.parametrize("name", PRESETS)

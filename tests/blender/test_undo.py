@@ -3,6 +3,7 @@
 import bpy
 import pytest
 
+import paints
 from scenes import boxes, enter, uv
 
 
@@ -23,3 +24,22 @@ def test_undo_in_edit_mode_leaves_what_was_set_meanwhile(operator):
     bpy.ops.ed.undo()
     assert (uv(bpy.context.object) == before).all()
     assert (bpy.context.scene.skerry.margin_px, bpy.context.object.color[:]) == (3, (1, 0, 0, 1))
+
+
+def test_undoing_a_carry_in_edit_mode_leaves_the_panels_settings():
+    paints.model()
+    edit_and_then_change_settings()
+    bpy.context.scene.skerry.carry_textures = True
+    before = paints.state()
+    bpy.ops.uv.skerry_pack("EXEC_DEFAULT", True, effort="FAST", carry_textures=True)
+    bpy.ops.ed.undo()
+    assert paints.state() == before
+    assert (bpy.context.scene.skerry.margin_px, bpy.context.scene.skerry.carry_textures) == (3, True)
+
+
+def test_a_change_of_setting_in_object_mode_is_still_undone():
+    for margin in (3, 5):
+        bpy.context.scene.skerry.margin_px = margin
+        bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    assert bpy.context.scene.skerry.margin_px == 3

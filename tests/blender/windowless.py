@@ -38,7 +38,8 @@ class Layout:
                 bpy.context.window_manager.operator_properties_last(args[0]).bl_rna  # noqa: B018
             if name.startswith("prop"):
                 assert hasattr(args[0], args[1])
-            self.calls.append(SimpleNamespace(name=name, args=args, text=keywords.get("text")))
+            text, active = keywords.get("text"), vars(self).get("active", True)
+            self.calls.append(SimpleNamespace(name=name, args=args, text=text, active=active))
             return (Layout(self.calls),) * 2 if name == "panel" else Layout(self.calls)
 
         return record
@@ -48,6 +49,10 @@ class Layout:
         return list(
             dict.fromkeys(call.args[1] for call in self.calls if call.name in {"prop", "prop_search"})
         )
+
+    @property
+    def greyed(self):
+        return [call.args[1] for call in self.calls if call.name == "prop" and not call.active]
 
     @property
     def buttons(self):

@@ -1,0 +1,52 @@
+"""Keeps the panel true when Blender undoes a step or opens a file."""
+
+from typing import Any
+
+import bpy
+
+from . import reports, settings
+
+_before_undo: dict[int, dict[str, Any]] = {}  # a scene's settings, by its session_uid
+
+
+@bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
+def _remember_settings(scene: bpy.types.Scene, *_: object) -> None:
+    """In Edit Mode a change of setting is no undo step, yet undoing a carry restores the whole file."""
+    _before_undo.clear()
+    if bpy.context.mode == "EDIT_MESH":
+        _before_undo[scene.session_uid] = settings.values(scene.skerry)
+
+
+@bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
+def _restore_settings(scene: bpy.types.Scene, *_: object) -> None:
+    remembered = _before_undo.pop(scene.session_uid, None)
+    if remembered and bpy.context.mode == "EDIT_MESH":
+        for name, value in settings.values(scene.skerry).items():
+            if value != remembered[name]:
+                setattr(scene.skerry, name, remembered[name])
+
+
+@bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
+def _drop_result(*_: object) -> None:
+    """With Load UI off, the window manager and its report outlive their file."""
+    reports.for_panel = None
+
+
+_HANDLERS = (
+    ("undo_pre", _remember_settings),
+    ("redo_pre", _remember_settings),
+    ("undo_post", _restore_settings),
+    ("redo_post", _restore_settings),
+    ("load_pre", _drop_result),
+)
+
+
+def register() -> None:
+    for event, handler in _HANDLERS:
+        getattr(bpy.app.handlers, event).append(handler)
+
+
+def unregister() -> None:
+    for event, handler in _HANDLERS:
+        getattr(bpy.app.handlers, event).remove(handler)
+    _drop_result()

@@ -1,0 +1,1 @@
+# A preset that names no setting gives each its default.
