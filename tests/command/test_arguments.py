@@ -81,6 +81,30 @@ def test_a_saved_preset_is_read_but_not_run(monkeypatch):
 
 
 @pytest.mark.parametrize(
+    "line", ["margin_px = -3", "rotation = 'SOME'", "texture_size = (1, 2, 3)", "allow_flip = 'no'"]
+)
+def test_a_wrong_value_in_a_preset_is_named(line, capsys):
+    models.write("mine.py", f"settings.{line}")
+    assert main(["pack", "a.obj", "-o", "b.obj", "--preset", "mine.py"]) == 2
+    assert f"mine.py has a wrong {line.split()[0]}: " in capsys.readouterr().err
+
+
+def test_a_check_judges_the_map_that_its_preset_packs_to():
+    models.write("mine.py", "settings.source_uv_map = ''\nsettings.target_uv_map = 'Light'")
+    words = ["check", "a", "--preset", "mine.py"]
+    assert arguments.parse(words).options == {"source_uv_map": "Light"}
+    assert arguments.parse([*words, "--source-uv-map", "Other"]).options == {"source_uv_map": "Other"}
+
+
+def test_the_help_starts_with_the_main_settings_and_ends_its_sentences(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["pack", "--help"])
+    text = " ".join(capsys.readouterr().out.split())
+    assert text.index("--texture-size") < text.index("--mode")
+    assert text.count("Default:") == text.count(". Default:")
+
+
+@pytest.mark.parametrize(
     ("words", "cause"),
     [
         ("in/a.obj", "-o OUT"),

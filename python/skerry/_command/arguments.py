@@ -23,8 +23,8 @@ _CHECK_EXAMPLES = """\
 _STATUS = """
 exit status:
   0  every file is fine
-  1  a file failed or has a fault
-  2  the arguments are wrong, or Blender does not start
+  1  a file failed or has a fault, or has a warning under check --strict
+  2  the arguments are wrong, or Blender or the cluster cannot be reached
 """
 
 
@@ -36,6 +36,8 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         options.setdefault("carry_textures", True)
     if arguments.preset:
         options = presets.under(arguments.preset, options)
+        if arguments.verb == "check" and options.get("target_uv_map") and "source_uv_map" not in arguments:
+            options["source_uv_map"] = options["target_uv_map"]  # where that preset packs to
     arguments.options = {name: value for name, value in options.items() if name in arguments.known_options}
     arguments.idle = flags.idle(arguments.options)
     return arguments

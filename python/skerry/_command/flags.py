@@ -14,6 +14,7 @@ OPTIONS: dict[str, Option] = {option["name"]: option for option in _native.optio
 _NUMBERS_OF_KIND = {"size": 2, "box": 4}
 _NUMBER = re.compile(r"[-+]?[\d.]+(e[-+]?\d+)?", re.IGNORECASE)
 _METAVARS = {"int": "N", "float": "X", "size": "W[xH]", "box": "U0,V0,U1,V1", "text": "TEXT"}
+_TITLES = {"main": "layout", "around": "packing around", "engine": "game engine", "maps": "UV maps"}
 
 
 def flag(name: str) -> str:
@@ -22,8 +23,8 @@ def flag(name: str) -> str:
 
 def add(parser: argparse.ArgumentParser, names: Iterable[str]) -> None:
     """A flag that is not given stays out of the result, so that a preset can fill it in."""
-    group = functools.cache(lambda section: parser.add_argument_group(f"{section} settings"))
-    for option in map(OPTIONS.__getitem__, names):
+    group = functools.cache(lambda section: parser.add_argument_group(_TITLES.get(section, section)))
+    for option in sorted(map(OPTIONS.__getitem__, names), key=lambda option: option["section"] != "main"):
         details: dict[str, Any]
         if option["kind"] == "bool":
             details = {"action": argparse.BooleanOptionalAction}
@@ -52,6 +53,17 @@ def normalised(words: Sequence[str]) -> list[str]:
                 word += "=" + ",".join(numbers)
         done.append(word)
     return done + rest
+
+
+def checked(name: str, value: Any) -> Any:
+    """Holds a preset's value to the flag's rules. Blender would clamp a wrong one in silence."""
+    option = OPTIONS[name]
+    if option["kind"] == "bool":
+        if value not in (True, False):
+            raise argparse.ArgumentTypeError(f"{value!r} is neither True nor False")
+        return bool(value)
+    text = ",".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
+    return (_choice if option["kind"] == "enum" else _value)(option, text)
 
 
 def applies(name: str, values: Mapping[str, Any]) -> bool:
@@ -119,5 +131,5 @@ def _help(option: Option) -> str:
         default = ",".join(f"{number:g}" for number in default)
     elif option["kind"] in {"int", "float"}:
         default = f"{default:g}"
-    text = f"{option['description']} Default: {default.lower()}." if default else option["description"]
+    text = f"{option['description']}." + (f" Default: {default.lower()}." if default else "")
     return text.replace("%", "%%")

@@ -1,5 +1,6 @@
 """Reads the panel's presets. They are Python files, so they are parsed and never run."""
 
+import argparse
 import ast
 import os
 import re
@@ -64,10 +65,15 @@ def _read(file: Path) -> dict[str, Any]:
                     values[name] = ast.literal_eval(statement.value)
     except OSError as error:
         raise CommandError(f"the preset {file} cannot be read: {error.strerror}") from None
-    except (SyntaxError, ValueError):
+    except (SyntaxError, TypeError, ValueError):
         values = {}
     if not values:
         raise CommandError(f"{file} is not a preset, which has lines like `settings.margin_px = 8`")
     if unknown := values.keys() - flags.OPTIONS.keys():
         raise CommandError(f"the preset {file} has unknown settings: {', '.join(sorted(unknown))}")
+    for name, value in values.items():
+        try:
+            values[name] = flags.checked(name, value)
+        except argparse.ArgumentTypeError as error:
+            raise CommandError(f"the preset {file} has a wrong {name}: {error}") from None
     return values
