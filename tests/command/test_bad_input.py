@@ -15,6 +15,7 @@ CAUSES = {
     "pointer.glb": "Git LFS",
     "no buffer.gltf": "gone.bin is missing",
     "no uvs.obj": "no UV map",
+    "commas.obj": "decimal commas",
     "camera.blend": "no mesh",
     **{f"truncated{suffix}": "truncated" for suffix in SUFFIXES},
     **{f"noise{suffix}": "not a" for suffix in SUFFIXES},
@@ -36,6 +37,7 @@ def batch(tmp_path_factory):
     models.write(root / "in/empty.fbx", "")
     models.write(root / "in/pointer.glb", "version https://git-lfs.github.com/spec/v1\n")
     models.write(root / "in/no uvs.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    models.write(root / "in/commas.obj", models.quads_obj().replace(".", ","))
     models.write(root / "in/z good.obj", models.quads_obj())
     return root, skerry("pack", "in", "-o", "out", "-j", 1, "--report", "report.json", *QUICK, cwd=root)
 

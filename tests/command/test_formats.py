@@ -1,5 +1,6 @@
 """What is particular to each format, and files as other programs write them."""
 
+import base64
 import json
 import re
 from pathlib import Path
@@ -13,6 +14,7 @@ import snapshots
 from running import QUICK, listing, reports, skerry
 
 needs_pxr = pytest.mark.skipif(not models.HAS_PXR, reason="this bpy has no pxr")
+both_ways = pytest.mark.parametrize("output", ["out/painted", "rebuilt"])
 
 MAYA_OBJ = "mtllib gone.mtl\n" + re.sub(
     "^f 5", "g Left Arm\nusemtl old wood\nf 5", models.quads_obj(), flags=re.M
@@ -86,13 +88,35 @@ def _gltf_with_odd_names(file):
     ):
         node["name"] = name
     data["extensionsUsed"] = ["VENDOR_magic"]
-    models.write(file, json.dumps(data))
+    # Two keys that move the camera, and a triangle that is there twice.
+    arrays = np.float32([0, 1, 0, 0, 0, 1, 1, 1]), np.uint32([0, 1, 2, 2, 1, 0])
+    encoded = base64.b64encode(b"".join(map(np.ndarray.tobytes, arrays))).decode()
+    data["buffers"].append({"byteLength": 56, "uri": f"data:application/octet-stream;base64,{encoded}"})
+    data["bufferViews"].append({"buffer": 1, "byteLength": 56})
+    first, view = len(data["accessors"]), len(data["bufferViews"]) - 1
+    data["accessors"] += [
+        {"bufferView": view, "byteOffset": offset, "count": count, "type": kind, "componentType": code}
+        for offset, count, kind, code in [
+            (0, 2, "SCALAR", 5126),
+            (8, 2, "VEC3", 5126),
+            (32, 6, "SCALAR", 5125),
+        ]
+    ]
+    camera = next(number for number, node in enumerate(data["nodes"]) if "camera" in node)
+    clip = {
+        "samplers": [{"input": first, "output": first + 1}],
+        "channels": [{"sampler": 0, "target": {"node": camera, "path": "translation"}}],
+    }
+    data["animations"] = [clip | {"name": "Walk"}, clip, clip | {"name": "Idle"}, clip | {"name": "Run"}]
+    data["meshes"][2]["primitives"][0]["indices"] = first + 2
+    models.write(file, json.dumps(data).encode("utf-8-sig"))
 
 
 def _fbx_with_two_takes(file):
     models.character(file.with_name("skin.png"))
     rig = bpy.data.objects["Rig"]
     rig.animation_data.action.name = "Wave"
+    bpy.ops.object.light_add()  # Blender 5.0's importer trips over any
     nod = rig.animation_data.action.copy()
     nod.name, nod.use_fake_user = "Nod", True
     settings = {"axis_up": "Z", "axis_forward": "Y", "apply_scale_options": "FBX_SCALE_ALL"}
@@ -104,7 +128,8 @@ def _fbx_with_two_takes(file):
 def root(tmp_path_factory):
     root = tmp_path_factory.mktemp("formats")
     models.write(root / "in/Stühle 椅子/MAYA FILE.OBJ", MAYA_OBJ.replace("\n", "\r\n"))
-    models.write(root / "in/studio.usda", STUDIO_USD)
+    models.write(root / "in/two-sided.obj", models.quads_obj(1) + "f 4/4 3/3 2/2 1/1\n")
+    models.write(root / "in/painted/studio.usda", STUDIO_USD)
     models.gradient(root / "in/maps/wood grain.png", side=8)
     for encoding, line_end in TEXT_FORMS:
         for suffix, text in {
@@ -114,9 +139,12 @@ def root(tmp_path_factory):
             models.write(root / f"in/{encoding}.{suffix}", text.replace("\n", line_end).encode(encoding))
     _awkward_blend(root)
     _gltf_with_odd_names(root / "in/names.gltf")
-    _fbx_with_two_takes(root / "in/takes.fbx")
+    _fbx_with_two_takes(root / "in/painted/takes.fbx")
     ran = skerry("pack", "in", "-o", "out", "-j", 1, "--report", "report.json", *QUICK, cwd=root)
     assert ran.status == 0, ran.err
+    ran = skerry("pack", "in/painted", "-o", "rebuilt", "-j", 1, "--carry-textures", *QUICK, cwd=root)
+    assert ran.status == 0, ran.err
+    assert any("takes.fbx: warning: Blender's exporter rebuilt" in line for line in ran.err)
     return root
 
 
@@ -168,7 +196,7 @@ def test_an_obj_is_read_as_any_editor_saves_it(root, encoding):
 
 def test_a_gltf_keeps_names_that_blender_cannot_hold(root):
     def described(folder):
-        data = json.loads((root / folder / "names.gltf").read_text("utf-8"))
+        data = json.loads((root / folder / "names.gltf").read_bytes())
         nodes = [
             (n["name"], n.get("extras", {}).get("id"), n.get("translation"), "camera" in n)
             for n in data["nodes"]
@@ -179,11 +207,22 @@ def test_a_gltf_keeps_names_that_blender_cannot_hold(root):
     assert "VENDOR_magic" in str(reports(root / "report.json")["names.gltf"]["warnings"])
 
 
+def test_a_gltf_keeps_the_order_of_its_animations(root):
+    animations = json.loads((root / "out/names.gltf").read_bytes())["animations"]
+    assert [each.get("name") for each in animations] == ["Walk", None, "Idle", "Run"]
+
+
+def test_a_doubled_face_is_kept_or_named(root):
+    assert (root / "out/two-sided.obj").read_text("utf-8").count("\nf ") == 2
+    assert "dropped 1 doubled" in str(reports(root / "report.json")["names.gltf"]["warnings"])
+
+
 def test_split_vertices_do_not_tear_islands(root):
     assert reports(root / "report.json")["names.gltf"]["islands"] == 3
 
 
-def test_an_fbx_keeps_its_takes_axes_unit_and_embedded_texture(root):
+@both_ways
+def test_an_fbx_keeps_its_takes_axes_unit_and_embedded_texture(root, output):
     from io_scene_fbx import parse_fbx
 
     def described(folder):
@@ -196,15 +235,16 @@ def test_an_fbx_keeps_its_takes_axes_unit_and_embedded_texture(root):
             values[name] for name in (b"UpAxis", b"FrontAxis", b"FrontAxisSign", b"UnitScaleFactor")
         ]
 
-    assert described("out") == described("in")
-    assert len(described("in")[0]) > 1
-    before, after = (snapshots.take(root / folder / "takes.fbx") for folder in ("in", "out"))
+    assert described(output) == described("in/painted")
+    assert len(described(output)[0]) > 1
+    before, after = (snapshots.take(root / folder / "takes.fbx") for folder in ("in/painted", output))
     snapshots.assert_same(before["materials"], after["materials"])
-    assert not [name for name in listing(root / "out") if name.endswith(".png")]
+    assert not [name for name in listing(root / output) if name.endswith(".png")]
 
 
 @needs_pxr
-def test_a_usd_stage_keeps_its_paths_unit_and_up_axis(root):
+@both_ways
+def test_a_usd_stage_keeps_its_paths_unit_and_up_axis(root, output):
     bpy.utils.expose_bundled_modules()
     from pxr import Usd, UsdGeom
 
@@ -223,10 +263,11 @@ def test_a_usd_stage_keeps_its_paths_unit_and_up_axis(root):
             for point in each.GetPointsAttr().Get(3)
         ]
         facts += [each.GetSubdivisionSchemeAttr().Get() for each in (mesh, turning)]
+        facts.append(mesh.GetDoubleSidedAttr().Get())
         primvars = [each.GetPrimvarName() for each in UsdGeom.PrimvarsAPI(mesh).GetPrimvarsWithValues()]
         return facts, prims, mesh.ComputeVisibility(), np.round(points, 3).tolist(), "st" in primvars
 
-    assert described("out") == described("in")
+    assert described(output) == described("in/painted")
 
 
 def test_the_suffix_of_the_output_chooses_its_format():

@@ -9,6 +9,7 @@ import snapshots
 from running import QUICK, RULES, contents, listing, reports, skerry
 
 FILES = ["a.blend", "a.glb", "a.gltf", "a.fbx", "a.obj", "a.usda", "a.usdz"]
+REBUILT = ["carried/a.fbx", "carried/a.usda"]  # new textures take these through the exporter
 ASPECTS = [
     "names",
     "hierarchy",
@@ -32,13 +33,16 @@ def packed(tmp_path_factory):
     inputs = contents(root / "in")
     ran = skerry("pack", "in", "-o", "far/out", "-j", 1, "--report", "report.json", *QUICK, cwd=root)
     assert ran.status == 0, ran.err
+    ran = skerry("pack", "in", "-o", "carried", "-j", 1, "--carry-textures", *QUICK, cwd=root)
+    assert ran.status == 0, ran.err
     assert contents(root / "in") == inputs
     return root.rename(root.with_name("moved é"))  # and so does an absolute one
 
 
-@pytest.fixture(scope="module", params=FILES)
+@pytest.fixture(scope="module", params=[*(f"far/out/{name}" for name in FILES), *REBUILT])
 def pair(request, packed):
-    return request.param, *(snapshots.take(packed / folder / request.param) for folder in ("in", "far/out"))
+    output = packed / request.param
+    return output.name, snapshots.take(packed / "in" / output.name), snapshots.take(output)
 
 
 @pytest.mark.parametrize("aspect", ASPECTS)

@@ -23,7 +23,8 @@ def answer(job: dict[str, Any], on_stage: Callable[[str], None]) -> dict[str, An
         writer.require_fit(options)
 
     on_stage("reading")
-    reader.load(source, round_trip=writer is reader)
+    rebuilt = target is not None and (options.get("carry_textures") or not _are_alike(source, target))
+    reader.load(source, round_trip=writer is reader, rebuilt=bool(rebuilt))
     side_files = (reader.side_files | textures.external_files()) - {source}
 
     on_stage("working")
@@ -43,6 +44,11 @@ def answer(job: dict[str, Any], on_stage: Callable[[str], None]) -> dict[str, An
         for image in report.get("images", []):
             image["files"] = place.image_files.get(image["name"], [])
     return {"report": report, "refused": refused, "side_files": sorted(side_files), "written": written}
+
+
+def _are_alike(source: Path, target: Path) -> bool:
+    """Of one format. A USD package holds its textures, so it is unlike a layer."""
+    return len({(formats.of(file), file.suffix.lower() == ".usdz") for file in (source, target)}) == 1
 
 
 def _call(operator: str, options: dict[str, Any]) -> tuple[dict[str, Any], bool]:

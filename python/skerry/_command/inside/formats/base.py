@@ -21,6 +21,7 @@ class Format(ABC):
 
     def __init__(self) -> None:
         self.round_trip = False
+        self.rebuilt = False  # more than UVs will differ, so the file cannot just be patched
         self.side_files: set[Path] = set()  # those that Blender does not list once the file is read
         self.warnings: list[str] = []  # what the output will lack
         self.settings: dict[str, Any] = {}  # for the exporter, from what the file held
@@ -28,15 +29,15 @@ class Format(ABC):
     def require_fit(self, options: dict[str, Any]) -> None:  # noqa: B027 (most formats hold any result)
         """Refuses options whose result this format cannot hold."""
 
-    def load(self, file: Path, *, round_trip: bool) -> None:
-        self.round_trip = round_trip
+    def load(self, file: Path, *, round_trip: bool, rebuilt: bool) -> None:
+        self.round_trip, self.rebuilt = round_trip, rebuilt
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
         try:
             self._read(file)
         except RuntimeError as error:
             reason = cause(error).replace(str(file), file.name)
             raise FileError(
-                f"it is truncated, damaged, or not a {self.name} file that Blender reads ({reason})"
+                f"it is truncated, damaged, or not a file that Blender reads as {self.name} ({reason})"
             ) from error
 
     def save(self, place: Place, new_images: list[bpy.types.Image]) -> list[tuple[Path, Path]]:
@@ -50,6 +51,10 @@ class Format(ABC):
         if not place.staged.is_file():
             raise FileError(f"Blender did not write {place.final}")
         return place.moves()
+
+    def _warn_of_rebuilding(self, losses: str) -> None:
+        if self.round_trip:
+            self.warnings.append(f"Blender's exporter rebuilt the file, which can change {losses}.")
 
     @abstractmethod
     def _read(self, file: Path) -> None: ...

@@ -1,5 +1,6 @@
 """Autodesk FBX."""
 
+import sys
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -10,6 +11,7 @@ from ...errors import FileError
 from .. import output
 from ..output import Place
 from .base import Format, run, used_images
+from .fbx_patch import Patch
 from .fbx_takes import Takes
 
 _BINARY_MARK = b"Kaydara FBX Binary"
@@ -24,6 +26,7 @@ class Fbx(Format):
         super().__init__()
         self._takes = Takes()
         self._embedded = False
+        self._patch: Patch | None = None
 
     def _read(self, file: Path) -> None:
         with file.open("rb") as stream:
@@ -48,10 +51,15 @@ class Fbx(Format):
             parsed = parse_fbx.parse(str(file))
         except Exception as error:
             raise FileError("it is truncated or damaged: its FBX data breaks off") from error
-        if self.round_trip:
+        if bpy.app.version[:2] == (5, 0) and (cycles := sys.modules.get("cycles.properties")):
+            cycles.CyclesLightSettings.cast_shadow = bpy.props.BoolProperty()  # else any light fails there
+        if not self.rebuilt:
+            self._patch = Patch(file, self.warnings)
+        elif self.round_trip:
             self._note(parsed[0])
-        with patch.object(parse_fbx, "parse", return_value=parsed), self._takes.collected(self.round_trip):
-            run(bpy.ops.import_scene.fbx, file, anim_offset=0, use_subsurf=True)
+        collected = self._patch.collected() if self._patch else self._takes.collected(self.round_trip)
+        with patch.object(parse_fbx, "parse", return_value=parsed), collected:
+            run(bpy.ops.import_scene.fbx, file, use_anim=self.rebuilt, anim_offset=0, use_subsurf=True)
 
     def _note(self, root: Any) -> None:
         """Takes the file's axes, unit and layers for the exporter."""
@@ -79,6 +87,10 @@ class Fbx(Format):
         }
 
     def _write(self, place: Place, new_images: list[bpy.types.Image]) -> None:
+        if self._patch:
+            self._patch.write(place)
+            return
+        self._warn_of_rebuilding("pivots, rigs, the ranges of takes and materials")
         is_tiled = any(image.source == "TILED" for image in new_images)
         embed = self._embedded and not place.images_chosen and not is_tiled
         if embed:

@@ -1,22 +1,26 @@
 """glTF and GLB."""
 
+import codecs
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
+from unittest.mock import patch
 from urllib.parse import unquote
 
 import bpy
 
 from ...errors import FileError
+from ...text import counted
 from .. import output
 from ..output import Place
 from . import gltf_names
 from .base import Format, cause, run
 
 _TRIANGLES = 4  # glTF's modes below this are points and lines
+_ONLY_READ = {"KHR_animation_pointer", "KHR_materials_pbrSpecularGlossiness"}
 _COMPRESSION = {"KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"}
 
 
@@ -32,6 +36,32 @@ def _hooked(direction: str, **hooks: Any) -> Iterator[None]:
         yield
     finally:
         bpy.context.preferences.addons.remove(add_on)
+
+
+@contextmanager
+def _ignoring_byte_order_mark() -> Iterator[None]:
+    """Windows tools leave one when they edit a .gltf file, and the format lets a reader pass over it."""
+    from io_scene_gltf2.io.imp.gltf2_io_gltf import glTFImporter
+
+    load = glTFImporter.load_json
+    lenient = staticmethod(lambda content: load(bytes(content).removeprefix(codecs.BOM_UTF8)))
+    with patch.object(glTFImporter, "load_json", lenient):
+        yield
+
+
+def _dropped_triangles(data: Any) -> int:
+    def triangles(primitive: Any) -> int:
+        number = primitive.attributes.get("POSITION") if primitive.indices is None else primitive.indices
+        corners = 0 if number is None else int(data.accessors[number].count)
+        if primitive.mode in {None, _TRIANGLES}:
+            return corners // 3
+        return max(corners - 2, 0) if primitive.mode > _TRIANGLES else 0  # a strip or a fan
+
+    return sum(
+        sum(map(triangles, mesh.primitives)) - len(bpy.data.meshes[name].polygons)
+        for mesh in data.meshes or []
+        for name in list(mesh.blender_name.values())[:1]
+    )
 
 
 class Gltf(Format):
@@ -54,8 +84,9 @@ class Gltf(Format):
             options.restore_first_anim = not self.round_trip
 
         try:
-            with _hooked(
-                "Import", gather_import_gltf_before_hook=before, gather_import_animations=animations
+            with (
+                _hooked("Import", gather_import_gltf_before_hook=before, gather_import_animations=animations),
+                _ignoring_byte_order_mark(),
             ):
                 run(
                     bpy.ops.import_scene.gltf,
@@ -75,6 +106,8 @@ class Gltf(Format):
         (importer,) = importers
         gltf_names.rejoin_skinned_nodes(importer)
         self._names = gltf_names.originals(importer)
+        if dropped := _dropped_triangles(importer.data):
+            self.warnings.append(f"Blender dropped {counted(dropped, 'doubled or degenerate triangle')}.")
         if len(importer.data.scenes or []) > len(bpy.data.scenes):
             self.warnings.append("This version of Blender merged the file's scenes into one.")
 
@@ -107,7 +140,7 @@ class Gltf(Format):
             "export_current_frame": True,
             "export_anim_single_armature": False,
         }
-        lost = extensions - set(importer.extensions_managed) | extensions & {"KHR_animation_pointer"}
+        lost = extensions - (set(importer.extensions_managed) - _ONLY_READ)
         if lost:
             self.warnings.append(f"Blender does not keep the extensions {', '.join(sorted(lost))}.")
         if extensions & _COMPRESSION:

@@ -1,7 +1,7 @@
-"""Gives a glTF file's nodes, meshes and materials their names back.
+"""Gives a glTF file's parts their names back, and its animations and scenes their order.
 
 Blender's names are short and unique, so it cuts long ones, numbers those that repeat, and makes up
-those that are missing. Engines find nodes by name.
+those that are missing. Engines find nodes by name, and some find animations and scenes by number.
 """
 
 from typing import Any
@@ -40,10 +40,17 @@ def originals(importer: Any) -> Names:
         names |= {("meshes", name): mesh.name for name in mesh.blender_name.values()}
     for material in data.materials or []:
         names |= {("materials", name): material.name for name in material.blender_material.values()}
+    names |= {("animations", animation.track_name): animation.name for animation in data.animations or []}
+    names |= {("scenes", scene.name): scene.name for scene in data.scenes or []}
     return names
 
 
 def restore(data: Any, names: Names) -> None:
-    for kind in ("nodes", "meshes", "materials"):
+    places = {key: place for place, key in enumerate(names)}
+    shown = data.scenes[data.scene or 0]
+    for kind in ("animations", "scenes"):
+        getattr(data, kind).sort(key=lambda each, kind=kind: places.get((kind, each.name), len(places)))
+    data.scene = data.scenes.index(shown)
+    for kind in ("nodes", "meshes", "materials", "animations"):
         for each in getattr(data, kind):
             each.name = names.get((kind, each.name), each.name)

@@ -65,6 +65,7 @@ class Obj(Format):
             run(
                 bpy.ops.wm.obj_import,
                 file if as_found else _plain_copy(Path(scratch, file.name), text, materials),
+                validate_meshes=False,  # it would drop the back of a double-sided face
                 use_split_groups=self._groups_are_objects,
                 import_vertex_groups=self.settings["export_vertex_groups"],
                 **axes,
@@ -122,6 +123,8 @@ def _require_whole(text: bytes) -> None:
         raise FileError("it is not an OBJ file, or is truncated: it has no vertices")
     if not _has(text, b"f"):
         raise FileError("it has no faces, and may be truncated")
+    if re.search(rb"^[ \t]*v[tn]?[ \t][^#\n]*\d,\d", text, re.MULTILINE):
+        raise FileError("its numbers have decimal commas: export it again with decimal points")
     keyword, *values = text.rpartition(b"\n")[2].split() or [b""]
     cut_face = keyword == b"f" and (
         len(values) < 3 or values[-1].endswith(b"/") or values[-1].count(b"/") != values[0].count(b"/")

@@ -16,6 +16,7 @@ from ..output import Place
 from .base import Format, point_from_stage, run, used_images
 
 if TYPE_CHECKING:
+    from .usd_patch import Patch
     from .usd_stage import Original
 
 
@@ -53,43 +54,34 @@ def _hooked(event: str, callback: Callable[[Any], object] | None) -> Iterator[No
         raise errors[0]
 
 
-def _open_stage(file: Path) -> "Original":
-    from .usd_stage import Original
-
-    return Original(file)
-
-
 class Usd(Format):
     name = "USD"
     _original: "Original | None" = None  # what the export is to be made like
+    _patch: "Patch | None" = None
 
     def _read(self, file: Path) -> None:
         if _has_pxr():
-            stage = _open_stage(file)
-            self.side_files = stage.layers
-            self._original = stage if self.round_trip else None
-            if stage.is_composed:
-                self.warnings.append(
-                    "The stage's layers, references and variants were flattened into one file."
-                )
+            self._open_stage(file)
         else:
             self.warnings.append(
                 "The output has Blender's own prim paths, unit, up axis and frame rate. "
                 "Keeping the stage's needs Blender 4.4 or later."
             )
-        with _hooked("on_import", self._original.note_objects if self._original else None):
+        listener = self._patch or self._original
+        with _hooked("on_import", listener.note_objects if listener else None):
             run(
                 bpy.ops.wm.usd_import,
                 file,
                 import_visible_only=False,
+                import_shapes=self.rebuilt or not _has_pxr(),  # a Cube prim has no UVs to pack or to miss
                 import_guide=True,
                 import_proxy=True,
                 import_all_materials=True,
                 import_subdiv=True,
                 import_subdivision=True,
                 import_textures_mode="IMPORT_PACK" if file.suffix.lower() == ".usdz" else "IMPORT_NONE",
-                merge_parent_xform=not self.round_trip,
-                apply_unit_conversion_scale=not self.round_trip,
+                merge_parent_xform=self.rebuilt and not self.round_trip,
+                apply_unit_conversion_scale=not self._original,
             )
         for obj in bpy.data.objects:
             for modifier in obj.modifiers:
@@ -103,7 +95,27 @@ class Usd(Format):
         if self._original:
             self.settings |= self._original.set_up_scene()
 
+    def _open_stage(self, file: Path) -> None:
+        from pxr import Usd
+
+        from .usd_patch import Patch, is_composed
+        from .usd_stage import Original
+
+        stage = Usd.Stage.Open(str(file))
+        self.side_files = {Path(layer.realPath) for layer in stage.GetUsedLayers() if layer.realPath}
+        if is_composed(stage):
+            self.warnings.append("The stage's layers, references and variants were flattened into one file.")
+        if self.round_trip and self.rebuilt:
+            self._original = Original(stage)
+        elif self.round_trip:
+            self._patch = Patch(file, self.warnings)
+
     def _write(self, place: Place, new_images: list[bpy.types.Image]) -> None:
+        if self._patch:
+            self._patch.write(place)
+            return
+        if self._original:
+            self._warn_of_rebuilding("shaders, primvars and the paths inside instances")
         is_package = place.staged.suffix == ".usdz"
         file = place.staged
         if not is_package:

@@ -1,10 +1,9 @@
 """What Blender's importer drops of a USD stage, and how to give it back to the exporter's."""
 
-from pathlib import Path
 from typing import Any
 
 import bpy
-from pxr import Gf, Sdf, Usd, UsdGeom, UsdShade
+from pxr import Gf, Sdf, UsdGeom, UsdShade
 
 from .usd_paths import Mover, descendants
 
@@ -16,18 +15,13 @@ _REBUILT = {"", "Scope", "Material", "Shader", "NodeGraph", "GeomSubset", "SkelA
 class Original:
     """The stage that was read."""
 
-    def __init__(self, file: Path) -> None:
-        self._stage = Usd.Stage.Open(str(file))
+    def __init__(self, stage: Any) -> None:
+        self._stage = stage
         self._prims = list(self._stage.Traverse())
         self._metres_per_unit = float(self._stage.GetMetadata("metersPerUnit"))
         self._objects: dict[Any, bpy.types.Object] = {}
         self._names: dict[str, str] = {}
         self.lost: list[str] = []  # the paths that the export lacks
-        self.layers = {Path(layer.realPath) for layer in self._stage.GetUsedLayers() if layer.realPath}
-
-    @property
-    def is_composed(self) -> bool:
-        return len(self.layers) > 1 or any(prim.HasVariantSets() for prim in self._prims)
 
     def note_objects(self, context: Any) -> None:
         """The importer's hook."""
@@ -122,6 +116,8 @@ def _restore_prim(old: Any, new: Any) -> None:
         attribute = old.GetAttribute(name)
         if attribute and attribute.HasAuthoredValue() and attribute.Get() is not None:
             new.CreateAttribute(name, Sdf.ValueTypeNames.Token, custom=False).Set(attribute.Get())
+    if old.IsA(UsdGeom.Mesh) and new.IsA(UsdGeom.Mesh):
+        UsdGeom.Mesh(new).GetDoubleSidedAttr().Set(UsdGeom.Mesh(old).GetDoubleSidedAttr().Get())
 
 
 def _remove_identity(prim: Any) -> None:
