@@ -3,6 +3,9 @@
 //! Two open edges pair if they agree in position and UV, and their triangles lie on opposite sides
 //! in UV. A double-sided surface offers each edge two such partners. The one that runs the other
 //! way faces the same way in space, so it comes first, and the two sides stay two islands.
+//!
+//! Storing new UVs can turn a sliver over. So that it stays in its island, a sliver that finds no
+//! partner tries again as if it were flat.
 
 use rayon::prelude::*;
 
@@ -27,6 +30,10 @@ const PARTNERS: [[Kind; 2]; 9] = [
     [(1, 0), (-1, 0)],
 ];
 
+/// A sliver is thinner than this share of its length, or than this share of its largest coordinate.
+const SLIVER_ASPECT: f64 = 1e-3;
+const SLIVER_ROUNDING: f64 = 4.0 * f32::EPSILON as f64;
+
 /// A corner's UV and position, as bits.
 type Place = (u64, [u32; 3]);
 
@@ -49,6 +56,13 @@ impl Places<'_> {
 
     fn apex(&self, edge: u32) -> Place {
         self.of(self.mesh.triangles[edge as usize / 3][(edge as usize + 2) % 3])
+    }
+
+    fn is_sliver(&self, edge: u32) -> bool {
+        let [a, b, c] = self.mesh.triangles[edge as usize / 3].map(|corner| self.mesh.point(corner));
+        let length = a.distance(b).max(b.distance(c)).max(c.distance(a));
+        let thickest = (SLIVER_ASPECT * length).max(SLIVER_ROUNDING * (a.abs().max_element() + length));
+        (b - a).perp_dot(c - a).abs() <= thickest * length
     }
 
     /// The same for both directions of an edge.
@@ -94,7 +108,15 @@ pub fn pair_up(
             }));
             alike.sort_by_key(|&(line, ..)| line);
             for equal in alike.chunk_by_mut(|a, b| a.0 == b.0) {
-                pair_equal(&places, equal, &mut join);
+                // Two flat triangles with one apex are the front and back of one face.
+                if pair_equal(equal, |a, b| places.apex(a) == places.apex(b), &mut join) < 2 {
+                    continue;
+                }
+                for (_, kind, _) in equal.iter_mut().filter(|(.., edge)| places.is_sliver(*edge)) {
+                    kind.1 = 0;
+                }
+                // Two slivers with one apex in UV may also be where mirrored halves meet.
+                pair_equal(equal, |a, b| places.apex(a).0 == places.apex(b).0, &mut join);
             }
         }
     });
@@ -104,13 +126,13 @@ pub fn pair_up(
 
 const PAIRED: Kind = (0, 0);
 
-/// Pairs edges on one line, earliest with earliest, so that whole copies stay apart.
+/// Pairs edges on one line, earliest with earliest, so that whole copies stay apart. Returns how many are left.
 fn pair_equal(
-    places: &Places,
     equal: &mut [([Place; 2], Kind, u32)],
+    are_copies: impl Fn(u32, u32) -> bool,
     join: &mut impl FnMut([(u32, i32); 2]),
-) {
-    let mut left = equal.len();
+) -> usize {
+    let mut left = equal.iter().filter(|entry| entry.1 != PAIRED).count();
     for [first_kind, second_kind] in PARTNERS {
         let (mut first, mut second) = (0, 0);
         while left > 1 {
@@ -118,8 +140,7 @@ fn pair_equal(
             let Some(found) = next(first, first_kind).zip(next(second, second_kind)) else { break };
             (first, second) = found;
             let (a, b) = (equal[first].2, equal[second].2);
-            // Two flat triangles with one apex are the front and back of one face.
-            if first_kind.1 == 0 && places.apex(a) == places.apex(b) {
+            if first_kind.1 == 0 && are_copies(a, b) {
                 second += 1;
                 continue;
             }
@@ -128,4 +149,5 @@ fn pair_equal(
             left -= 2;
         }
     }
+    left
 }

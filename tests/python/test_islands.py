@@ -76,6 +76,22 @@ def test_a_split_face_with_no_uv_area_stays_in_its_island():
     assert count_islands((uv, triangles), positions=positions) == 1
 
 
+@pytest.mark.parametrize(("fold", "scale", "islands"), [(1e-5, 1, 1), (0.01, 1e-4, 1), (0.01, 1, 3)])
+def test_a_split_sliver_that_rounding_turned_over_stays_in_its_island(fold, scale, islands):
+    uv, triangles = soup(cells("###"))
+    positions = flat_positions(uv)
+    uv = np.where(uv[:, :1] == 2, uv - (1 + fold, 0), uv)
+    assert count_islands((uv * scale + 4, triangles), positions=positions) == islands
+
+
+def test_mirrored_halves_that_meet_in_slivers_are_two_islands():
+    uv, triangles = soup(cells("##"))
+    positions = flat_positions(uv)
+    uv = np.where(uv[:, :1] == 1, uv - (1 - 1e-5, 0), uv)
+    halves = join((uv, triangles), (uv, triangles[:, ::-1]))
+    assert count_islands(halves, positions=np.vstack([positions, positions * (-1, 1, 1)])) == 2
+
+
 def test_neighbours_in_uv_alone_are_two_islands():
     uv, triangles = join(rectangle(), moved(rectangle(), (1, 0)))
     positions = flat_positions(uv)
