@@ -43,8 +43,9 @@ class Moved:
     @cached_property
     def surface(self) -> tuple[Array, Array]:
         """Each corner's position and normal. Cycles shades a mesh that is all flat by its triangles."""
-        mesh, data = self.library_mesh, self.painted.source.access.readable
-        positions = mesh["positions"].reshape(-1, 3)[mesh["vertices"]]
+        data = self.painted.source.access.readable
+        vertices = attributes.read_values(data, ".corner_vert", np.int32, len(data.loops))
+        positions = attributes.read_vectors(data, "position", 3).reshape(-1, 3)[vertices]
         if data.normals_domain == "FACE":
             return positions, np.zeros_like(positions)
         return positions, attributes.read_collection(data.corner_normals, "vector", np.float32, 3).reshape(

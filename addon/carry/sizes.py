@@ -1,5 +1,6 @@
 """Has the packer measure each island in the pixels of the image that it is painted in."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from .. import groups
 from ..attributes import Array
 from ..textures import Size
-from . import pixels
+from . import borders, pixels
 from .looks import Look, Sampling
 from .plan import Plan
 
@@ -23,39 +24,58 @@ def measure(plan: Plan, meshes: list[dict[str, Any]], options: dict[str, Any]) -
     # Without a merge, a face with no image is measured like those of the first that has one.
     fallback = next(filter(None, leads.values())) if plan.merged is None else None
     numbers: dict[object, int] = {}
-    sizes, images = [], []
+    samplings: list[Sampling | None] = []
 
     def number(look: Look) -> int:
         lead = leads[look] or fallback
         key = look.material if plan.merged is not None or lead is None else (lead.image, lead.mapping)
         if key not in numbers:
             numbers[key] = len(numbers)
-            sizes.append(_pixels_per_uv(lead) if lead else _PATCH_SIZE)
-            images.append(pixels.size(lead.image) if lead else None)
+            samplings.append(lead)
         return numbers[key]
 
-    by_group: dict[str, set[int]] = {}
+    by_group: dict[str, set[Sampling | None]] = {}
     for painted, mesh in zip(plan.meshes, meshes, strict=False):
         of_slot: Array = np.zeros(len(painted.source.slot_materials), np.uint32)
+        densities = np.zeros(len(of_slot))
         for slot, found in painted.looks.items():
-            of_slot[slot] = number(max(found, key=lambda look: bool(look.images)))
-        mesh["sources"] = of_slot[painted.source.slots[mesh["faces"]]]
+            look = max(found, key=lambda look: _density(leads[look]))
+            of_slot[slot], densities[slot] = number(look), _density(leads[look])
+        slots = painted.source.slots[mesh["faces"]]
+        mesh["sources"] = of_slot[slots]
         if groups.are_texture_sets(options):
             chosen = painted.source.selected[mesh["faces"]]
             for group, source in np.unique([mesh["groups"][chosen], mesh["sources"][chosen]], axis=1).T:
-                by_group.setdefault(mesh["group_table"][group]["name"], set()).add(source)
+                by_group.setdefault(mesh["group_table"][group]["name"], set()).add(samplings[source])
+        if not len(slots) or not painted.source.selected.any():
+            continue
+        if plan.merged is None:
+            borders.take_densest(mesh, densities[slots])
+        else:
+            borders.cut(mesh)
+    sizes = np.array([_pixels_per_uv(it) if it else _PATCH_SIZE for it in samplings], np.uint32)
     for mesh in meshes:
         mesh.setdefault("sources", np.zeros(len(mesh["faces"]), np.uint32))
-        mesh["source_sizes"] = np.array(sizes, np.uint32)
+        mesh["source_sizes"] = sizes
         mesh.pop("materials", None)  # unselected islands keep their images, so lying over them is harmless
         for group in mesh.get("group_table", []):
-            own = by_group.get(group["name"], set())
-            group["texture_size"] = images[min(own)] if len(own) == 1 else None
+            group["texture_size"] = _only_size(by_group.get(group["name"], ()))
 
     width, height = options["texture_size"]
-    if len(images) == 1 and images[0] and not groups.are_texture_sets(options):
-        return width or images[0][0], height or images[0][1]
+    if (size := _only_size(samplings)) and not groups.are_texture_sets(options):
+        return width or size[0], height or size[1]
     return width, height
+
+
+def _only_size(samplings: Iterable[Sampling | None]) -> Size | None:
+    """That of the image that they all read, if there is one."""
+    images = {it and it.image for it in samplings}
+    return pixels.size(images.pop()) if len(images) == 1 and all(images) else None
+
+
+def _density(sampling: Sampling | None) -> int:
+    along_u, along_v = _pixels_per_uv(sampling) if sampling else (0, 0)
+    return along_u * along_v
 
 
 def _pixels_per_uv(sampling: Sampling) -> Size:

@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 import pytest
 
+import layouts
 import paints
 import scenes
 from bench import painted
@@ -127,3 +128,51 @@ def test_an_unselected_part_stays_out_of_the_merge_and_shape_keys_stay():
     assert (a.material_slots.keys(), b.material_slots.keys()) == (["A", "Atlas"], ["Atlas"])
     assert a.data.uv_layers.keys() == ["UVMap", "Before Skerry"]
     assert painted.psnr(before, painted.render()) >= SAME_DB
+
+
+def stripes(ring, material):
+    """Gives every other row of each island a second material."""
+    ring.data.materials.append(material)
+    ring.data.polygons.foreach_set("material_index", np.arange(216) // 6 % 2)
+
+
+@pytest.mark.parametrize("layout", ["unwrapped", "collapsed"])
+def test_the_border_between_two_materials_in_an_island_stays_sharp(layout):
+    ring = painted.ring()
+    ring.data.materials.append(plain("Red", Base_Color=(1, 0, 0, 1)))
+    stripes(ring, plain("Green", Base_Color=(0, 1, 0, 1)))
+    if layout == "collapsed":
+        paints.set_uv(ring, scenes.uv(ring) * (np.arange(864) < 144)[:, None])
+    assert likeness() >= 60
+
+
+def test_the_parts_of_an_island_keep_their_own_density_and_normals():
+    a, b = paints.pair(256)
+    stripes(a, b.active_material)
+    assert likeness() >= SAME_DB
+    areas = np.reshape([quad.area for quad in scenes.quads(a)], (-1, 2, 6))
+    assert areas[:, 0] / areas[:, 1] == pytest.approx(4, rel=1e-2)
+    assert not scenes.warned("density")
+
+
+def test_one_face_selects_or_pins_every_part_of_its_island():
+    ring = paints.model()
+    stripes(ring, plain("Green", Base_Color=(0, 1, 0, 1)))
+    layouts.pin(ring, [0])
+    old_uv = scenes.uv(ring)
+    scenes.enter("EDIT")
+    scenes.select_faces(ring, [0, 40])
+    paints.carry(merge_materials=True, keep_pinned=True)
+    assert scenes.moved_quads(ring, old_uv) == list(range(36, 72))
+
+
+def test_materials_that_share_one_image_keep_its_size():
+    ring = paints.model(side=96)
+    stripes(ring, painted.material("Matt", {"Colour": node(ring, "Colour").image}))
+    assert paints.carry(merge_materials=True)["texture_size"] == [96, 96]
+
+
+def test_islands_of_different_materials_are_never_stacked():
+    paints.pair()
+    assert likeness(stacks="OVERLAPPING") >= SAME_DB
+    assert scenes.report()["stacks"] == 0
