@@ -138,8 +138,8 @@ class Studio:
             )
         if names := sorted({picture.name for picture in self.clashing}):
             yield (
-                f"Islands that were painted differently are stacked, and {targets.listed(names)} can hold "
-                "the paint of only one. Set Stacks to Separate to keep it all."
+                f"Faces that need different paint overlap, and {targets.listed(names)} can hold that of "
+                "only one. Set Stacks to Separate, or unfold their island, to keep it all."
             )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,10 @@ _OPERATIONS: dict[str, Callable[..., Array]] = {
     "GREATER_THAN": lambda a, b: np.heaviside(a - b, 0),
     "ROUND": lambda a: np.floor(a + 0.5),
 }
+_VECTOR_OPERATIONS = {
+    name: _OPERATIONS[name] for name in ("ADD", "SUBTRACT", "MULTIPLY", "MULTIPLY_ADD", "MINIMUM", "MAXIMUM")
+} | {"SCALE": np.multiply}
+_RAMP_STEPS = 256  # as in Cycles' table
 
 
 @dataclass(frozen=True)
@@ -86,6 +91,16 @@ def read(socket: Socket) -> Formula:
         return combined(lambda share, a: a + share * (1 - 2 * a), number(inputs[0]), read(inputs[1]))
     if kind == "MATH" and node.data.operation in _OPERATIONS:
         return _clamped(combined(_OPERATIONS[node.data.operation], *map(number, inputs)), node.data.use_clamp)
+    if kind == "VECT_MATH" and node.data.operation in _VECTOR_OPERATIONS:
+        parts = [
+            number(it) if nth and node.data.operation == "SCALE" else read(it)
+            for nth, it in enumerate(inputs)
+        ]
+        return combined(colour, combined(_VECTOR_OPERATIONS[node.data.operation], *parts))
+    if kind == "MAP_RANGE" and (node.data.data_type, node.data.interpolation_type) == ("FLOAT", "LINEAR"):
+        return combined(partial(_map_range, node.data.clamp), *map(number, inputs))
+    if kind == "VALTORGB":
+        return _ramp(node.data.color_ramp, socket.data.name == "Alpha", number(inputs[0]))
     if kind in {"MIX", "MIX_RGB"} and (mixed := _mixed(node, inputs)):
         return mixed
     raise node.refused("is not an image, a plain value or simple arithmetic")
@@ -93,6 +108,17 @@ def read(socket: Socket) -> Formula:
 
 def _clamped(formula: Formula, clamp: bool) -> Formula:
     return combined(lambda values: values.clip(0, 1), formula) if clamp else formula
+
+
+def _map_range(clamp: bool, value: Array, low: Array, high: Array, new_low: Array, new_high: Array) -> Array:
+    share = (value - low) / np.where(high == low, np.inf, high - low)
+    return np.asarray(new_low + (share.clip(0, 1) if clamp else share) * (new_high - new_low))
+
+
+def _ramp(ramp: Any, gives_alpha: bool, place: Formula) -> Formula:
+    stops = np.linspace(0, 1, _RAMP_STEPS + 1)
+    table = np.array([ramp.evaluate(stop) for stop in stops]).T[slice(3, 4) if gives_alpha else slice(3)]
+    return combined(lambda values: np.concatenate([np.interp(values, stops, it) for it in table], -1), place)
 
 
 def _mixed(node: Node, inputs: list[Socket]) -> Formula | None:

@@ -82,18 +82,23 @@ impl Painter<'_> {
             let start = motion.to_source.transform_point2(run.centre(run.start)) - origin.as_dvec2();
             filter.sample(window, start.as_vec2(), motion.to_source.matrix2.x_axis.as_vec2(), colours);
             decoding.unweight(colours);
-            if let (Some(green), Some(frames)) = (source.green, self.frames) {
-                let triangle = &self.triangles[run.triangle as usize];
-                frames[triangle.number as usize].turn(&triangle.new, run.centre(run.start), green, colours);
-            }
+            self.turn(run.triangle, run.centre(run.start), colours);
             let row = &mut band[run.range_in_band(self.job.size.x as usize)];
             texels::encode(colours, self.job.srgb && !untouched, row);
         }
     }
 
+    /// Turns a row of texels to a triangle's new tangents, if they are a normal map's.
+    fn turn(&self, triangle: u32, start: DVec2, texels: &mut [Vec4]) {
+        let triangle = &self.triangles[triangle as usize];
+        if let (Some(green), Some(frames)) = (self.job.sources[triangle.source as usize].green, self.frames) {
+            frames[triangle.number as usize].turn(&triangle.new, start, green, texels);
+        }
+    }
+
     /// The texels that a point stands for, if two triangles over it want different paint there.
     pub fn clashes(&self, first: u32, second: u32, at: DVec2) -> usize {
-        let [a, b] = [first, second].map(|triangle| {
+        let [a, mut b] = [first, second].map(|triangle| {
             let motion = self.islands.motion(triangle);
             let island = &self.islands.all[motion.island as usize];
             let source = &self.job.sources[island.source as usize];
@@ -102,8 +107,16 @@ impl Painter<'_> {
             source.read(texel, 1, false, &mut paint);
             (island.source, source.folded(texel), paint[0])
         });
-        let same_place = a.0 == b.0 && (a.1 - b.1).abs().max_element() <= 1;
-        if same_place || a.2.abs_diff_eq(b.2, SAME_PAINT) { 0 } else { OVERLAP_PITCH.pow(2) as usize }
+        if a.0 == b.0 && (a.1 - b.1).abs().max_element() <= 1 {
+            b.2 = a.2; // the same place, but for rounding
+        }
+        // Faces of different shapes turn one normal in different ways.
+        let [a, b] = [(first, a.2), (second, b.2)].map(|(triangle, paint)| {
+            let mut turned = [paint];
+            self.turn(triangle, at, &mut turned);
+            turned[0]
+        });
+        if a.abs_diff_eq(b, SAME_PAINT) { 0 } else { OVERLAP_PITCH.pow(2) as usize }
     }
 }
 

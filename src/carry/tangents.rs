@@ -31,27 +31,42 @@ pub struct Frames {
 impl Surface<'_> {
     pub fn frames(&self, job: &Job) -> Vec<Frames> {
         let mut frames: Vec<_> = job.triangles.par_iter().map(|corners| self.shares(job, corners)).collect();
+        // Each layout on its own, since the new one may have seams that the old one had not.
+        let (old, new) = rayon::join(
+            || self.tangents(job.triangles, job.old_uv, &frames, 0),
+            || self.tangents(job.triangles, job.new_uv, &frames, 1),
+        );
+        for (frames, both) in frames.iter_mut().zip(old.into_iter().zip(new)) {
+            frames.tangents = both.into();
+        }
+        frames
+    }
+
+    /// Adds up the shares of the corners that agree in position, normal, UV and winding.
+    fn tangents(
+        &self,
+        triangles: &[[u32; 3]],
+        uv: &[[f32; 2]],
+        shares: &[Frames],
+        age: usize,
+    ) -> Vec<[Vec3; 3]> {
         let (mut numbers, mut sums) = (FxHashMap::default(), Vec::new());
-        let mut sum_of = Vec::with_capacity(3 * frames.len());
-        for (corners, frames) in job.triangles.iter().zip(&frames) {
+        let mut sum_of = Vec::with_capacity(3 * shares.len());
+        for (corners, frames) in triangles.iter().zip(shares) {
             for (nth, at) in corners.map(|corner| corner as usize).into_iter().enumerate() {
-                let bits = |value: f32| (value + 0.0).to_bits();
-                let place = [self.positions[at], frames.normals[nth].into()].map(|vector| vector.map(bits));
-                let uv = [job.old_uv[at], job.new_uv[at], frames.signs].map(|pair| pair.map(bits));
-                let number = *numbers.entry((place, uv)).or_insert_with(|| {
-                    sums.push([Vec3::ZERO; 2]);
+                let [u, v] = uv[at];
+                let key = [self.positions[at], frames.normals[nth].into(), [u, v, frames.signs[age]]];
+                let bits = key.map(|vector| vector.map(|value| (value + 0.0).to_bits()));
+                let number = *numbers.entry(bits).or_insert_with(|| {
+                    sums.push(Vec3::ZERO);
                     sums.len() - 1
                 });
-                for (sum, shares) in sums[number].iter_mut().zip(frames.tangents) {
-                    *sum += shares[nth];
-                }
+                sums[number] += frames.tangents[age][nth];
                 sum_of.push(number);
             }
         }
-        frames.par_iter_mut().zip(sum_of.as_chunks::<3>().0).for_each(|(frames, numbers)| {
-            frames.tangents = [0, 1].map(|age| numbers.map(|number| sums[number][age].normalize_or_zero()));
-        });
-        frames
+        let by_triangle = sum_of.as_chunks::<3>().0.iter();
+        by_triangle.map(|numbers| numbers.map(|number| sums[number].normalize_or_zero())).collect()
     }
 
     /// Frames whose tangents are only this triangle's share of each corner's.

@@ -70,6 +70,8 @@ const LINEAR_STEPS: usize = 1 << 14;
 
 static BYTE_TO_LINEAR: LazyLock<[f32; 256]> =
     LazyLock::new(|| std::array::from_fn(|byte| srgb_to_linear((byte as u8).to_unit())));
+static SHORT_TO_LINEAR: LazyLock<Vec<f32>> =
+    LazyLock::new(|| (0..=u16::MAX).map(|short| srgb_to_linear(short.to_unit())).collect());
 static LINEAR_TO_BYTE: LazyLock<[u8; LINEAR_STEPS + 1]> = LazyLock::new(|| {
     std::array::from_fn(|step| u8::from_unit(linear_to_srgb(step as f32 / LINEAR_STEPS as f32)))
 });
@@ -109,6 +111,11 @@ impl Sample for u16 {
 
     fn wrap(texels: Vec<[Self; 4]>) -> Samples {
         Samples::Short(texels)
+    }
+
+    fn to_linear() -> impl Fn(Self) -> f32 {
+        let table = &**SHORT_TO_LINEAR;
+        |short| table[usize::from(short)]
     }
 }
 

@@ -47,7 +47,7 @@ def test_flat_shading_and_an_uneven_scale():
     assert likeness(rotation="ANY") >= SAME_DB
 
 
-@pytest.mark.parametrize("by", ["nodes", "curves", "option"])
+@pytest.mark.parametrize("by", ["nodes", "curves", "vectors", "option"])
 def test_directx_normals(by):
     ring = paints.model()
     paints.flip_green(ring)
@@ -57,6 +57,10 @@ def test_directx_normals(by):
             point.location.y = y
         curves.mapping.update()
         feed(ring, curves.outputs[0], "Normal Map", "Color")
+    if by == "vectors":  # as the USD importer does
+        inputs = node(ring, "Normal").outputs[0], (1, -1, 1), (0, 1, 0)
+        flip = add(tree(ring), "VectorMath", *inputs, operation="MULTIPLY_ADD")
+        feed(ring, flip.outputs[0], "Normal Map", "Color")
     before, flipped = painted.render(), node(ring, "Normal Map").inputs["Color"].links[0].from_socket
     if by == "option":  # only an engine would flip it
         feed(ring, node(ring, "Normal").outputs[0], "Normal Map", "Color")
@@ -83,7 +87,17 @@ def test_stacking_different_paint_is_a_warning():
     obj = scenes.polygons("Two", [scenes.SQUARE * 0.3 + (u, 0.1) for u in (0.1, 0.6)])
     obj.data.materials.append(painted.material("Two", {"Colour": painted.image("Two", values)}))
     paints.carry(stacks="SIMILAR")
-    assert scenes.warned("painted differently", "Two_packed")
+    assert scenes.warned("need different paint", "Two_packed")
+
+
+def test_so_is_a_stack_of_shapes_that_turn_one_normal_in_different_ways():
+    obj = scenes.polygons("Two", [(scenes.SQUARE - 0.5) @ np.array([(1, 1), (-1, 1)]) * 0.3 + 0.5] * 2)
+    for vertex in obj.data.vertices[4:]:
+        vertex.co.x, vertex.co.z = vertex.co.x * 4, 1
+    tilted = painted.image("Tilted", np.full((64, 64, 3), (0.9, 0.5, 0.8)), is_data=True)
+    obj.data.materials.append(painted.material("Two", {"Normal": tilted}))
+    paints.carry(stacks="KEEP", rotation="ANY")
+    assert scenes.warned("need different paint", "Tilted_packed")
 
 
 @pytest.mark.parametrize("kind", ["POINT", "TEXTURE"])
@@ -216,3 +230,13 @@ def test_udim_as_source_and_as_target(tmp_path, source, options, tiles):
     assert [tile.number for tile in node(ring, "Colour").image.tiles] == tiles
     assert old.is_dirty == (source in {"plain", "painted"})
     assert painted.psnr(before, painted.render()) >= SAME_DB
+
+
+def test_an_island_with_two_materials_stays_whole_at_the_density_of_the_finer():
+    ring = paints.model(side=32)
+    ring.data.materials.append(
+        painted.material("Fine", {"Colour": painted.image("Fine", np.ones((256, 256, 3)))})
+    )
+    ring.data.polygons.foreach_set("material_index", np.arange(216) % 2)
+    assert paints.carry()["islands"] == 6
+    assert not scenes.warned("density")

@@ -157,6 +157,18 @@ def test_on_a_stretched_face_normals_turn_by_another_angle_than_the_island():
     assert found == pytest.approx((0.6 * 0.8, 0.6 * 0.6, 0.8), abs=1e-5)
 
 
+def test_a_new_seam_does_not_change_the_old_tangents():
+    # The directions of U in these two triangles are 45 degrees apart, so they share one between.
+    old, positions = box(16, 16, 32, 32)[QUAD.ravel()], np.c_[SQUARE, np.zeros(4)][QUAD.ravel()]
+    positions[5, 1] = 2
+    image = np.tile((1.0, 0.5, 0.5), (SIDE, SIDE, 1))
+    parted = old + np.repeat([(0.1, -0.1), (-0.1, 0.1)], 3, axis=0)
+    new = skerry.carry_texture(image, old, parted, np.arange(6), content="NORMAL", positions=positions)
+    # Near its first corner, where the triangles' angles are equal.
+    x, y, _ = new[10, 23] * 2 - 1
+    assert np.degrees(np.arctan2(y, x)) == pytest.approx(-22.5, abs=1.5)
+
+
 def test_any_number_of_threads_gives_the_same_bits():
     script = """
 import hashlib, numpy as np, skerry
