@@ -2,8 +2,9 @@
 """Measure carrying colour, normal and roughness to a new layout, beside baking the same with Cycles.
 
 Each runs in a Blender of its own, with the 8-bit source images already in memory. Skerry's time is
-the whole operator: packing at any angle, redrawing, and storing PNG files in the .blend file. Cycles
-is given Skerry's layout, and bakes with one sample. Its time is shown with and without storing.
+the whole operator (packing at any angle, redrawing, and storing PNG files in the .blend file) and
+then loading the new images. Cycles is given Skerry's layout, and bakes with one sample. Its time is
+shown with and without storing.
 """
 
 import argparse

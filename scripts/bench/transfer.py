@@ -1,5 +1,6 @@
 """The steps of benchmark_carry.py. Each starts Blender, so each needs a process of its own."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -38,9 +39,13 @@ def _open(path: Path) -> Any:
     import bpy
 
     bpy.ops.wm.open_mainfile(filepath=str(path))
-    if not all(bpy.data.images[name].size[0] for name in _BAKES):
-        raise RuntimeError("The source images could not be loaded")
+    _load(bpy.data.images[name] for name in _BAKES)
     return bpy.data.objects["Ring"]
+
+
+def _load(images: Iterable[Any]) -> None:
+    if sum(image.size[0] > 0 for image in images) != len(_BAKES):
+        raise RuntimeError("The images could not be loaded")
 
 
 def carry(folder: Path, extension: Path) -> Cost:
@@ -49,7 +54,12 @@ def carry(folder: Path, extension: Path) -> Cost:
 
     _open(folder / "before.blend")
     options = {"effort": "FAST", "rotation": "ANY", "margin_px": _MARGIN_PX, "carry_textures": True}
-    cost = cost_of(lambda: bpy.ops.uv.skerry_pack(**options))
+
+    def carry_all() -> None:
+        bpy.ops.uv.skerry_pack(**options)
+        _load(image for image in bpy.data.images if image.packed_file)  # as a bake leaves them
+
+    cost = cost_of(carry_all)
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "after.blend"))
     return cost
 
@@ -69,6 +79,7 @@ def bake(folder: Path) -> tuple[Cost, Cost, dict[str, float]]:
     ring.data.uv_layers[-1].active_render = True  # images are read through the old map
     stage = bpy.context.scene
     stage.render.engine, stage.cycles.samples, stage.cycles.use_denoising = "CYCLES", 1, False
+    stage.cycles.use_adaptive_sampling, stage.cycles.max_bounces = False, 0
     target = nodes.active = nodes.new("ShaderNodeTexImage")
     baked = {}
 
