@@ -1,14 +1,14 @@
 """Draws one image for each input in which the materials to merge differ."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from skerry import PackError
 
 from ..attributes import Array
-from . import files, formulas, merging, pixels, scratch
+from . import cutouts, files, formulas, merging, pixels, scratch
 from .drawing import Faces, Paint, Studio
 from .files import Picture
 from .formulas import Formula
@@ -26,6 +26,7 @@ class Atlas:
     name: str
     parts: dict[Look, Channels]
     uv_map: str
+    rounds_alpha: bool = False
     values: dict[str, list[float]] = field(default_factory=dict)
     pictures: dict[str, Picture] = field(default_factory=dict)
 
@@ -42,6 +43,8 @@ def draw(studio: Studio, sheet: Sheet, faces: Mapping[Look, Faces], merged: Mapp
     with scratch.block(merging.new_material(scratch.NAME)) as blank:
         shader = merging.principled(blank)
         table, types = merging.by_input(atlas.parts, shader), {it.name: it.type for it in shader.inputs}
+    if alphas := cutouts.uncut(table["Alpha"], {look: found.cutout for look, found in atlas.parts.items()}):
+        table["Alpha"], atlas.rounds_alpha = alphas, True
 
     for channel, by_look in table.items():
         if (value := merging.plain_value(by_look)) is not None:
@@ -50,6 +53,9 @@ def draw(studio: Studio, sheet: Sheet, faces: Mapping[Look, Faces], merged: Mapp
         sources = {node: Pixels(node.data.image) for formula in by_look.values() for node in formula.images}
         form = _format(types.get(channel, "VALUE"), by_look, sources)
         paints = [_paint(faces[look], it, merged[look], sources, form) for look, it in by_look.items()]
+        if channel not in merging.NORMALS:  # a normal map's alpha may hold anything
+            for paint in paints:
+                paint.sampling = paint.sampling and replace(paint.sampling, green=None)
         shares = [look.share(node.data.image) for look, it in by_look.items() for node in it.images]
         name = files.name_after(atlas.name, channel)
         atlas.pictures[channel] = studio.draw(name, paints, sheet, np.max(shares or [(1, 1)], axis=0), form)
@@ -75,18 +81,25 @@ def _paint(
         first is not None and not form.is_data and sources[first].format.straight and _uses_alpha(first)
     )
 
-    def tile(number: int) -> Array:
-        texels = {node: _as_shaded(node, sources[node], number) for node in formula.images}
+    def encoded(texels: Mapping[Node, Array]) -> Array:
         colours = formula.compute(texels)
         stored: Array = np.ones((*(colours.shape[:-1] or (1, 1)), 4), np.float32)
         stored[..., :3] = formulas.colour(_to_srgb(colours) if form.srgb else colours)
         if first and straight:
             stored[..., 3] = texels[first][..., 3]
+        return stored if form.bits == 32 else stored.clip(0, 1) * (2**form.bits - 1) + 0.5
+
+    def tile(number: int) -> Array:
+        olds = {node: sources[node].tile(number) for node in formula.images}
+        new: Array = np.empty(olds[first].shape if first else (1, 1, 4), pixels.TYPES[form.bits])
+        step = max(1, pixels.VALUES_AT_ONCE // new[0].size)
+        for rows in (slice(start, start + step) for start in range(0, len(new), step)):
+            new[rows] = encoded(
+                {it: _as_shaded(it, old[rows], sources[it].format) for it, old in olds.items()}
+            )
         for node in formula.images:
             sources[node].forget()
-        if form.bits == 32:
-            return stored
-        return np.asarray(stored.clip(0, 1) * (2**form.bits - 1) + 0.5, pixels.TYPES[form.bits])
+        return new
 
     return Paint(faces, tile, form.srgb, straight, found.samplings[first] if first else None)
 
@@ -95,9 +108,8 @@ def _uses_alpha(node: Node) -> bool:
     return bool(node.data.outputs["Alpha"].is_linked)
 
 
-def _as_shaded(node: Node, source: Pixels, tile: int) -> Array:
+def _as_shaded(node: Node, stored: Array, form: Format) -> Array:
     """An image node's outputs. Its colour is multiplied by alpha unless something takes the alpha."""
-    stored, form = source.tile(tile), source.format
     texels = stored.astype(np.float32) / pixels.white(stored)
     if form.alpha_mode == "NONE":
         texels[..., 3] = 1

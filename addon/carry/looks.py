@@ -1,5 +1,6 @@
 """What a material reads through the packed UV map, and whether all of that can be carried."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import bpy
@@ -76,7 +77,24 @@ def read(material: bpy.types.Material | None, maps: Maps, normal_format: str) ->
                 look.images[node] = replace(look.images[node], green=green)
             elif node.data.image:
                 raise node.refused("is a normal map that takes only its tangents from the packed UV map")
+    for node in _shown_images(look, list(filter(graph.is_end, nodes))):
+        if node in look.images and look.images[node].green:
+            raise node.refused("is a normal map whose colour has another use, which needs a node of its own")
     return look
+
+
+def _shown_images(look: Look, waiting: list[Node]) -> Iterator[Node]:
+    """The image nodes whose colour reaches one of these nodes other than as a normal."""
+    seen: set[Node] = set()
+    while waiting:
+        node = waiting.pop()
+        inputs = [node.input("Strength")] if node in look.normal_maps else node.inputs()
+        for socket in (it for it in inputs if it.maker):
+            if socket.maker == "TEX_IMAGE" and socket.data.name == "Color":
+                yield socket.node
+            if socket.node not in seen:
+                seen.add(socket.node)
+                waiting.append(socket.node)
 
 
 def _visit(look: Look, node: Node, user: Node, seen: set[Node]) -> None:

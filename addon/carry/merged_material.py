@@ -1,5 +1,6 @@
 """Builds the one material that shows an atlas."""
 
+import statistics
 from collections.abc import Mapping
 
 import bpy
@@ -19,6 +20,10 @@ def build(atlas: Atlas, images: Mapping[Picture, bpy.types.Image]) -> bpy.types.
     if any(old.surface_render_method == "BLENDED" for old in olds):
         material.surface_render_method = "BLENDED"
     tree, shader = material.node_tree, merging.principled(material)
+    shaders = [found.shader for found in parts.values() if found.shader]
+    for setting in ("distribution", "subsurface_method"):
+        if values := [getattr(it, setting) for it in shaders]:
+            setattr(shader, setting, statistics.mode(values))
     for channel, value in atlas.values.items():
         if channel not in {*NORMALS, OCCLUSION}:
             socket = shader.inputs[channel]
@@ -39,6 +44,11 @@ def build(atlas: Atlas, images: Mapping[Picture, bpy.types.Image]) -> bpy.types.
                 it.flips_green for it in parts.values()
             )
             output = _through_normal_map(node, uv_map, is_directx)
+        elif channel == "Alpha" and atlas.rounds_alpha:
+            rounding = rewiring.add_before(node, "ShaderNodeMath", columns=-1.5)
+            rounding.operation = "ROUND"
+            tree.links.new(output, rounding.inputs[0])
+            output = rounding.outputs[0]
         elif channel == OCCLUSION:
             user = rewiring.add_before(node, "ShaderNodeGroup", columns=-1.5)
             user.node_tree = next(filter(None, (found.exporter_group for found in parts.values())))

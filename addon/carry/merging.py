@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from ..attributes import Array
-from . import formulas, graph, normals, pixels
+from . import cutouts, formulas, graph, normals, pixels
 from .formulas import Formula
 from .graph import Node, Socket, UnsupportedError
 from .looks import Look, Sampling
@@ -26,6 +26,8 @@ class Channels:
 
     inputs: dict[str, Formula] = field(default_factory=dict)
     samplings: dict[Node, Sampling] = field(default_factory=dict)
+    shader: bpy.types.Node | None = None
+    cutout: Formula | None = None  # what its nodes round to get the alpha
     flips_green: bool = False  # whether its nodes do
     exporter_group: bpy.types.NodeTree | None = None  # the one that takes the occlusion
 
@@ -52,6 +54,7 @@ def channels(look: Look, normal_format: str) -> Channels:
             raise socket.node.refused("sets the tangent")
         elif data.name != "Tangent":
             found.inputs[data.name] = (formulas.number if data.type == "VALUE" else formulas.read)(socket)
+    found.shader, found.cutout = shader.data, cutouts.read(shader.input("Alpha"))
     for node in filter(graph.is_end, graph.all_nodes(tree)):
         if node.type == "GROUP" and OCCLUSION in node.data.inputs and node.input(OCCLUSION).maker:
             found.inputs[OCCLUSION] = formulas.number(node.input(OCCLUSION))

@@ -18,7 +18,7 @@ from . import scratch
 
 TYPES: dict[int, type] = {8: np.uint8, 16: np.uint16, 32: np.float32}
 
-_VALUES_AT_ONCE = 2**16  # few enough to stay in the cache
+VALUES_AT_ONCE = 2**16  # few enough to stay in the cache
 
 
 @dataclass(frozen=True)
@@ -176,9 +176,9 @@ def _floats(image: bpy.types.Image) -> Array:
 def _whole(floats: Array, bits: int) -> Array:
     """Takes over the memory of floats that came from whole numbers, and gives back what is left over."""
     shape, values = floats.shape, floats.reshape(-1)
-    whole = values.view(TYPES[bits])[: len(values)]
-    for start in range(0, len(values), _VALUES_AT_ONCE):
-        part = slice(start, start + _VALUES_AT_ONCE)
+    whole: Array = values.view(TYPES[bits])[: len(values)]
+    for start in range(0, len(values), VALUES_AT_ONCE):
+        part = slice(start, start + VALUES_AT_ONCE)
         whole[part] = values[part] * np.float32(2**bits - 0.5)  # the half outweighs any rounding
     del values, whole
     floats.resize(floats.size * bits // 32, refcheck=False)

@@ -11,11 +11,13 @@ from skerry import PackError
 
 from .. import reading, targets, uv_maps
 from ..reading import Source
-from . import files, looks, merging
+from . import files, looks, merging, objects
 from .graph import UnsupportedError
 from .looks import Look, Maps
 
 OLD_MAP = "Before Skerry"
+
+_Refused = dict[str, set[str]]  # materials' names, by the reason
 
 
 @dataclass(eq=False)
@@ -50,13 +52,15 @@ def planned(sources: list[Source], options: dict[str, Any]) -> Plan | None:
     )
 
     known: dict[tuple[bpy.types.Material | None, Maps], Look] = {}
-    problems: list[str] = []
+    refused: _Refused = {}
     maps = {mesh: _maps(mesh.source, options["target_uv_map"]) for mesh in plan.meshes}
+    packed = {mesh: _packed_slots(mesh.source) for mesh in plan.meshes}
     for mesh in plan.meshes:
-        for slot in _packed_slots(mesh.source):
+        for slot in packed[mesh]:
             for key in _keys(mesh, slot, maps[mesh]):
                 if key not in known:
-                    known[key] = _look(plan, *key, options["normal_format"], problems)
+                    known[key] = _look(plan, *key, options["normal_format"], refused)
+    problems = list(_material_problems(refused))
     for mesh in plan.meshes:
         # Unselected faces can join the new images of a material that is packed elsewhere.
         for slot in np.flatnonzero(np.bincount(mesh.source.slots)).tolist():
@@ -65,12 +69,12 @@ def planned(sources: list[Source], options: dict[str, Any]) -> Plan | None:
                 mesh.looks[slot] = [known[key] for key in keys]
         has_images = any(look.images for slot in mesh.looks.values() for look in slot)
         if mesh.source.selected.any() and (has_images or plan.merged is not None):
-            problems += _mesh_problems(mesh, maps[mesh], plan.merged is not None)
+            problems += _mesh_problems(mesh, packed[mesh], maps[mesh], plan.merged is not None)
             if maps[mesh].written == maps[mesh].read:
                 mesh.old_map = _old_map_name(mesh.source)
                 uv_maps.require_writable(mesh.source, mesh.old_map)
     if problems:
-        raise PackError(" ".join(dict.fromkeys(problems)))
+        raise PackError(" ".join(problems))
     return plan
 
 
@@ -91,7 +95,7 @@ def _packed_slots(source: Source) -> list[int]:
 
 
 def _look(
-    plan: Plan, material: bpy.types.Material, maps: Maps, normal_format: str, problems: list[str]
+    plan: Plan, material: bpy.types.Material, maps: Maps, normal_format: str, refused: _Refused
 ) -> Look:
     verb = "carried"
     try:
@@ -100,33 +104,25 @@ def _look(
             verb = "merged"
             plan.merged[look] = merging.channels(look, normal_format)
     except UnsupportedError as error:
-        problems.append(f'The material "{material.name}" cannot be {verb}: {error}.')
+        refused.setdefault(f"{verb}: {error}", set()).add(material.name)
         return Look(material, maps)
     return look
 
 
-def _mesh_problems(mesh: Painted, maps: Maps, merges: bool) -> Iterator[str]:
+def _material_problems(refused: _Refused) -> Iterator[str]:
+    for reason, names in refused.items():
+        first, *others = sorted(names)
+        yield f'The material "{first}" cannot be {reason}.'
+        if others:
+            yield f"The same goes for {targets.listed(others)}."
+
+
+def _mesh_problems(mesh: Painted, slots: list[int], maps: Maps, merges: bool) -> Iterator[str]:
     if merges and any(len(slot) > 1 for slot in mesh.looks.values()):
         names = targets.listed([obj.name for obj in mesh.users])
         yield f"{names} share one mesh but not their materials, so they cannot be merged."
     for obj in mesh.users:
-        if not obj.is_editable and any(slot.link == "OBJECT" for slot in obj.material_slots):
-            yield f'The materials of "{obj.name}" cannot be changed, since it is linked from a library.'
-        for modifier in obj.modifiers:
-            if modifier.show_render and _depends_on_layout(modifier, maps):
-                yield (
-                    f'The textures of "{obj.name}" cannot be carried: its modifier "{modifier.name}" moves '
-                    "the UVs or reads a texture through them. Apply it first."
-                )
-
-
-def _depends_on_layout(modifier: bpy.types.Modifier, maps: Maps) -> bool:
-    if modifier.type in {"MIRROR", "ARRAY"}:
-        flips = modifier.type == "MIRROR" and (modifier.use_mirror_u or modifier.use_mirror_v)
-        return bool(flips or modifier.offset_u % 1 or modifier.offset_v % 1)
-    reads = getattr(modifier, "texture_coords", None) == "UV" and modifier.texture
-    moves = modifier.type in {"UV_WARP", "UV_PROJECT"}
-    return bool(reads or moves) and modifier.uv_layer in {"", maps.written}
+        yield from objects.problems(obj, slots, maps.written, merges)
 
 
 def _old_map_name(source: Source) -> str:

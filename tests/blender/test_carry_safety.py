@@ -1,5 +1,7 @@
 """A carry keeps images as they are stored, loses nothing, and names what it cannot do."""
 
+import json
+
 import bpy
 import numpy as np
 import pytest
@@ -174,9 +176,9 @@ def test_one_undo_restores_everything(mode, merge):
 
 
 def test_all_that_cannot_be_carried_is_named_at_once(tmp_path):
-    rings = {name: paints.model(name, 16) for name in "ABCDEFGHI"}
+    rings = {name: paints.model(name, 16) for name in "ABCDEFGHIJ"}
     uv = {name: add(tree(ring), "TexCoord").outputs["UV"] for name, ring in rings.items()}
-    a, b, c, d, e, f, g, h, i = rings.values()
+    a, b, c, d, e, f, g, h, i, j = rings.values()
     node(a, "Colour").image = bpy.data.images.load(
         str(paints.write_png(tmp_path / "lost.png", np.ones((2, 2, 3), "u1")))
     )
@@ -195,6 +197,7 @@ def test_all_that_cannot_be_carried_is_named_at_once(tmp_path):
     node(g, "Colour").projection = "BOX"
     h.modifiers.new("Halves", "MIRROR").use_mirror_u = True
     node(i, "Colour").image.source = "MOVIE"
+    feed(j, node(j, "Normal").outputs[0], "Principled BSDF", "Base Color")
     sentences = refused().split(". ")
     for words in (
         ('"A"', "lost.png"),
@@ -206,8 +209,53 @@ def test_all_that_cannot_be_carried_is_named_at_once(tmp_path):
         ('"G"', "projection"),
         ('"H"', '"Halves"'),
         ('"I"', "movie"),
+        ('"J"', "has another use"),
     ):
         assert any(all(word in sentence for word in words) for sentence in sentences), words
+
+
+def test_a_cause_that_many_materials_share_is_given_once():
+    for name in "ABC":
+        node(paints.model(name, 16), "Colour").projection = "BOX"
+    assert refused().strip().endswith('a projection other than Flat. The same goes for "B", "C".')
+
+
+@pytest.mark.parametrize("merge", [False, True])
+def test_an_outline_in_a_slot_of_its_own_is_refused_if_it_would_change(merge):
+    ring = paints.model(side=64)
+    ring.data.materials.append(painted.material("Ink", {}))
+    ring.modifiers.new("Outline", "SOLIDIFY").material_offset = 1
+    if not merge:
+        assert len(carry()["images"]) == 3
+        ring.data.materials[1] = ring.data.materials[0].copy()
+    assert '"Outline" gives faces another material' in refused(merge_materials=merge)
+
+
+def test_geometry_nodes_that_read_the_uvs_are_refused():
+    group = bpy.data.node_groups.new("Scatter", "GeometryNodeTree")
+    named, lookup = (group.nodes.new(f"GeometryNode{it}") for it in ("InputNamedAttribute", "ImageTexture"))
+    named.inputs["Name"].default_value = "UVMap"
+    group.links.new(named.outputs[0], lookup.inputs["Vector"])
+    paints.model(side=64).modifiers.new("Grass", "NODES").node_group = group
+    assert '"Grass" moves the UVs or reads a texture' in refused()
+    named.inputs["Name"].default_value = "Other"
+    assert len(carry()["images"]) == 3
+
+
+def test_gltf_variants_with_images_of_their_own_are_refused(tmp_path):
+    paints.model(side=64)
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "a.gltf"), export_format="GLTF_SEPARATE")
+    model = json.loads((tmp_path / "a.gltf").read_text())
+    model["materials"] *= 2
+    name = "KHR_materials_variants"
+    model |= {"extensionsUsed": [name], "extensions": {name: {"variants": [{"name": "Red"}]}}}
+    model["meshes"][0]["primitives"][0]["extensions"] = {
+        name: {"mappings": [{"material": 1, "variants": [0]}]}
+    }
+    (tmp_path / "a.gltf").write_text(json.dumps(model))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.import_scene.gltf(filepath=str(tmp_path / "a.gltf"))
+    assert "it has glTF material variants" in refused()
 
 
 def test_other_refusals_change_nothing(tmp_path):

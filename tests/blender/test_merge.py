@@ -176,3 +176,45 @@ def test_islands_of_different_materials_are_never_stacked():
     paints.pair()
     assert likeness(stacks="OVERLAPPING") >= SAME_DB
     assert scenes.report()["stacks"] == 0
+
+
+@pytest.mark.parametrize(
+    ("cut", "other_alpha"), [("glTF", 1), ("ROUND", 1), ("GREATER_THAN", 1), ("ROUND", 0.5)]
+)
+def test_a_cut_out_stays_one_unless_another_material_is_see_through(cut, other_alpha):
+    a, b = paints.pair()
+    node(b, "Principled BSDF").inputs["Alpha"].default_value = other_alpha
+    alpha = add(tree(a), "SeparateColor", node(a, "Colour").outputs[0]).outputs[0]
+    alpha = add(tree(a), "Math", alpha, 0.3, operation=cut.replace("glTF", "LESS_THAN")).outputs[0]
+    if cut == "glTF":
+        alpha = add(tree(a), "Math", 1, alpha, operation="SUBTRACT").outputs[0]
+    feed(a, alpha, "Principled BSDF", "Alpha")
+    before = painted.render()[..., 3]
+    paints.carry(merge_materials=True, rotation="ANY")
+    maker = node(a, "Principled BSDF").inputs["Alpha"].links[0].from_node
+    assert getattr(maker, "operation", None) == ("ROUND" if other_alpha == 1 else None)
+    assert np.abs(painted.render()[..., 3] - before).mean() < (4e-4 if other_alpha == 1 else 0.02)
+
+
+def test_ramps_ranges_and_vector_arithmetic():
+    a, b = paints.pair()
+    rough = node(a, "Roughness").outputs[0]
+    ramp = add(tree(a), "ValToRGB", rough)
+    ramp.color_ramp.elements.new(0.6).color = (0.9, 0.2, 0.1, 0.2)
+    feed(a, ramp.outputs["Color"], "Principled BSDF", "Base Color")
+    feed(a, ramp.outputs["Alpha"], "Principled BSDF", "Metallic")
+    feed(a, add(tree(a), "MapRange", rough, 0.4, 0.6, 0.9, 0.4).outputs[0], "Principled BSDF", "Roughness")
+    dimmed = add(tree(b), "VectorMath", node(b, "Colour").outputs[0], 0.5, operation="SCALE")
+    feed(b, dimmed.outputs[0], "Principled BSDF", "Base Color")
+    for ring in (a, b):
+        node(ring, "Principled BSDF").distribution = "GGX"
+    assert likeness() >= SAME_DB
+    assert node(a, "Principled BSDF").distribution == "GGX"
+
+
+def test_the_alpha_of_a_normal_map_is_not_turned_with_it():
+    ring, maps = paints.model(), painted.maps(128, detail=2)
+    both = np.dstack([maps["Normal"], maps["Colour"][..., 0]])
+    node(ring, "Normal").image = painted.image("Both", both, is_data=True)
+    feed(ring, node(ring, "Normal").outputs["Alpha"], "Principled BSDF", "Base Color")
+    assert likeness() >= SAME_DB
