@@ -55,7 +55,8 @@ class Search:
         self.waits_for: str | None = None  # why it cannot be written yet
         self.warnings = warnings
         self._prepared = packing.prepare(context, options, warnings)
-        self._native = _native.Search(self._prepared.meshes, self._prepared.options, endless=endless)
+        searched = _with_present_stacks(self._prepared) if endless else self._prepared.options
+        self._native = _native.Search(self._prepared.meshes, searched, endless=endless)
         self._triangles = sum(mesh["triangles"].size for mesh in self._prepared.meshes) // 3
         carries = options["carry_textures"] or options["merge_materials"]
         self._writing = "Carrying the textures" if carries else "Writing the UVs"
@@ -127,6 +128,16 @@ class Search:
         if context.mode != "OBJECT" and any(mark.mesh not in edited for mark in self._prepared.bookmarks):
             return "Waiting for Object Mode"
         return None
+
+
+def _with_present_stacks(prepared: packing.Prepared) -> dict[str, Any]:
+    """Similar would lay its stacks anew, each a little otherwise, and so lose the layout to improve."""
+    options = prepared.options
+    if options["stacks"] == "SIMILAR" and not options["stack_offset"]:
+        present = _native.check_meshes(prepared.meshes, options)["report"]
+        if present["stacks"] and not present["counts"]["overlapping_islands"]:
+            return options | {"stacks": "OVERLAPPING"}
+    return options
 
 
 def _free_ended() -> float | None:

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import paints
-from scenes import assert_apart, boxes, enter, image_material, pack, quads, report, uv
+from layouts import WEDGE
+from scenes import assert_apart, boxes, enter, image_material, pack, polygons, quads, report, uv
 from windowless import ESC, TIMER, Press, drawn
 
 SIZES = np.random.default_rng(3).uniform(0.05, 0.3, (20, 2))
@@ -234,6 +235,19 @@ def test_keep_searching_goes_on_from_the_target_map(addon, press):
     bpy.ops.uv.skerry_stop()
     assert pressed.finish() == {"FINISHED"}
     assert report()["coverage_before"] == pytest.approx(start, abs=0.005)
+
+
+def test_keep_searching_goes_on_from_similar_stacks(addon, press):
+    random = np.random.default_rng(1)
+    shapes = [WEDGE * size for size in SIZES[:6] for _ in range(3)]
+    polygons("Alike", [it + random.uniform(0, 1e-4, it.shape) + (0.37 * n, 0) for n, it in enumerate(shapes)])
+    start = pack(stacks="SIMILAR")
+    bpy.context.scene.skerry.stacks = "SIMILAR"
+    pressed = press(addon.operators.UV_OT_skerry_keep_searching)
+    bpy.ops.uv.skerry_stop()  # before a new search could make up for a lost start
+    assert pressed.search._native.wait(60) and pressed.finish() == {"FINISHED"}
+    assert report()["stacks"] == start["stacks"] > 0
+    assert report()["coverage"] >= start["coverage"] - 1e-6
 
 
 def test_keep_searching_refuses_a_script_which_could_never_stop_it():
