@@ -19,6 +19,7 @@ def set_up():
     buttons["pack"] = yield from user.find_button("skerry_pack")
     buttons["more"] = yield from user.find_button("skerry_keep_searching")
     buttons["stop"] = buttons["more"]  # it takes that place
+    buttons["check"] = yield from user.find_button("skerry_check", across=0.7)
 
 
 def fresh(*, lasting=True):
@@ -116,6 +117,35 @@ def pack_ends_by_itself_and_can_be_redone_and_continued():
     yield from ended()
     assert_packed()
     assert user.report()["coverage"] > coverage
+
+
+def carry_is_one_undo_step_that_leaves_the_settings():
+    before = yield from fresh(lasting=False)
+    with user.inside("VIEW_3D"):
+        models.paint(bpy.data.objects["Suzanne"])
+    bpy.context.scene.skerry.carry_textures = True
+    yield from click(buttons["pack"])
+    yield from finished()
+    assert_packed()
+    assert models.shown_image(bpy.data.objects["Suzanne"]) == user.report()["images"][0]["name"]
+    yield from press("Z", ctrl=True)
+    assert (uv() == before).all() and models.shown_image(bpy.data.objects["Suzanne"]) == "Paint"
+    assert bpy.context.scene.skerry.carry_textures
+    bpy.context.scene.skerry.carry_textures = False
+
+
+def check_selects_the_culprits_and_passes_a_pack():
+    before = yield from fresh(lasting=False)
+    bpy.context.scene.skerry.margin_px = 24
+    yield from click(buttons["check"])
+    yield from finished()
+    assert user.report()["counts"]["short_gap_islands"] and (uv() == before).all()
+    yield from press("A")
+    for button in ("pack", "check"):
+        bpy.context.window_manager.skerry_report = ""
+        yield from click(buttons[button])
+        yield from finished()
+    assert user.report()["counts"]["short_gap_islands"] == 0 and not user.report()["faults"]
 
 
 def script_in_the_window_blocks():
@@ -216,6 +246,8 @@ user.perform(
     esc_and_cancel_put_everything_back,
     second_press_starts_no_second_search,
     pack_ends_by_itself_and_can_be_redone_and_continued,
+    carry_is_one_undo_step_that_leaves_the_settings,
+    check_selects_the_culprits_and_passes_a_pack,
     script_in_the_window_blocks,
     object_menu_packs_and_the_status_bar_stops,
     layout_waits_for_a_move_and_is_refused_after_it,

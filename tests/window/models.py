@@ -29,6 +29,22 @@ def monkey():
     bpy.ops.ed.undo_push()
 
 
+def paint(obj):
+    material = bpy.data.materials.new("Painted")
+    material.use_nodes = True
+    nodes = material.node_tree.nodes
+    texture = nodes.new("ShaderNodeTexImage")
+    texture.image = bpy.data.images.new("Paint", 1024, 1024)
+    texture.image.generated_type = "COLOR_GRID"
+    material.node_tree.links.new(texture.outputs["Color"], nodes["Principled BSDF"].inputs["Base Color"])
+    obj.data.materials.append(material)
+    bpy.ops.ed.undo_push()
+
+
+def shown_image(obj):
+    return obj.active_material.node_tree.nodes["Image Texture"].image.name
+
+
 def patches(count, side):
     """Bent and tapered grids of `side` by `side` quads, no two alike."""
     clear()
