@@ -70,6 +70,17 @@ def _draw(batch: Any, shader: Any, colour: tuple[float, ...]) -> None:
     batch.draw(shader)
 
 
+def _uncovered(area: bpy.types.Area, region: bpy.types.Region) -> tuple[int, int]:
+    """The left and top edges of what the toolbar and the headers leave of the region."""
+    left, top = 0, region.height
+    for other in area.regions:
+        if other.type == "TOOLS" and other.alignment == "LEFT":
+            left = max(left, other.x + other.width - region.x)
+        elif other.type in {"HEADER", "TOOL_HEADER"} and other.alignment == "TOP" and other.height > 1:
+            top = min(top, other.y - region.y)
+    return left, top
+
+
 def _draw_coverage() -> None:
     """Above the tiles' top left corner, or as near to it as is in view."""
     preview = _preview()
@@ -79,9 +90,10 @@ def _draw_coverage() -> None:
     corners = _tile_corners(preview)
     x, y = region.view2d.view_to_region(corners[:, 0].min(), corners[:, 1].max() + 1, clip=False)
     inset, size = _TEXT_INSET_PX * scale, _TEXT_PX * scale
+    left, top = _uncovered(bpy.context.area, region)
     blf.size(0, size)
     blf.color(0, *_OUTLINE)
-    blf.position(0, max(x, inset), min(max(y, 0) + inset, region.height - inset - size), 0)
+    blf.position(0, max(x, left + inset), min(max(y, 0) + inset, top - inset - size), 0)
     blf.draw(0, f"Best so far: {preview.coverage:.1%} coverage")
 
 

@@ -1,5 +1,6 @@
 """The panel's account of the last pack or check."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,10 +12,12 @@ from .reports import Report
 from .text import draw_sentence
 
 _MOST_SENTENCES = 6  # of each kind; more would push the settings out of sight
+# A check's finding, less its examples: they would fill the sidebar, and the selection shows them all.
+_FINDING = re.compile(r'^(\d+ (?:island|face)[^:"]*): face \d+ of ".*?(\. [^"]*)?$')
 # By whether the mesh is in Edit Mode.
 _CULPRITS = {
-    True: "Check selected these faces. Select all again to pack everything",
-    False: "Check selected these faces. Enter Edit Mode to see them",
+    True: "The culprits were selected. Select all again to pack everything",
+    False: "The culprits were selected. Enter Edit Mode to see them",
 }
 
 
@@ -55,7 +58,8 @@ def draw(layout: Any, context: bpy.types.Context) -> None:
         _draw_figures(box, report)
     for key, icon in (("faults", "CANCEL"), ("warnings", "ERROR")):
         for sentence in report[key][:_MOST_SENTENCES]:
-            draw_sentence(box, context, in_panel_words(sentence), icon)
+            brief = _FINDING.sub(r"\1\2", sentence) if "counts" in report else sentence
+            draw_sentence(box, context, in_panel_words(brief), icon)
         if len(report[key]) > _MOST_SENTENCES:
             more = len(report[key]) - _MOST_SENTENCES
             draw_sentence(box, context, f"{more:,} more in the Info editor", "BLANK1")

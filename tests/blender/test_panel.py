@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import bpy
 import pytest
@@ -95,6 +96,14 @@ def test_image_folder_may_be_relative_to_the_file():
     assert getattr(folder, "is_path_supports_blend_relative", True)
 
 
+def test_overlays_caption_keeps_clear_of_the_toolbar_and_the_headers(addon):
+    view = SimpleNamespace(type="WINDOW", x=10, y=20, width=600, height=800)
+    tools = SimpleNamespace(type="TOOLS", alignment="LEFT", x=10, width=56)
+    header = SimpleNamespace(type="TOOL_HEADER", alignment="TOP", y=770, height=26)
+    assert addon.overlay._uncovered(SimpleNamespace(regions=[view]), view) == (0, 800)
+    assert addon.overlay._uncovered(SimpleNamespace(regions=[view, tools, header]), view) == (56, 750)
+
+
 def test_both_editors_menus_offer_pack(addon):
     for menu in (bpy.types.IMAGE_MT_uvs, bpy.types.VIEW3D_MT_object):
         assert addon.ui.draw_menu_entry in menu.draw._draw_funcs
@@ -186,11 +195,13 @@ def test_result_box_shows_a_checks_verdict():
     assert "uv.skerry_check" in main_panel().buttons
     bpy.ops.uv.skerry_check()
     assert f"Check: {len(report()['faults'])} fault" in main_panel().text
-    assert report()["faults"][0] in main_panel().text
-    assert report()["culprit_faces"] == 8 and "Check selected" in main_panel().text
+    assert 'face 0 of "One"' in report()["faults"][0]
+    assert "8 islands overlap. If those that match are meant to, set Stacks to Keep" in main_panel().text
+    assert "face 0" not in main_panel().text
+    assert report()["culprit_faces"] == 8 and "culprits" in main_panel().text
     pack()
     bpy.ops.uv.skerry_check()
-    assert "Check: no faults" in main_panel().text and "Check selected" not in main_panel().text
+    assert "Check: no faults" in main_panel().text and "culprits" not in main_panel().text
 
 
 def test_capping_island_is_named_and_selected(mode):
