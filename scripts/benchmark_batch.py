@@ -3,6 +3,7 @@
 
 import argparse
 import contextlib
+import math
 import os
 import statistics
 import subprocess
@@ -28,7 +29,8 @@ class Run:
     memory: list[tuple[int, int]] = field(default_factory=list)  # files done, and bytes in all Blenders
 
     def memory_mib(self, first: int, last: int) -> float:
-        return statistics.median(size for done, size in self.memory if first <= done < last) / MIB
+        sizes = [size for done, size in self.memory if first <= done < last]
+        return statistics.median(sizes or [math.nan]) / MIB  # few files may all end between two samples
 
 
 def make_assets(folder: Path, count: int) -> None:
