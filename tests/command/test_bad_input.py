@@ -9,6 +9,14 @@ import pytest
 import models
 from running import QUICK, listing, reports, skerry
 
+FLUID = """#usda 1.0
+def Mesh "Splash" {
+    int[] faceVertexCounts = [3]
+    int[] faceVertexIndices.timeSamples = {0: [0, 1, 2], 1: [0, 1, 3]}
+    point3f[] points = [(0, 0, 0), (1, 0, 0), (0, 1, 0), (1, 1, 0)]
+    texCoord2f[] primvars:st = [(0, 0), (1, 0), (0, 1)] (interpolation = "faceVarying")
+}
+"""
 SUFFIXES = [".blend", ".glb", ".gltf", ".fbx", ".obj", ".usda", ".usdc", ".usdz"]
 CAUSES = {
     "empty.fbx": "the file is empty",
@@ -16,6 +24,8 @@ CAUSES = {
     "no buffer.gltf": "gone.bin is missing",
     "no uvs.obj": "no UV map",
     "commas.obj": "decimal commas",
+    "no end.usdz": "truncated",
+    **({"fluid.usda": "change over time"} if models.HAS_PXR else {}),
     "camera.blend": "no mesh",
     **{f"truncated{suffix}": "truncated" for suffix in SUFFIXES},
     **{f"noise{suffix}": "not a" for suffix in SUFFIXES},
@@ -33,6 +43,9 @@ def batch(tmp_path_factory):
         cut = whole.rindex(b"/") if suffix == ".obj" else len(whole) // 2
         models.write(root / f"in/truncated{suffix}", whole[:cut])
         models.write(root / f"in/noise{suffix}", bytes(range(256)) * 8)
+    models.write(root / "in/no end.usdz", (root / "whole/gone.usdz").read_bytes()[:-30])
+    if models.HAS_PXR:
+        models.write(root / "in/fluid.usda", FLUID)
     (root / "whole/gone.gltf").rename(root / "in/no buffer.gltf")
     models.write(root / "in/empty.fbx", "")
     models.write(root / "in/pointer.glb", "version https://git-lfs.github.com/spec/v1\n")

@@ -108,6 +108,8 @@ def _gltf_with_odd_names(file):
         "channels": [{"sampler": 0, "target": {"node": camera, "path": "translation"}}],
     }
     data["animations"] = [clip | {"name": "Walk"}, clip, clip | {"name": "Idle"}, clip | {"name": "Run"}]
+    data["scenes"][0]["name"] = "Main"
+    data["scenes"].append({"name": "Extra", "nodes": [data["scenes"][0]["nodes"].pop(0)]})
     data["meshes"][2]["primitives"][0]["indices"] = first + 2
     models.write(file, json.dumps(data).encode("utf-8-sig"))
 
@@ -207,9 +209,12 @@ def test_a_gltf_keeps_names_that_blender_cannot_hold(root):
     assert "VENDOR_magic" in str(reports(root / "report.json")["names.gltf"]["warnings"])
 
 
-def test_a_gltf_keeps_the_order_of_its_animations(root):
-    animations = json.loads((root / "out/names.gltf").read_bytes())["animations"]
-    assert [each.get("name") for each in animations] == ["Walk", None, "Idle", "Run"]
+def test_a_gltf_keeps_the_order_of_its_animations_and_scenes(root):
+    data = json.loads((root / "out/names.gltf").read_bytes())
+    assert [each.get("name") for each in data["animations"]] == ["Walk", None, "Idle", "Run"]
+    merged = "merged the file's scenes" in " ".join(reports(root / "report.json")["names.gltf"]["warnings"])
+    assert [each["name"] for each in data["scenes"]] == (["Main"] if merged else ["Main", "Extra"])
+    assert data["scene"] == 0
 
 
 def test_a_doubled_face_is_kept_or_named(root):

@@ -34,12 +34,14 @@ def Cube "Proxy" {{}}
 def Shader "Studio" {{
     uniform token info:id = "studio_surface"
     asset inputs:code = @Searched.mdl@
+    asset inputs:grain = @./maps/grain.tx@
 }}
 def Mesh "mesh" {{{SHAPES}
     uniform token orientation = "leftHanded"
     string primvars:owner = "props"
 }}
 """
+PINCHED = PART.replace("5, 6, 4]", "5, 5, 4]")
 INSTANCES = """#usda 1.0
 def "A" (instanceable = true; references = @./part.usd@) {}
 def "B" (instanceable = true; references = @./part.usd@) {}
@@ -59,19 +61,35 @@ def fbx_rows(file):
     return dict(walk(parse_fbx.parse(str(file))[0], ()))
 
 
-def _fbx_with_more_than_blender_holds(file):
-    from io_scene_fbx import export_fbx_bin
+def _child(element, name):
+    return next(each for each in element.elems if each.id == name)
 
-    models.character(file.parent / "maps/skin.png")
-    write = export_fbx_bin.encode_bin.write
 
-    def with_more(path, root, _version):
-        export_fbx_bin.elem_data_single_string(root, b"Studio", b"notes")
+def _save_fbx(file, edit, **settings):
+    """`edit` adds to the elements what only other programs write."""
+    from io_scene_fbx import encode_bin, fbx_utils
+
+    write = encode_bin.write
+
+    def edited(path, root, _version):
+        edit(root, fbx_utils)
         write(path, root, 7500)
 
     with pytest.MonkeyPatch.context() as patches:
-        patches.setattr(export_fbx_bin.encode_bin, "write", with_more)
-        models.save(file, use_tspace=True)
+        patches.setattr(encode_bin, "write", edited)
+        models.save(file, **settings)
+
+
+def _fbx_with_more_than_blender_holds(file):
+    def edit(root, adders):
+        adders.elem_data_single_string(root, b"Studio", b"notes")
+        for element in _child(root, b"Connections").elems:
+            if element.props[-1].endswith(b"DiffuseColor"):
+                del element.props[-1], element.props_type[-1]
+                element.add_string(b"3dsMax|Parameters|coat_map")
+
+    models.character(file.parent / "maps/skin.png")
+    _save_fbx(file, edit, use_tspace=True)
 
 
 def _fbx_with_odd_faces(file):
@@ -82,7 +100,13 @@ def _fbx_with_odd_faces(file):
     mesh.from_pydata(points, [], [(0, 1, 2), (2, 1, 0), (3, 1, 4, 5, 6)])
     for corner, uv in zip(mesh.loops, (mesh.uv_layers.active or mesh.uv_layers.new()).data, strict=True):
         uv.uv = mesh.vertices[corner.vertex_index].co.xy / 4
-    models.save(file)
+
+    def add_tangents(root, adders):
+        adders.elem_data_single_int32(
+            _child(_child(root, b"Objects"), b"Geometry"), b"LayerElementTangent", 0
+        )
+
+    _save_fbx(file, add_tangents)
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +115,8 @@ def root(tmp_path_factory):
     _fbx_with_more_than_blender_holds(root / "in/a.fbx")
     _fbx_with_odd_faces(root / "in/odd.fbx")
     if models.HAS_PXR:
-        for name, text in {"part.usd": PART, "alone.usda": ALONE, "instances.usda": INSTANCES}.items():
+        layers = {"part.usd": PART, "alone.usda": ALONE, "instances.usda": INSTANCES, "pinched.usda": PINCHED}
+        for name, text in layers.items():
             models.write(root / "in" / name, text)
     for words in (["-o", "out", "--report", "report.json"], ["-o", "lit", "--target-uv-map", "Light"]):
         ran = skerry("pack", "in", *words, "-j", 1, "--rotation", "any", *QUICK, cwd=root)
@@ -123,6 +148,22 @@ def test_an_fbx_has_the_tangents_of_its_new_uvs(root):
     right = [corner.tangent for corner in mesh.loops]
     assert any(np.allclose(each, right, atol=1e-3) for each in stored("out"))
     assert not all(np.allclose(old, new) for old, new in zip(stored("in"), stored("out"), strict=True))
+
+
+@pytest.mark.parametrize(
+    ("name", "texture"), [("a.fbx", "skin.png"), pytest.param("alone.usda", "grain.tx", marks=needs_pxr)]
+)
+def test_textures_that_blender_does_not_read_are_named_too(root, name, texture):
+    (warning,) = (
+        line for line in reports(root / "report.json")[name]["warnings"] if "no longer match" in line
+    )
+    assert f'textures "{texture}", which' in warning
+
+
+def test_tangents_that_cannot_be_computed_go_with_a_warning(root):
+    for folder, has_them in (("in", True), ("out", False)):
+        assert any("LayerElementTangent" in path for path in fbx_rows(root / folder / "odd.fbx")) == has_them
+    assert "lost its tangents" in str(reports(root / "report.json")["odd.fbx"]["warnings"])
 
 
 def test_a_doubled_fbx_face_stays_with_its_twin(root):
@@ -171,6 +212,12 @@ def test_a_usd_layer_keeps_what_blender_cannot_hold(root):
     assert "@../in/maps/skin.png@" in text
     assert (root / "out/part.usd").read_bytes().startswith(b"#usda")
     assert "flattened" not in str(reports(root / "report.json")["alone.usda"]["warnings"])
+
+
+@needs_pxr
+def test_a_face_that_uses_a_vertex_twice_disturbs_no_other(root):
+    assert shapely.distance(*usd_faces(root / "out/pinched.usda", "/Part/mesh")) > 3.999
+    assert "cannot hold 1 face" in str(reports(root / "report.json")["pinched.usda"]["warnings"])
 
 
 @needs_pxr

@@ -3,12 +3,13 @@
 import importlib
 import re
 from abc import ABC, abstractmethod
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any, ClassVar
 
 import bpy
 
 from ...errors import FileError
+from ...text import listed
 from .. import textures
 from ..output import Place
 
@@ -51,6 +52,14 @@ class Format(ABC):
         if not place.staged.is_file():
             raise FileError(f"Blender did not write {place.final}")
         return place.moves()
+
+    def _warn_of_unread(self, texture_files: set[str]) -> None:
+        """A patched file keeps them, and the add-on has named only those that Blender's materials use."""
+        read = {textures.path_of(image).name for image in used_images()}
+        if unread := sorted({PureWindowsPath(file).name for file in texture_files} - read - {""}):
+            self.warnings.append(
+                f"The new UVs may no longer match the textures {listed(unread)}, which Blender does not read."
+            )
 
     def _warn_of_rebuilding(self, losses: str) -> None:
         if self.round_trip:

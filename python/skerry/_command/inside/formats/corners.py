@@ -1,5 +1,6 @@
 """Finds the UVs that a pack changed, in the order of the file's own corners."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from ...text import counted
 
 Array = NDArray[Any]
+Imported = tuple[bpy.types.Mesh, dict[str, Array]]  # with its UV maps as they were read
 
 
 def read(items: Any, name: str, kind: type, width: int = 1) -> Array:
@@ -29,6 +31,11 @@ def changed(mesh: bpy.types.Mesh, before: dict[str, Array]) -> dict[str, Array]:
     }
 
 
+def any_replaced(meshes: Iterable[Imported]) -> bool:
+    """Whether a map that the file had has changed, as against a new one that was added."""
+    return any(before.keys() & changed(mesh, before) for mesh, before in meshes)
+
+
 class Corners:
     """An importer keeps the vertices' numbers, but may turn faces over, and drop doubled or invalid ones."""
 
@@ -37,6 +44,7 @@ class Corners:
         self._vertices = vertices
         own = read(mesh.loops, "vertex_index", np.int32)
         self.in_mesh: Array = np.arange(len(own))  # for each corner of the file
+        self.held = np.ones(len(vertices), bool)  # whether the mesh has that corner at all
         if np.array_equal(own, vertices):
             return
         own_sizes = read(mesh.polygons, "loop_total", np.int32)
@@ -45,9 +53,9 @@ class Corners:
         if len(sizes) != len(own_sizes):
             twins = _find(_face_keys(faces, vertices, len(sizes)), _face_keys(own_faces, own, len(own_sizes)))
         found = _find((twins[faces] << 32) + vertices, (own_faces << 32) + own)
-        self.in_mesh = found.clip(0)
-        if (found < 0).any():
-            lost = counted(len(np.unique(faces[found < 0])), "face")
+        self.in_mesh, self.held = found.clip(0), found >= 0
+        if not self.held.all():
+            lost = counted(len(np.unique(faces[~self.held])), "face")
             warnings.append(
                 f'Blender cannot hold {lost} of "{mesh.name}", such as one that uses a vertex twice. '
                 "The UVs there were put on one point."

@@ -89,6 +89,7 @@ class Fbx(Format):
     def _write(self, place: Place, new_images: list[bpy.types.Image]) -> None:
         if self._patch:
             self._patch.write(place)
+            self._warn_of_unread(self._patch.textures_at_risk)
             return
         self._warn_of_rebuilding("pivots, rigs, the ranges of takes and materials")
         is_tiled = any(image.source == "TILED" for image in new_images)

@@ -16,7 +16,7 @@ import numpy as np
 from ..output import Place
 from ..textures import path_of
 from . import corners
-from .corners import Array, Corners
+from .corners import Array, Corners, Imported
 
 # The writer's method for each of FBX's type codes.
 _ADDERS = {
@@ -33,7 +33,8 @@ _FRAME = {
 class Patch:
     def __init__(self, file: Path, warnings: list[str]) -> None:
         self._file, self._warnings = file, warnings
-        self._meshes: dict[int, tuple[bpy.types.Mesh, dict[str, Array]]] = {}  # by the geometry's ID
+        self.textures_at_risk: set[str] = set()  # all in the file, once a map that it had has changed
+        self._meshes: dict[int, Imported] = {}  # by the geometry's ID
 
     @contextmanager
     def collected(self) -> Iterator[None]:
@@ -61,6 +62,9 @@ class Patch:
         for geometry in _children(objects, b"Geometry"):
             if geometry.props[0] in self._meshes:
                 self._put_uvs(geometry, *self._meshes[geometry.props[0]])
+        if corners.any_replaced(self._meshes.values()):
+            stored = (_value(texture, b"RelativeFilename") for texture in _children(objects, b"Texture"))
+            self.textures_at_risk = {path.decode(errors="replace") for path in stored if path}
         if place.final.parent != self._file.parent:
             _mend_paths(objects, self._file.parent, place.final.parent)
         encode_bin.write(str(place.staged), _encoded(root, encode_bin.FBXElem), version)

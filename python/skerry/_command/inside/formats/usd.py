@@ -2,6 +2,7 @@
 
 import functools
 import importlib.util
+import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -60,6 +61,9 @@ class Usd(Format):
     _patch: "Patch | None" = None
 
     def _read(self, file: Path) -> None:
+        if file.suffix.lower() == ".usdz" and not zipfile.is_zipfile(file):
+            # USD opens one that breaks off after its first layer, and only the textures are missing.
+            raise FileError("it is truncated, or not a USDZ package")
         if _has_pxr():
             self._open_stage(file)
         else:
@@ -105,14 +109,15 @@ class Usd(Format):
         self.side_files = {Path(layer.realPath) for layer in stage.GetUsedLayers() if layer.realPath}
         if is_composed(stage):
             self.warnings.append("The stage's layers, references and variants were flattened into one file.")
-        if self.round_trip and self.rebuilt:
-            self._original = Original(stage)
-        elif self.round_trip:
+        if not self.rebuilt:
             self._patch = Patch(file, self.warnings)
+        elif self.round_trip:
+            self._original = Original(stage)
 
     def _write(self, place: Place, new_images: list[bpy.types.Image]) -> None:
         if self._patch:
             self._patch.write(place)
+            self._warn_of_unread(self._patch.textures_at_risk)
             return
         if self._original:
             self._warn_of_rebuilding("shaders, primvars and the paths inside instances")

@@ -11,12 +11,12 @@ from typing import Any
 
 import bpy
 import numpy as np
-from pxr import Sdf, Usd, UsdGeom, UsdUtils, Vt
+from pxr import Sdf, Usd, UsdGeom, UsdShade, UsdUtils, Vt
 
 from ...errors import FileError
 from ..output import Place
 from . import corners
-from .corners import Array, Corners
+from .corners import Array, Corners, Imported
 
 _FOLLOW_UVS = ("tangents", "bitangents", "binormals")  # renderers compute them when they are missing
 _START = Usd.TimeCode.EarliestTime()
@@ -30,7 +30,8 @@ def is_composed(stage: Any) -> bool:
 class Patch:
     def __init__(self, file: Path, warnings: list[str]) -> None:
         self._file, self._warnings = file, warnings
-        self._meshes: dict[str, tuple[bpy.types.Mesh, dict[str, Array]]] = {}  # by the prim's path
+        self.textures_at_risk: set[str] = set()  # all in the file, once a map that it had has changed
+        self._meshes: dict[str, Imported] = {}  # by the prim's path
 
     def note_objects(self, context: Any) -> None:
         """The importer's hook."""
@@ -39,6 +40,8 @@ class Patch:
             prim = stage.GetPrimAtPath(str(path))
             for mesh in (each.data for each in made if isinstance(each, bpy.types.Object)):
                 if isinstance(mesh, bpy.types.Mesh) and prim.IsA(UsdGeom.Mesh):
+                    if mesh.polygons and not mesh.uv_layers:
+                        _read_dropped_uvs(UsdGeom.Mesh(prim), mesh)
                     self._meshes[str(_path_in_an_instance(prim))] = mesh, corners.uv_maps(mesh)
 
     def write(self, place: Place) -> None:
@@ -81,6 +84,8 @@ class Patch:
                 prim = stage.GetPrimAtPath(path)
                 prim = stage.GetPrimAtPath(prim.GetPrimStack()[0].path) if prim.IsInstanceProxy() else prim
                 self._put_uvs(UsdGeom.Mesh(prim), mesh, changed)
+        if corners.any_replaced(self._meshes.values()):
+            self.textures_at_risk = _textures(stage)
 
         def moved(path: str) -> str:
             target = source.parent / path
@@ -121,6 +126,33 @@ class Patch:
         if mesh.uv_layers[0].name in changed:
             for name in filter(primvars.HasPrimvar, _FOLLOW_UVS):
                 primvars.RemovePrimvar(name)
+
+
+def _read_dropped_uvs(prim: Any, mesh: bpy.types.Mesh) -> None:
+    """The importer reads no UVs at all of a mesh that has one degenerate face."""
+    vertices = np.array(prim.GetFaceVertexIndicesAttr().Get(_START))
+    order = Corners(mesh, np.array(prim.GetFaceVertexCountsAttr().Get(_START)), vertices, [])
+    primvars = UsdGeom.PrimvarsAPI(prim).GetPrimvarsWithAuthoredValues()
+    for primvar in sorted(primvars, key=lambda each: each.GetPrimvarName() != "st"):
+        if primvar.GetTypeName() not in (Sdf.ValueTypeNames.Float2Array, Sdf.ValueTypeNames.TexCoord2fArray):
+            continue
+        stored = np.array(primvar.ComputeFlattened(_START) or [], np.float32)
+        if primvar.GetInterpolation() in {"vertex", "varying"} and len(stored) == len(mesh.vertices):
+            stored = stored[vertices]
+        if len(stored) == len(vertices) and (layer := mesh.uv_layers.new(name=primvar.GetPrimvarName())):
+            uv = np.zeros((len(mesh.loops), 2), np.float32)
+            uv[order.in_mesh[order.held]] = stored[order.held]
+            layer.uv.foreach_set("vector", uv.ravel())
+
+
+def _textures(stage: Any) -> set[str]:
+    shading = (
+        prim for prim in stage.Traverse(Usd.TraverseInstanceProxies()) if UsdShade.ConnectableAPI(prim)
+    )
+    inputs = (each for prim in shading if not prim.HasAPI("LightAPI") for each in prim.GetAttributes())
+    assets = (each.Get() for each in inputs if each.GetTypeName() == Sdf.ValueTypeNames.Asset)
+    paths = (asset.path.removesuffix("]").rpartition("[")[2] for asset in assets if asset)  # in a package
+    return {path for path in paths if path.lower().endswith((*bpy.path.extensions_image, ".tx", ".tex"))}
 
 
 def _path_in_an_instance(prim: Any) -> Any:
