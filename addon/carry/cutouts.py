@@ -19,7 +19,7 @@ def read(alpha: Socket) -> Formula | None:
     elif _operation(alpha) != "GREATER_THAN":
         return None
     value, cutoff = map(formulas.number, alpha.node.inputs())
-    if cutoff.images or not 0 < (at := float(cutoff.compute({})[0])) < 1:
+    if cutoff.images or cutoff.tints or not 0 < (at := float(cutoff.compute({})[0])) < 1:
         return None
     return formulas.combined(lambda values: 0.5 + (values - at) * 0.5 / max(at, 1 - at), value)
 

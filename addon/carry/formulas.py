@@ -1,7 +1,7 @@
 """Computes what simple nodes make of plain values and of images' texels, as Blender would."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -42,6 +42,7 @@ class Formula:
 
     images: tuple[Node, ...]
     compute: Callable[[Mapping[Node, Array]], Array]
+    tints: tuple[Node, ...] = ()  # the nodes for vertex colours, which it takes to be white
 
 
 def constant(value: Any) -> Formula:
@@ -51,7 +52,8 @@ def constant(value: Any) -> Formula:
 
 def combined(function: Callable[..., Array], *parts: Formula) -> Formula:
     images = tuple(dict.fromkeys(node for part in parts for node in part.images))
-    return Formula(images, lambda texels: function(*(part.compute(texels) for part in parts)))
+    tints = tuple(node for part in parts for node in part.tints)
+    return Formula(images, lambda texels: function(*(part.compute(texels) for part in parts)), tints)
 
 
 def colour(values: Array) -> Array:
@@ -75,6 +77,8 @@ def read(socket: Socket) -> Formula:
         raise node.refused("is animated")
     if kind in {None, "VALUE", "RGB"}:
         return constant(socket.data.default_value)
+    if kind == "VERTEX_COLOR":
+        return replace(constant(1), tints=(node,))
     if kind == "TEX_IMAGE":
         channels = slice(3, 4) if socket.data.name == "Alpha" else slice(3)
         return Formula((node,), lambda texels: texels[node][..., channels])
@@ -136,6 +140,6 @@ def _mixed(node: Node, inputs: list[Socket]) -> Formula | None:
 def fixed(socket: Socket) -> list[float]:
     """The three numbers of a vector that is the same everywhere."""
     formula = read(socket)
-    if formula.images:
-        raise formula.images[0].refused("is an image")
+    if varying := formula.images + formula.tints:
+        raise varying[0].refused("is not a plain value")
     return [float(value) for value in colour(formula.compute({}))]

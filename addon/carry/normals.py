@@ -28,7 +28,7 @@ def _traced(socket: Socket, flipped: bool) -> dict[Node, bool]:
     if socket.maker == "CURVE_RGB" and formulas.fixed(node.inputs()[0])[0] == 1:
         return _traced(node.inputs()[1], flipped != _flips(node, _through_curves(node)))
     formula = formulas.read(socket)
-    if len(formula.images) != 1:
+    if len(formula.images) != 1 or formula.tints:
         raise node.refused(_UNKNOWN)
     (image,) = formula.images
     return {image: flipped != _flips(node, formula.compute({image: _PROBES}))}

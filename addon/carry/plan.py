@@ -9,7 +9,7 @@ import numpy as np
 
 from skerry import PackError
 
-from .. import reading, targets, uv_maps
+from .. import attributes, reading, targets, uv_maps
 from ..reading import Source
 from . import files, looks, merging, objects
 from .graph import UnsupportedError
@@ -60,6 +60,8 @@ def planned(sources: list[Source], options: dict[str, Any]) -> Plan | None:
             for key in _keys(mesh, slot, maps[mesh]):
                 if key not in known:
                     known[key] = _look(plan, *key, options["normal_format"], refused)
+                if plan.merged and (found := plan.merged.get(known[key])):
+                    _check_tints(mesh.source, found, known[key], refused)
     problems = list(_material_problems(refused))
     for mesh in plan.meshes:
         # Unselected faces can join the new images of a material that is packed elsewhere.
@@ -107,6 +109,17 @@ def _look(
         refused.setdefault(f"{verb}: {error}", set()).add(material.name)
         return Look(material, maps)
     return look
+
+
+def _check_tints(source: Source, found: merging.Channels, look: Look, refused: _Refused) -> None:
+    """Many exporters write vertex colours that are all white, and a merge can leave those out."""
+    for node in {node for formula in found.inputs.values() for node in formula.tints}:
+        name = node.data.layer_name or source.target.mesh.color_attributes.default_color_name
+        colours = source.access.readable.color_attributes.get(name)
+        is_white = colours and (attributes.read_collection(colours.data, "color", np.float32, 4) == 1).all()
+        if look.material and not is_white:
+            reason = node.refused("has vertex colours that are not white")
+            refused.setdefault(f"merged: {reason}", set()).add(look.material.name)
 
 
 def _material_problems(refused: _Refused) -> Iterator[str]:

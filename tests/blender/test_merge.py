@@ -218,3 +218,19 @@ def test_the_alpha_of_a_normal_map_is_not_turned_with_it():
     node(ring, "Normal").image = painted.image("Both", both, is_data=True)
     feed(ring, node(ring, "Normal").outputs["Alpha"], "Principled BSDF", "Base Color")
     assert likeness() >= SAME_DB
+
+
+@pytest.mark.parametrize("name", ["", "Tint"])
+def test_vertex_colours_are_left_out_if_they_are_white(mode, name):
+    ring = paints.model()
+    ring.data.color_attributes.new("Tint", "BYTE_COLOR", "CORNER").data[5].color = (1, 1, 0.5, 1)
+    ring.data.color_attributes.default_color_name = "Tint"
+    colours = node(ring, "Colour").outputs[0], add(tree(ring), "VertexColor", layer_name=name).outputs[0]
+    tinted = add(tree(ring), "MixRGB", 1, *colours, blend_type="MULTIPLY")
+    feed(ring, tinted.outputs[0], "Principled BSDF", "Base Color")
+    scenes.enter(mode)
+    assert "vertex colours that are not white" in paints.refused(merge_materials=True)
+    scenes.enter("OBJECT")
+    ring.data.color_attributes["Tint"].data[5].color = (1, 1, 1, 1)
+    scenes.enter(mode)
+    assert len(paints.carry(merge_materials=True)["images"]) == 3
