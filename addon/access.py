@@ -123,5 +123,11 @@ def opened(meshes: list[bpy.types.Mesh]) -> Iterator[list[Access]]:
                 apart.meshes.remove(scratch, do_unlink=False)  # this drops its pending notifiers too
 
 
+def active_map(mesh: bpy.types.Mesh) -> str:
+    """Its name, or "" with no map. In Blender 5, a mesh can have maps and no active one."""
+    layers = mesh.uv_layers
+    return str((layers.active or layers[0]).name) if layers else ""
+
+
 def face_count(mesh: bpy.types.Mesh) -> int:
     return len(bmesh.from_edit_mesh(mesh).faces if mesh.is_editmode else mesh.polygons)

@@ -42,7 +42,7 @@ def _source(context: bpy.types.Context, target: Target, opened: Access) -> Sourc
     faces = len(mesh.polygons)
     if target.mesh.is_editmode and context.mode == "EDIT_MESH":
         # The editor shows the active map, whichever is read.
-        selected = selection.selected_faces(opened, target.mesh.uv_layers.active.name, tools)
+        selected = selection.selected_faces(opened, access.active_map(target.mesh), tools)
         hidden = attributes.read_values(mesh, ".hide_poly", np.bool_, faces)
         if not tools.use_uv_select_sync:
             hidden |= ~attributes.read_values(mesh, ".select_poly", np.bool_, faces)

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from . import attributes
-from .access import Access
+from .access import Access, active_map
 from .attributes import Array
 
 # Blender 5.0 moved UV selection from each UV map to the mesh, and let it differ from the mesh's
@@ -109,7 +109,7 @@ def _set_in_object_mode(mesh: bpy.types.Mesh, numbers: Array, synced: bool) -> N
         flags[chosen] = True
         write(name, domain, flags)
     for select_mode in ("VERTEX", "EDGE"):
-        write(_corner_selection(mesh.uv_layers.active.name, select_mode), "CORNER", corners)
+        write(_corner_selection(active_map(mesh), select_mode), "CORNER", corners)
     if _ONE_UV_SELECTION:
         write(".uv_select_face", "FACE", faces)
     mesh.update()

@@ -45,8 +45,7 @@ def of_objects(objects: Iterable[bpy.types.Object], uv_map: str = "") -> list[Ta
     # By name, so that the layout does not depend on which object is active.
     for obj in sorted(objects, key=lambda obj: obj.name_full):
         if obj.type == "MESH" and access.face_count(obj.data):
-            active = obj.data.uv_layers.active
-            name = uv_map or (active.name if active else "")
+            name = uv_map or access.active_map(obj.data)
             by_mesh.setdefault(obj.data, Target(obj.data, [], name)).objects.append(obj)
     return list(by_mesh.values())
 
@@ -73,7 +72,7 @@ def why_not_packable(target: Target) -> str | None:
     # Blender accepts a write to either kind of mesh, and drops it on saving.
     if not mesh.is_editable or mesh.override_library:
         return "its mesh is linked from a library, so make it local first"
-    if mesh.uv_layers.active is None:
+    if not mesh.uv_layers:
         return "it has no UV map, so unwrap it first"
     if target.uv_map not in mesh.uv_layers:
         return f'it has no UV map named "{target.uv_map}"'

@@ -138,3 +138,12 @@ def test_undo_takes_a_new_map_away(mode):
     assert maps(bpy.context.object) == [("UVMap", True, True)]
     bpy.ops.ed.redo()
     assert maps(bpy.context.object) == [("UVMap", True, True), ("Light", False, False)]
+
+
+def test_a_mesh_with_no_active_map_packs_its_first(mode):
+    obj = scattered()
+    add_map(obj, "Other", 3)
+    obj.data.attributes.remove(obj.data.attributes[obj.data.uv_layers.active.name])
+    enter(mode)
+    assert pack(texture_size=SIZE)["uv_channels"] == {"Parts": 0}
+    assert outlines(obj, "Other")[0].max() < 1
