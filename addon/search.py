@@ -133,7 +133,7 @@ class Search:
 def _with_present_stacks(prepared: packing.Prepared) -> dict[str, Any]:
     """Similar would lay its stacks anew, each a little otherwise, and so lose the layout to improve."""
     options = prepared.options
-    if options["stacks"] == "SIMILAR" and not options["stack_offset"]:
+    if options["stacks"] == "SIMILAR":
         present = _native.check_meshes(prepared.meshes, options)["report"]
         if present["stacks"] and not present["counts"]["overlapping_islands"]:
             return options | {"stacks": "OVERLAPPING"}

@@ -45,7 +45,9 @@ def command() -> None:
     """The newest Blender runs it all. The oldest runs the tests of what its importers do differently."""
     runs = {
         toolbox.NEWEST_BLENDER: ["tests/command"],
-        toolbox.OLDEST_BLENDER: ["tests/command/test_round_trip.py", "tests/command/test_formats.py"],
+        toolbox.OLDEST_BLENDER: [
+            f"tests/command/test_{name}.py" for name in ("round_trip", "formats", "patching")
+        ],
     }
     with package.importable(built().wheel) as site:
         for version, tests in runs.items():

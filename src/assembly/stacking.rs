@@ -32,12 +32,9 @@ impl Assembly<'_> {
             let (offset, first_column) = (options.stack_offset as i32, udim::tile(options.first_tile).x);
             let back = |island: usize| {
                 let is_offset = self.links[island].from_uv.x >= f64::from(first_column + offset);
-                IVec2::X
-                    * if is_offset && options.stacks == Stacks::Overlapping && !self.facts[island].tiled {
-                        offset
-                    } else {
-                        0
-                    }
+                let goes_back =
+                    is_offset && options.stacks == Stacks::Overlapping && !self.facts[island].tiled;
+                if goes_back { IVec2::new(offset, 0) } else { IVec2::ZERO }
             };
             let lying = |&island: &usize| Lying {
                 piece: &self.pieces[island],
@@ -47,8 +44,10 @@ impl Assembly<'_> {
             };
             let lying: Vec<Lying> = class.iter().map(lying).collect();
             for mut stack in stacks::lying(&lying, size_px, options.stacks == Stacks::Overlapping) {
-                let home = class[stack[0].0];
-                stack.iter_mut().for_each(|(member, tiles)| *tiles += back(class[*member]) - back(home));
+                stack.iter_mut().for_each(|(member, tiles)| *tiles += back(class[*member]));
+                stack.sort_by_key(|&(member, _)| back(class[member]) != IVec2::ZERO);
+                let (home, home_tiles) = (class[stack[0].0], stack[0].1);
+                stack.iter_mut().for_each(|(_, tiles)| *tiles -= home_tiles);
                 let laid = |&(member, tiles): &(usize, IVec2)| {
                     let apart =
                         self.links[class[member]].from_uv - tiles.as_dvec2() - self.links[home].from_uv;

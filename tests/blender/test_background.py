@@ -237,12 +237,13 @@ def test_keep_searching_goes_on_from_the_target_map(addon, press):
     assert report()["coverage_before"] == pytest.approx(start, abs=0.005)
 
 
-def test_keep_searching_goes_on_from_similar_stacks(addon, press):
+@pytest.mark.parametrize("offset", [0, 1])
+def test_keep_searching_goes_on_from_similar_stacks(addon, press, offset):
     random = np.random.default_rng(1)
     shapes = [WEDGE * size for size in SIZES[:6] for _ in range(3)]
     polygons("Alike", [it + random.uniform(0, 1e-4, it.shape) + (0.37 * n, 0) for n, it in enumerate(shapes)])
-    start = pack(stacks="SIMILAR")
-    bpy.context.scene.skerry.stacks = "SIMILAR"
+    start = pack(stacks="SIMILAR", stack_offset=offset)
+    bpy.context.scene.skerry.stacks, bpy.context.scene.skerry.stack_offset = "SIMILAR", offset
     pressed = press(addon.operators.UV_OT_skerry_keep_searching)
     bpy.ops.uv.skerry_stop()  # before a new search could make up for a lost start
     assert pressed.search._native.wait(60) and pressed.finish() == {"FINISHED"}

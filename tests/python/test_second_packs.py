@@ -91,3 +91,9 @@ def test_an_advised_texture_has_the_shape_of_the_asked_one():
 
 def test_an_island_beyond_the_tiles_is_named():
     assert warns(Result([A, moved(B, (-2, 0))], group_by="TILE"), "outside the UDIM tiles")
+
+
+def test_the_island_that_stayed_at_an_offset_stays_again():
+    meshes = [moved(A, (1.1, 0.1)), A, moved(B, (0.2, 0))]
+    result = Result(meshes, [0, 0, 1], stacks="OVERLAPPING", stack_offset=1)
+    assert list(result.tiles) == [1002, 1001, 1001]
