@@ -122,7 +122,7 @@ def _read(
     meshes = production.library_meshes(scene, sources, options, warnings)
     meshes = uv_maps.as_in_target(sources, meshes, options["target_uv_map"])
     carried_size = carry.measure(plan, meshes, options) if plan else None
-    size, image_name = carried_size or options["texture_size"], None
+    size, image_name = carried_size or (options["texture_size"], None)
     if not (carried_size or groups.are_texture_sets(options)):
         images = textures.active_images(reading.selected_materials(sources, first_material))
         size, image_name = textures.resolve_size(size, images, warnings)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+import bpy
 import numpy as np
 
 from .. import groups
@@ -16,8 +17,13 @@ _PATCH_SIZE = (64, 64)  # a merged material with no image counts as one of this 
 _LARGEST_SOURCE = 2**24  # pixels to a unit of UV, so that it fits the library's integers
 
 
-def measure(plan: Plan, meshes: list[dict[str, Any]], options: dict[str, Any]) -> Size | None:
-    """Tells the library what each island is painted in. Returns the texture size, unless nothing is."""
+def measure(
+    plan: Plan, meshes: list[dict[str, Any]], options: dict[str, Any]
+) -> tuple[Size, str | None] | None:
+    """Tells the library what each island is painted in.
+
+    Unless nothing is, returns the texture size, and the name of the image that it came from.
+    """
     leads = {look: look.lead for look in plan.looks()}
     if not any(leads.values()) and plan.merged is None:
         return None
@@ -59,18 +65,20 @@ def measure(plan: Plan, meshes: list[dict[str, Any]], options: dict[str, Any]) -
         mesh["source_sizes"] = sizes
         mesh.pop("materials", None)  # unselected islands keep their images, so lying over them is harmless
         for group in mesh.get("group_table", []):
-            group["texture_size"] = _only_size(by_group.get(group["name"], ()))
+            image = _only_image(by_group.get(group["name"], ()))
+            group["texture_size"] = image and pixels.size(image)
 
     width, height = options["texture_size"]
-    if (size := _only_size(samplings)) and not groups.are_texture_sets(options):
-        return width or size[0], height or size[1]
-    return width, height
+    image = _only_image(samplings)
+    if not image or (width and height) or groups.are_texture_sets(options):
+        return (width, height), None
+    size = pixels.size(image)
+    return (width or size[0], height or size[1]), image.name
 
 
-def _only_size(samplings: Iterable[Sampling | None]) -> Size | None:
-    """That of the image that they all read, if there is one."""
+def _only_image(samplings: Iterable[Sampling | None]) -> bpy.types.Image | None:
     images = {it and it.image for it in samplings}
-    return pixels.size(images.pop()) if len(images) == 1 and all(images) else None
+    return images.pop() if len(images) == 1 else None
 
 
 def _density(sampling: Sampling | None) -> int:

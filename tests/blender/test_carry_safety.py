@@ -271,6 +271,11 @@ def test_other_refusals_change_nothing(tmp_path):
     assert '"Before Skerry" cannot be added to "Ring"' in refused()
 
 
+def test_a_size_that_is_too_small_is_traced_to_its_image():
+    square(painted.image("Tiny", np.ones((4, 4, 4))))
+    assert 'that of the image "Tiny"' in refused()
+
+
 def test_with_nothing_to_carry_it_only_packs():
     obj = scenes.boxes()
     assert (carry()["images"], obj.data.uv_layers.keys()) == ([], ["UVMap"])
