@@ -24,7 +24,7 @@ def describe(context: bpy.types.Context) -> list[str]:
     active = context.active_object and context.active_object.active_material
     materials = sorted(dict.fromkeys(slot.material for slot in slots), key=lambda each: each != active)
     images = [image for image in textures.active_images(materials) if all(image.size)]
-    if options["carry_textures"] or options["merge_materials"]:
+    if options["carry_textures"]:
         carried = _largest_images(materials)
         if len(carried) <= 1 and not options["merge_materials"]:
             images = carried or images

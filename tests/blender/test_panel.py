@@ -122,13 +122,6 @@ def test_panel_says_the_size_that_a_pack_uses(mode, image, typed):
     assert ('"Wood"' in text) == bool(image)
 
 
-@pytest.mark.parametrize("setting", ["carry_textures", "merge_materials"])
-def test_panel_says_when_a_carry_will_choose_the_size(setting):
-    paints.model(), paints.model("Other")
-    setattr(bpy.context.scene.skerry, setting, True)
-    assert "Uses a size that keeps the detail" in main_panel().text
-
-
 def test_panel_says_the_size_that_a_carry_uses():
     ring = paints.model()
     paints.node(ring, "Roughness").image.scale(32, 32)
@@ -136,6 +129,8 @@ def test_panel_says_the_size_that_a_carry_uses():
     bpy.context.scene.skerry.carry_textures = True
     text = main_panel().text
     assert "Uses {} \N{MULTIPLICATION SIGN} {}".format(*paints.carry()["texture_size"]) in text
+    paints.model("Other")
+    assert "Uses a size that keeps the detail" in main_panel().text
 
 
 def test_one_click_takes_the_size_of_the_open_image(addon):
