@@ -4,12 +4,22 @@
 import argparse
 import functools
 import time
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import package
 import toolbox
 from toolbox import run
 
-built = functools.cache(package.build)
+BLENDERS = (toolbox.OLDEST_BLENDER, toolbox.NEWEST_BLENDER)
+# Each process holds a Blender, so more would only cost memory.
+PYTEST = ("-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal")
+
+_background = ThreadPoolExecutor()
+
+
+@functools.cache
+def building() -> Future[package.Built]:
+    return _background.submit(package.build)
 
 
 def lint() -> None:
@@ -29,16 +39,16 @@ def rust() -> None:
 
 def wheel() -> None:
     # Unpacked beside the shared environment, not into it, so that checkouts cannot mix.
-    with package.importable(built().wheel) as site:
-        pytest = (toolbox.check_python(), "-m", "pytest")
-        run(*pytest, "tests", "--ignore=tests/blender", "--ignore=tests/command", env={"PYTHONPATH": site})
+    with package.importable(building().result().wheel) as site:
+        tests = ("tests", "--ignore=tests/blender", "--ignore=tests/command")
+        run(toolbox.check_python(), *PYTEST, *tests, env={"PYTHONPATH": site})
 
 
 def blender() -> None:
-    built()
-    for version in (toolbox.OLDEST_BLENDER, toolbox.NEWEST_BLENDER):
+    building().result()
+    for version in BLENDERS:
         print(f"Blender {version}", flush=True)
-        run(toolbox.blender_python(version), "-m", "pytest", "tests/blender")
+        run(toolbox.blender_python(version), *PYTEST, "tests/blender")
 
 
 def command() -> None:
@@ -49,9 +59,9 @@ def command() -> None:
             f"tests/command/test_{name}.py" for name in ("round_trip", "formats", "patching")
         ],
     }
-    with package.importable(built().wheel) as site:
+    with package.importable(building().result().wheel) as site:
         for version, tests in runs.items():
-            run(toolbox.blender_python(version), "-m", "pytest", *tests, env={"PYTHONPATH": site})
+            run(toolbox.blender_python(version), *PYTEST, *tests, env={"PYTHONPATH": site})
 
 
 STAGES = {stage.__name__: stage for stage in (lint, rust, wheel, blender, command)}
@@ -63,6 +73,11 @@ def main() -> None:
     names = parser.parse_args().stages or list(STAGES)
     if unknown := set(names) - set(STAGES):
         parser.error(f"no such stage: {', '.join(sorted(unknown))}")
+    # The release build and the downloads each keep only one core busy, so they start at once.
+    if {"wheel", "blender", "command"} & set(names):
+        building()
+    if {"blender", "command"} & set(names):
+        _background.map(toolbox.blender_python, BLENDERS)
     for name in names:
         print(f"== {name}", flush=True)
         start = time.monotonic()

@@ -57,7 +57,7 @@ def build_python() -> Path:
 def check_python() -> Path:
     """Has the linters, and what the tests outside Blender need."""
     linters = ["ruff==0.17.*", "mypy==2.5.*"]
-    tests = ["pytest", "numpy", "shapely", "matplotlib", "types-tqdm"]
+    tests = ["pytest", "pytest-xdist", "numpy", "shapely", "matplotlib", "types-tqdm"]
     if sys.platform == "linux":
         tests.append("nvidia-cuda-nvrtc-cu11==11.8.89")
     return _environment("check", linters + tests)
@@ -65,7 +65,7 @@ def check_python() -> Path:
 
 def blender_python(version: str) -> Path:
     """Has Blender as a module, and what its tests and the benchmarks need."""
-    packages = [f"bpy=={version}.*", "pytest", "scipy", "shapely", "matplotlib", "xatlas"]
+    packages = [f"bpy=={version}.*", "pytest", "pytest-xdist", "scipy", "shapely", "matplotlib", "xatlas"]
     packages += ["tqdm", "distributed"]  # for the command
     if version.startswith("4."):
         packages.append("numpy<2")  # as Blender 4 ships
