@@ -20,7 +20,9 @@ def main() -> None:
     with package.importable(built.wheel) as site:
         wine.run_python(*_PYTEST, "tests/python", "tests/cuda", packages=[Path(site), packages])
     # The benchmarks would download a second Blender.
-    skipped = ("--ignore", "tests/blender/test_benchmarks.py")
+    skipped = ["--ignore", "tests/blender/test_benchmarks.py"]
+    # Once it has read or written an OBJ file, Blender can crash under wine 8, with or without Skerry.
+    skipped += ["-k", "not (importers_build and obj) and not after_an_obj_export"]
     wine.run_python(*_PYTEST, "tests/blender", *skipped, packages=[packages])
 
 

@@ -28,8 +28,8 @@ def run_python(*arguments: str | Path, packages: Sequence[Path]) -> None:
         "WINEPREFIX": str(toolbox.CACHE / "wine"),
         "WINEDEBUG": "-all",
         # numpy needs the real C runtime, which comes with this Python. Nothing needs .NET, a browser or
-        # wine's host of device drivers, which can crash on a server.
-        "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml,winedevice.exe=",
+        # wine's host of device drivers, which can crash on a server. With its debugger, a crash exits with 0.
+        "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml,winedevice.exe,winedbg.exe=",
         "PYTHONPATH": ";".join(map(path, packages)),
     }
     # Through pipes, since Python cannot start under wine with one of its streams in a file.
