@@ -4,12 +4,11 @@ from typing import Any
 
 import bpy
 
-from . import reports, settings
+from . import handlers, reports, settings
 
 _before_undo: dict[int, dict[str, Any]] = {}  # a scene's settings, by its session_uid
 
 
-@bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
 def _remember_settings(scene: bpy.types.Scene, *_: object) -> None:
     """In Edit Mode a change of setting is no undo step, yet undoing a carry restores the whole file."""
     _before_undo.clear()
@@ -17,7 +16,6 @@ def _remember_settings(scene: bpy.types.Scene, *_: object) -> None:
         _before_undo[scene.session_uid] = settings.values(scene.skerry)
 
 
-@bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
 def _restore_settings(scene: bpy.types.Scene, *_: object) -> None:
     remembered = _before_undo.pop(scene.session_uid, None)
     if remembered and bpy.context.mode == "EDIT_MESH":
@@ -26,7 +24,6 @@ def _restore_settings(scene: bpy.types.Scene, *_: object) -> None:
                 setattr(scene.skerry, name, remembered[name])
 
 
-@bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
 def _drop_result(*_: object) -> None:
     """With Load UI off, the window manager and its report outlive their file."""
     reports.for_panel = None
@@ -42,11 +39,9 @@ _HANDLERS = (
 
 
 def register() -> None:
-    for event, handler in _HANDLERS:
-        getattr(bpy.app.handlers, event).append(handler)
+    handlers.add(_HANDLERS)
 
 
 def unregister() -> None:
-    for event, handler in _HANDLERS:
-        getattr(bpy.app.handlers, event).remove(handler)
+    handlers.remove(_HANDLERS)
     _drop_result()

@@ -9,7 +9,7 @@ import numpy as np
 
 from skerry import PackError, _native
 
-from . import packing
+from . import handlers, packing
 from .attributes import Array
 from .reports import Report
 
@@ -156,13 +156,11 @@ def _preview(meshes: list[dict[str, Any]], best: "_native.BestLayout", is_filled
     return Preview(best["report"]["coverage"], best["report"]["tiles"], lines, np.concatenate(filled))
 
 
-@bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
 def _on_undo(*_: object) -> None:
     if running:
         running.cancel("Cancelled by undo")
 
 
-@bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
 def _on_load(*_: object) -> None:
     if running:
         running.cancel()
@@ -173,14 +171,12 @@ _HANDLERS = (("undo_pre", _on_undo), ("redo_pre", _on_undo), ("load_pre", _on_lo
 
 
 def register() -> None:
-    for event, handler in _HANDLERS:
-        getattr(bpy.app.handlers, event).append(handler)
+    handlers.add(_HANDLERS)
 
 
 def unregister() -> None:
     """Blender calls this when it quits, too. It drops a running operator without telling it."""
-    for event, handler in _HANDLERS:
-        getattr(bpy.app.handlers, event).remove(handler)
+    handlers.remove(_HANDLERS)
     _on_load()
     if bpy.app.timers.is_registered(_free_ended):
         bpy.app.timers.unregister(_free_ended)
