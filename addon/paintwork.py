@@ -46,10 +46,9 @@ def _map_read(mesh: bpy.types.Mesh, asked: str) -> str:
 
 def _painted_images(material: bpy.types.Material | None) -> Iterator[tuple[str, str]]:
     """The names of each image and of a UV map that it is read through. Bake targets are left out."""
-    for node in textures.image_nodes(material):
+    for node in textures.connected_image_nodes(material):
         image = node.image
-        blank = not (image.filepath or image.packed_file or image.is_dirty)
-        if not blank and not node.mute and any(output.is_linked for output in node.outputs):
+        if image.filepath or image.packed_file or image.is_dirty:  # or else it is blank
             yield from ((image.name, name) for name in _maps_feeding(node))
 
 

@@ -45,8 +45,7 @@ def _largest_images(materials: list[bpy.types.Material | None]) -> list[bpy.type
     """Of each material's connected images, the one that a carry measures its islands in."""
     found = []
     for material in materials:
-        nodes = (node for node in textures.image_nodes(material) if not node.mute)
-        images = [node.image for node in nodes if any(output.is_linked for output in node.outputs)]
+        images = [node.image for node in textures.connected_image_nodes(material)]
         found.append(max(images, key=lambda image: image.size[0] * image.size[1], default=None))
     return [image for image in dict.fromkeys(found) if image and all(image.size)]
 
