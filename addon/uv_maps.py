@@ -58,13 +58,13 @@ def as_in_target(sources: list[Source], meshes: list[dict[str, Any]], asked: str
             continue
         islands = reading.islands([mesh])[0]
         moving, rest = islands >= 0, mesh | {"uv": there}
+        if "pinned" in mesh:
+            rest["pinned"] = pins
         if pins.any():
             held = moving & np.isin(islands, islands[_in_pinned_islands(rest, pins)])
             moving &= ~held
             pins[mesh["triangles"].reshape(-1, 3)[held]] = True
-            rest |= {"selected": held, "pinned": pins}
-        elif "pinned" in mesh:
-            rest["pinned"] = pins
+            rest["selected"] = held
         own.append(reading.part(mesh, moving))
         resting.append(reading.part(rest, ~moving))
     return own + resting
