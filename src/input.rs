@@ -71,12 +71,7 @@ pub fn packings(task: &Task, packer: &Packer) -> Result<Option<Vec<Packing>>> {
 
 /// Whether a group is in several tiles, or its box overlaps another's.
 fn regions_meet(task: &Task, packing: &Packing) -> bool {
-    let region = |part: &Part| {
-        let boxes = part.pieces.iter().zip(&part.layout.placements).map(|(&piece, placement)| {
-            task.assembly.pieces[piece as usize].placed_bounds(placement, part.layout.scale)
-        });
-        (part.bin.tile, Bounds::of(boxes.flat_map(|bounds| [bounds.min, bounds.max])))
-    };
+    let region = |part: &Part| (part.bin.tile, part.bounds(&task.assembly.pieces));
     let regions: Vec<_> = packing.parts.iter().flatten().map(region).collect();
     let meets_earlier = |(index, (tile, own)): (usize, &(IVec2, Bounds))| {
         regions[..index].iter().any(|(other_tile, other)| {

@@ -6,6 +6,7 @@ use glam::DVec2;
 
 use crate::boxes;
 use crate::error::Result;
+use crate::geometry::Bounds;
 use crate::model::{Frame, Layout, Listener, Piece, Placement, Problem, Stop};
 use crate::options::{Mode, Options, StripMethod};
 use crate::shape::{Budget, Grain, Shaper};
@@ -33,6 +34,15 @@ pub struct Part {
     /// In the order of `pieces`.
     pub layout: Layout,
     pub warning: Option<&'static str>,
+}
+
+impl Part {
+    /// The box around its pieces as they lie in the bin. `pieces` are all those of the task.
+    pub fn bounds(&self, pieces: &[Piece]) -> Bounds {
+        let boxes = (self.pieces.iter().zip(&self.layout.placements))
+            .map(|(&piece, placement)| pieces[piece as usize].placed_bounds(placement, self.layout.scale));
+        Bounds::of(boxes.flat_map(|bounds| [bounds.min, bounds.max]))
+    }
 }
 
 pub fn least_scale<'a>(parts: impl IntoIterator<Item = &'a Part>) -> f64 {

@@ -87,10 +87,10 @@ impl Packer<'_> {
                 && let Some(free) = boxes::largest_free(&tile.frame, &tile.obstacles)
             {
                 let clear = Bin { obstacles: Arc::default(), ..tile.part(free) };
-                best = [best, self.settled(&mut needs, &clear, try_bins)?]
-                    .into_iter()
-                    .min_by(|a, b| b.least_scale().total_cmp(&a.least_scale()))
-                    .expect("there are two");
+                let aside = self.settled(&mut needs, &clear, try_bins)?;
+                if aside.least_scale() > best.least_scale() {
+                    best = aside;
+                }
             }
             Ok(needs.iter().map(|need| need.hand).zip(best.bins).collect::<Vec<_>>())
         });
@@ -146,16 +146,10 @@ impl Packer<'_> {
     /// Regions from a packing of the smallest box that each group took in any round.
     fn boxed(&self, rounds: &[Round], tile: &Bin) -> Option<Vec<Bin>> {
         let as_box = |part: &Part| {
-            let (pieces, scale) =
-                (part.pieces.iter().map(|&piece| &self.pieces[piece as usize]), part.layout.scale);
-            let corners = pieces
-                .clone()
-                .zip(&part.layout.placements)
-                .map(|(piece, placement)| piece.placed_bounds(placement, scale));
-            let size = Bounds::of(corners.flat_map(|bounds| [bounds.min, bounds.max])).size() / scale;
+            let size = part.bounds(self.pieces).size() / part.layout.scale;
             let outline = Outline::of_box(Bounds { min: -size / 2.0, max: size / 2.0 });
             Piece {
-                locked: pieces.clone().any(|piece| piece.locked),
+                locked: part.pieces.iter().any(|&piece| self.pieces[piece as usize].locked),
                 ..Piece::new(outline, size.element_product())
             }
         };
