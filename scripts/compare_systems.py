@@ -21,13 +21,15 @@ _FINGERPRINTS = Path(__file__).resolve().parent / "shipping" / "fingerprints.py"
 
 def record_here(record: Path) -> None:
     with package.importable() as site:
-        toolbox.run(toolbox.check_python(), _FINGERPRINTS, record.resolve(), env={"PYTHONPATH": site})
+        toolbox.run(
+            toolbox.check_python(), _FINGERPRINTS, "--record", record.resolve(), env={"PYTHONPATH": site}
+        )
 
 
 def record_under_wine(record: Path) -> None:
     with package.importable(package.build(systems.WINDOWS).wheel) as site:
         packages = [Path(site), wine.install("windows-numpy", "numpy")]
-        wine.run_python(wine.path(_FINGERPRINTS), wine.path(record), packages=packages)
+        wine.run_python(wine.path(_FINGERPRINTS), "--record", wine.path(record), packages=packages)
 
 
 def compare(paths: list[Path]) -> int:

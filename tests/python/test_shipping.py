@@ -59,7 +59,7 @@ def test_the_manuals_example_packs():
 
 
 def test_the_fingerprints_try_every_option_and_every_choice():
-    cases = [fingerprints.USUAL, *(options for _, options in fingerprints.PACKS), *fingerprints.PRODUCTION]
+    cases = [fingerprints.USUAL, *(case.options for case in fingerprints.CASES)]
     for option in _native.options():
         # The clock and the GPU belong to the machine.
         if option["library"] and option["name"] not in ("time_limit", "device"):

@@ -1,0 +1,14 @@
+#!/usr/bin/env python3
+"""Build the wheel, and rewrite the committed digests of its layouts."""
+
+import argparse
+
+import package
+import toolbox
+
+_FINGERPRINTS = toolbox.ROOT / "scripts" / "shipping" / "fingerprints.py"
+
+if __name__ == "__main__":
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    with package.importable() as site:
+        toolbox.run(toolbox.check_python(), _FINGERPRINTS, "--rewrite", env={"PYTHONPATH": site})
