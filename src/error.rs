@@ -58,3 +58,8 @@ pub enum Error {
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
+
+/// Refuses a count that is beyond one of the [`limits`](crate::limits).
+pub fn check_limit(what: &'static str, count: usize, limit: usize) -> Result<()> {
+    if count > limit { Err(Error::TooMany { what, count, limit }) } else { Ok(()) }
+}

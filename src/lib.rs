@@ -13,50 +13,31 @@
 //! # Ok::<(), skerry::Error>(())
 //! ```
 
-mod apply;
-mod assembly;
+mod allocate;
 mod boxes;
-mod buckets;
-mod canvas;
 #[cfg(feature = "python")]
 mod carry;
 #[cfg(feature = "python")]
 mod check;
 mod error;
 mod geometry;
-mod groups;
-#[cfg(any(test, feature = "python"))]
-mod guard;
-mod input;
-mod islands;
 mod limits;
-mod mesh;
-mod model;
 mod options;
 mod pack;
-mod pieces;
+mod prepare;
+mod problem;
 #[cfg(feature = "python")]
 mod python;
 mod random;
 mod rect;
-mod report;
-mod room;
-mod run;
 mod shape;
-mod solve;
-mod space;
-mod stacks;
-mod task;
-mod udim;
 mod verify;
-mod watch;
 
 pub use error::Error;
-pub use mesh::{Group, Mesh};
 pub use options::{
     Avoid, Device, Effort, GroupBy, GroupLayout, Mode, Options, Orient, Rotation, ScaleMode, Stacks,
     StripMethod,
 };
-pub use pack::{Packed, pack};
+pub use pack::{GroupReport, Packed, Report, pack};
+pub use prepare::mesh::{Group, Mesh};
 pub use rect::{SpritePacker, StripPacking, pack_strip};
-pub use report::{GroupReport, Report};

@@ -1,7 +1,5 @@
 //! The largest job that Skerry accepts. Anything larger is refused before memory is spent on it.
 
-use crate::error::{Error, Result};
-
 /// In all meshes together. Three edges for each must be numbered in 32 bits.
 pub const TRIANGLES: usize = 50_000_000;
 /// In all meshes together. It also bounds the vertices of a mesh.
@@ -20,7 +18,3 @@ pub const WEIGHTS: std::ops::RangeInclusive<f32> = 0.01..=100.0;
 pub const BOXES: usize = 10_000_000;
 /// Of a box, a strip or a sprite atlas. Two sides must add up within 32 bits.
 pub const BOX_SIDE: u32 = i32::MAX as u32;
-
-pub fn check(what: &'static str, count: usize, limit: usize) -> Result<()> {
-    if count > limit { Err(Error::TooMany { what, count, limit }) } else { Ok(()) }
-}

@@ -9,12 +9,12 @@ mod free;
 mod modes;
 mod packer;
 mod place;
-mod plan;
 mod poses;
 mod shelves;
 #[cfg(test)]
 mod tests;
 mod tighten;
+mod trial;
 
 pub use modes::{pack_as_sprites, pack_in_strip};
 pub use place::{largest_free, place};

@@ -5,10 +5,10 @@
 use rayon::prelude::*;
 
 use super::packer::Packer;
-use super::plan::{Plan, Trial};
 use super::poses::{as_given, ways_to_turn};
-use crate::model::{Layout, Problem};
+use super::trial::{Plan, Trial};
 use crate::options::StripMethod;
+use crate::problem::{Layout, Problem};
 use crate::random::Random;
 use crate::rect::search::Search;
 use crate::rect::skyline::Priority;

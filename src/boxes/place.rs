@@ -5,9 +5,9 @@ use glam::{DVec2, UVec2};
 use super::free::{Free, Rectangle};
 use super::packer::{Packer, fits};
 use super::poses::{Pose, ways_to_turn};
-use crate::geometry::Bounds;
-use crate::model::{Frame, Outline, Placement, Problem};
+use crate::geometry::{Bounds, Outline};
 use crate::options::StripMethod;
+use crate::problem::{Frame, Placement, Problem};
 use crate::rect::skyline::{Priority, Spot};
 use crate::rect::{Size, area};
 

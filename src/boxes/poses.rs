@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec2Swizzles};
 
 use crate::geometry::{degrees_of, smallest_box_turn, turn_by};
-use crate::model::{Frame, Piece, Placement, Problem, Turns};
+use crate::problem::{Frame, Piece, Placement, Problem, Turns};
 
 /// Straightening must save this share of a box's area, so that noise turns nothing.
 const LEAST_SAVING: f64 = 1e-6;

@@ -8,7 +8,7 @@ use glam::{DVec2, Vec2Swizzles};
 use super::ROUNDING;
 use super::demand::Demand;
 use super::poses::{Pose, Stances, ways_to_turn};
-use crate::model::{Frame, Layout, Placement, Problem};
+use crate::problem::{Frame, Layout, Placement, Problem};
 use crate::rect::max_tree::MaxTree;
 
 /// A next-fit trial costs a binary search for each row, so there can be many.

@@ -1,9 +1,9 @@
 use glam::DVec2;
 
 use super::*;
-use crate::geometry::{Bounds, degrees_of, turn_by};
-use crate::model::{Frame, Layout, Outline, Piece, Problem, Stop, Turns};
+use crate::geometry::{Bounds, Outline, degrees_of, turn_by};
 use crate::options::StripMethod;
+use crate::problem::{Frame, Layout, Piece, Problem, Stop, Turns};
 use crate::random::Random;
 
 const QUARTER: Turns = Turns::Step(90.0);

@@ -7,7 +7,7 @@ use glam::DVec2;
 
 use super::ROUNDING;
 use super::poses::Pose;
-use crate::model::{Frame, Layout};
+use crate::problem::{Frame, Layout};
 
 /// A piece's slot in an arrangement, from `min` to just before `max`.
 #[derive(Clone, Copy)]

@@ -6,7 +6,7 @@ use glam::{DVec2, IVec2, UVec2};
 
 use super::Triangle;
 use super::scan::{self, clipped};
-use crate::buckets::Buckets;
+use crate::geometry::buckets::Buckets;
 
 /// Taller bands reread fewer source texels at their edges, and fit the cache less well.
 pub const BAND_ROWS: usize = 64;

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::spans::Spans;
 use super::{Job, Triangle, scan};
-use crate::buckets::Buckets;
-use crate::islands::sets::Sets;
+use crate::geometry::buckets::Buckets;
+use crate::geometry::sets::Sets;
 use crate::random::Random;
 
 /// How far a corner may be from where a motion puts it. Float32 UVs round by a tenth of this.

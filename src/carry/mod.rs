@@ -24,7 +24,7 @@ mod window;
 use glam::{DVec2, IVec2, UVec2, Vec2};
 use rayon::prelude::*;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, check_limit};
 use crate::limits;
 use cover::{BAND_ROWS, Cover};
 use draw::Painter;
@@ -117,7 +117,7 @@ impl Job<'_> {
         if x.min(y) == 0 || x.max(y) > limit {
             return Err(invalid(format!("its size must be from 1 to {limit} px, not {x} x {y}")));
         }
-        limits::check("triangles", self.triangles.len(), limits::TRIANGLES)?;
+        check_limit("triangles", self.triangles.len(), limits::TRIANGLES)?;
         if self.surface.is_none() && self.sources.iter().any(|source| source.green.is_some()) {
             return Err(invalid("a normal map needs positions"));
         }

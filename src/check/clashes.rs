@@ -8,9 +8,9 @@ use super::findings::{Clash, Findings};
 use super::piles::{Members, Piles};
 use super::slack_px;
 use super::survey::Survey;
-use crate::islands::Sets;
+use crate::geometry::sets::Sets;
 use crate::options::Options;
-use crate::stacks::{Lying, Pile};
+use crate::prepare::stacks::{Lying, Pile};
 
 /// Far from the origin float32 is coarse, and lengths may be shorter still by up to this.
 const MOST_ROUNDING_PX: f64 = 0.25;

@@ -7,7 +7,7 @@ use glam::DVec2;
 use super::SLACK;
 use super::findings::Findings;
 use super::survey::Survey;
-use crate::stacks::Region;
+use crate::prepare::stacks::Region;
 
 /// A triangle is tried for lying on another at its middle, and this share of the way there from each corner.
 const INSET: f64 = 0.01;

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::survey::Survey;
-use crate::mesh::Mesh;
-use crate::report::FaceName;
+use crate::prepare::face_name::FaceName;
+use crate::prepare::mesh::Mesh;
 
 /// Culprits named in one sentence. More would not fit in a message.
 const EXAMPLES: usize = 3;

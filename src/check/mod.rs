@@ -14,10 +14,10 @@ use std::time::Instant;
 
 use glam::DVec2;
 
-use crate::assembly::density::Areas;
 use crate::error::{Error, Result};
-use crate::mesh::Mesh;
 use crate::options::{Options, ScaleMode};
+use crate::prepare::assembly::density::Areas;
+use crate::prepare::mesh::Mesh;
 use findings::{Counts, Findings};
 use piles::Piles;
 use survey::Survey;

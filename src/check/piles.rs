@@ -6,10 +6,10 @@ use glam::{DVec2, IVec2};
 
 use super::slack_px;
 use super::survey::Survey;
-use crate::islands::Sets;
+use crate::geometry::sets::Sets;
+use crate::geometry::udim;
 use crate::options::{Options, Stacks};
-use crate::stacks::{Lying, Rule, lying, lying_by};
-use crate::udim;
+use crate::prepare::stacks::{Lying, Rule, lying, lying_by};
 
 /// Islands that are judged as one shape.
 pub struct Members {

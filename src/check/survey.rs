@@ -2,16 +2,16 @@
 
 use glam::DVec2;
 
-use crate::assembly::density::Areas;
-use crate::assembly::facts::{Facts, facts};
-use crate::canvas;
 use crate::error::Result;
-use crate::groups::Groups;
-use crate::mesh::Mesh;
-use crate::model::Piece;
 use crate::options::{GroupBy, GroupLayout, Options};
-use crate::pieces::Scene;
-use crate::stacks::Lying;
+use crate::prepare::assembly::density::Areas;
+use crate::prepare::assembly::facts::{Facts, facts};
+use crate::prepare::canvas;
+use crate::prepare::groups::Groups;
+use crate::prepare::mesh::Mesh;
+use crate::prepare::pieces::Scene;
+use crate::prepare::stacks::Lying;
+use crate::problem::Piece;
 
 pub struct Survey<'a> {
     pub scene: Scene<'a>,

@@ -12,7 +12,7 @@ mod table;
 pub use choices::*;
 pub use table::Options;
 
-use crate::model::Turns;
+use crate::problem::Turns;
 
 /// What a texture side of 0 stands for.
 const DEFAULT_TEXTURE_PX: u32 = 2048;

@@ -6,9 +6,9 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyDict, PyString};
 
-use crate::error::Error;
+use crate::error::{Error, check_limit};
 use crate::limits;
-use crate::mesh::{Group, Mesh};
+use crate::prepare::mesh::{Group, Mesh};
 
 const KEYS: [&str; 18] = [
     "name",
@@ -57,9 +57,9 @@ impl OwnedMesh {
     pub fn read_all(dicts: &[Bound<PyDict>]) -> PyResult<Vec<Self>> {
         let readers = dicts.iter().map(Reader::new).collect::<PyResult<Vec<_>>>()?;
         let rows = |key, width| readers.iter().map(|reader| reader.rows(key, width)).sum::<PyResult<usize>>();
-        limits::check("triangles", rows("triangles", 3)?, limits::TRIANGLES)?;
-        limits::check("corners", rows("uv", 2)?, limits::CORNERS)?;
-        limits::check("vertices", rows("positions", 3)?, limits::CORNERS)?;
+        check_limit("triangles", rows("triangles", 3)?, limits::TRIANGLES)?;
+        check_limit("corners", rows("uv", 2)?, limits::CORNERS)?;
+        check_limit("vertices", rows("positions", 3)?, limits::CORNERS)?;
         readers.into_iter().map(Reader::read).collect()
     }
 

@@ -7,8 +7,8 @@ use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes};
 
 use super::PackError;
+use super::guard::run_guarded;
 use crate::carry::{self, Depth, Extension, Job, Sample, Source, Surface, invalid};
-use crate::guard::run_guarded;
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<Texels>()?;

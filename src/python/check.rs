@@ -4,10 +4,10 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use super::arrays::{OwnedMesh, to_bytes};
+use super::guard::run_guarded;
 use super::{PackError, logging, settings};
 use crate::check::{Checked, OPTIONS, check};
-use crate::guard::run_guarded;
-use crate::mesh::Mesh;
+use crate::prepare::mesh::Mesh;
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(check_options, module)?)?;

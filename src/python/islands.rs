@@ -5,8 +5,8 @@ use pyo3::types::{PyByteArray, PyDict};
 
 use super::PackError;
 use super::arrays::{OwnedMesh, to_bytes};
-use crate::guard::run_guarded;
-use crate::islands::Islands;
+use super::guard::run_guarded;
+use crate::prepare::islands::Islands;
 
 #[pyfunction]
 pub fn find_islands<'py>(

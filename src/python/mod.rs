@@ -3,6 +3,7 @@
 mod arrays;
 mod carry;
 mod check;
+mod guard;
 mod islands;
 mod logging;
 mod rect;
@@ -13,9 +14,9 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyList};
 
-use crate::guard::run_guarded;
 use crate::{Error, Mesh, Packed};
 use arrays::{OwnedMesh, to_bytes};
+use guard::run_guarded;
 
 pyo3::create_exception!(skerry, PackError, PyValueError, "Why nothing was packed, in words fit to show.");
 
@@ -60,7 +61,7 @@ fn gpu_name(py: Python<'_>) -> PyResult<String> {
 
 #[pyfunction]
 fn set_threads(count: usize) {
-    crate::guard::set_threads(count);
+    guard::set_threads(count);
 }
 
 #[pyfunction]

@@ -7,6 +7,7 @@ use pyo3::types::{PyBool, PyByteArray};
 
 use super::arrays::to_bytes;
 use super::settings;
+use crate::error::check_limit;
 use crate::limits::{self, BOX_SIDE};
 use crate::{Error, StripMethod};
 
@@ -25,7 +26,7 @@ fn pack_strip<'py>(
     let mut chosen = StripMethod::Best;
     settings::choose("method", &mut chosen, method)?;
     let width = read_side(width, || "The strip's width".into())?;
-    limits::check("boxes", sizes.len()?, limits::BOXES)?;
+    check_limit("boxes", sizes.len()?, limits::BOXES)?;
     let sizes = valid_array(sizes).map_or_else(|| read_sizes(sizes), Ok)?;
     let packing = py.detach(move || crate::pack_strip(&sizes, width, chosen))?;
     Ok((to_bytes(py, &packing.positions), packing.height))

@@ -10,10 +10,10 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use super::arrays::{OwnedMesh, to_bytes};
+use super::guard::run_guarded_after;
 use super::{PackError, logging, settings, to_result};
-use crate::guard::run_guarded_after;
 use crate::pack::pack_watched;
-use crate::watch::{Watch, Watcher};
+use crate::pack::watch::{Watch, Watcher};
 use crate::{Mesh, Packed};
 
 /// The first stage's guessed length, until there is a pace to go by.

@@ -2,7 +2,7 @@
 
 use super::item::Item;
 use super::{Size, best, check_side, ffdh, nfdh, sas, skyline, sleator, split};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, check_limit};
 use crate::limits;
 use crate::options::StripMethod;
 
@@ -65,7 +65,7 @@ impl StripPacking {
 /// A side is 0 or over 2³¹ − 1, a box is wider than the strip, or there are over 10 million boxes.
 pub fn pack_strip(sizes: &[[u32; 2]], width: u32, method: StripMethod) -> Result<StripPacking> {
     check_side(width, || "The strip's width".into())?;
-    limits::check("boxes", sizes.len(), limits::BOXES)?;
+    check_limit("boxes", sizes.len(), limits::BOXES)?;
     for (index, size) in sizes.iter().enumerate() {
         check_side(size[0], || format!("The width of box {index}"))?;
         check_side(size[1], || format!("The height of box {index}"))?;

@@ -1,40 +1,29 @@
 //! Packing by shape.
 
-mod angles;
-mod arrange;
-mod contest;
-mod crowd;
-mod cuda;
-mod draft;
-mod dust;
-mod engine;
-mod family;
-mod fill;
+mod backend;
+mod context;
+mod footprints;
 mod grid;
-mod job;
+mod insert;
+mod items;
 mod partial;
-mod place;
-mod plan;
-mod recipe;
-mod refine;
-mod rescale;
 mod search;
 mod squeeze;
-mod stock;
-mod survey;
 
 #[cfg(feature = "python")]
-pub use self::cuda::gpu_name;
-use self::engine::Engine;
-use self::family::Family;
-pub use self::job::Budget;
-use self::job::Job;
-pub use self::place::Grain;
-use self::search::Search;
-use self::stock::Item;
+pub use self::backend::cuda::gpu_name;
+use self::backend::engine::Engine;
+pub use self::context::Budget;
+use self::context::Job;
+use self::footprints::family::Family;
+use self::items::Item;
+use self::search::efforts::Search;
+pub use self::search::place::Grain;
+use self::search::{place, rescale, work_split};
 use crate::error::Result;
-use crate::model::{Layout, Listener, Outline, Placement, Problem, Stop, Turns};
+use crate::geometry::Outline;
 use crate::options::{Effort, Options};
+use crate::problem::{Layout, Listener, Placement, Problem, Stop, Turns};
 use crate::verify::keeps_margins;
 
 const EFFORTS: [Effort; 3] = [Effort::Fast, Effort::Balanced, Effort::Best];
@@ -67,10 +56,10 @@ impl<'a> Shaper<'a> {
         listener: Option<&dyn Listener>,
     ) -> Result<Layout> {
         let job = self.job(problem, &[], budget);
-        let items = stock::items(problem, None);
+        let items = items::items(problem, None);
         let mut searches: Vec<Search> = families(&job).map(|family| Search::new(family, &items)).collect();
         let efforts = &EFFORTS[..=budget.effort as usize];
-        let work = |effort: Effort| recipe::WORK[effort as usize];
+        let work = |effort: Effort| work_split::WORK[effort as usize];
         let total = efforts.iter().map(|&effort| work(effort)).sum::<f64>() * searches.len() as f64;
         let (mut best, mut done) = (start, 0.0);
         for &effort in efforts {
@@ -97,7 +86,7 @@ impl<'a> Shaper<'a> {
         grain: Grain,
     ) -> Result<Vec<Option<Placement>>> {
         let job = self.job(problem, obstacles, budget);
-        let mut items = stock::items(problem, Some(scale));
+        let mut items = items::items(problem, Some(scale));
         items.retain(|item| item.length * scale <= problem.frame.inner().length());
         let mut best = (f64::INFINITY, Vec::new());
         for family in families(&job).filter(|family| family.flips == self.options.allow_flip) {
@@ -165,7 +154,7 @@ fn freest<'a>(job: &'a Job) -> Family<'a> {
 
 /// The items, and `layout` in their order.
 fn by_bulk<'a>(problem: &Problem<'a>, layout: &Layout) -> (Vec<Item<'a>>, Layout) {
-    let items = stock::items(problem, Some(layout.scale));
+    let items = items::items(problem, Some(layout.scale));
     let placements = items.iter().map(|item| layout.placements[item.index]).collect();
     (items, Layout { scale: layout.scale, placements })
 }

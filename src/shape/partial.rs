@@ -1,7 +1,7 @@
 //! A layout in the making.
 
-use super::stock::Item;
-use crate::model::{Frame, Layout, Placement};
+use super::items::Item;
+use crate::problem::{Frame, Layout, Placement};
 use crate::verify::keeps_margins;
 
 /// A placement for each item that has one, in the items' order.

@@ -10,7 +10,8 @@ mod tests;
 
 use glam::DVec2;
 
-use crate::model::{Frame, Layout, Outline, Piece};
+use crate::geometry::Outline;
+use crate::problem::{Frame, Layout, Piece};
 use gap::{Gap, least_gap};
 use inside::{Probe, first_holder};
 use shapes::Shapes;

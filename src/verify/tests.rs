@@ -1,8 +1,8 @@
 use glam::DVec2;
 
 use super::*;
-use crate::geometry::turn_by;
-use crate::model::{Outline, Placement};
+use crate::geometry::{Outline, turn_by};
+use crate::problem::Placement;
 use crate::random::Random;
 
 const FRAME: Frame = Frame { size: DVec2::splat(100.0), margin: 4.0, border: 2.0 };

@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, IVec2};
 
 use super::footprint::Footprint;
-use crate::model::Placement;
+use crate::problem::Placement;
 
 /// A piece's turn, whether it was mirrored first, and its footprint then.
 pub type Drawn = (DVec2, bool, Footprint);

@@ -2,7 +2,8 @@
 
 use glam::{DVec2, Vec2};
 
-use crate::model::{Frame, Outline, Piece};
+use crate::geometry::Outline;
+use crate::problem::{Frame, Piece};
 
 /// A corner this near to a straight line, as a share of the frame's side, is left out, since
 /// contacts grow with the square of the corners' density. Gaps end up to twice that too wide.

@@ -4,9 +4,9 @@ use bytemuck::Zeroable;
 use glam::{DVec2, IVec2, Vec2};
 
 use super::bodies::Bodies;
-use crate::buckets::Buckets;
+use crate::geometry::buckets::Buckets;
 use crate::geometry::mirror_if;
-use crate::model::{Frame, Layout};
+use crate::problem::{Frame, Layout};
 
 /// A corner is left out when one of its own edges leans towards the other piece by more than this
 /// cosine, since a nearer contact then exists. More keeps spare contacts; less lets pieces slip.

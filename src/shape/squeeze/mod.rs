@@ -16,8 +16,10 @@ pub use self::bodies::Bodies;
 use self::contacts::{Contact, ContactFinder};
 use self::springs::{Balance, Load, balance};
 use super::partial::Partial;
-use crate::model::{Frame, Layout, Stop};
+use crate::problem::{Frame, Layout, Stop};
 
+/// Squeezing needs about a kilobyte for each corner.
+pub const MOST_SQUEEZED_CORNERS: usize = 1_500_000;
 /// The last cushion, as a share of the frame's side. The gaps end about this much too wide.
 const LAST_CUSHION: f64 = 2e-5;
 /// Steps in which the cushion goes from its first size to its last.

@@ -1,8 +1,8 @@
 use glam::DVec2;
 
 use super::*;
-use crate::geometry::turn_by;
-use crate::model::{Outline, Piece, Placement};
+use crate::geometry::{Outline, turn_by};
+use crate::problem::{Piece, Placement};
 use crate::random::Random;
 use crate::verify::keeps_margins;
 

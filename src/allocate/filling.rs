@@ -1,0 +1,182 @@
+//! Fills canvases: the largest scale for all groups, or for each.
+
+use glam::{DVec2, IVec2};
+use rayon::prelude::*;
+
+use super::packer::{ANY_SCALE, Packer, Part, least_scale};
+use super::regions::with_room;
+use super::space::{Bin, Space};
+use super::tiles::{allot, open_tiles};
+use super::{Packing, margins};
+use crate::error::{Error, Result};
+use crate::options::Effort;
+use crate::prepare::canvas::{Canvas, Claim};
+use crate::shape::Budget;
+
+/// The share of a search's work that tells the scale of a region.
+const REGION_SHARE: f64 = 0.3;
+
+/// One group, and the bins that it is to fill.
+struct Lot<'a> {
+    claim: &'a Claim,
+    size_px: DVec2,
+    bins: Vec<Bin>,
+}
+
+impl Packer<'_> {
+    pub fn fill(&self, canvases: &[Canvas], budget: Budget) -> Result<Vec<Packing>> {
+        let sized = |canvas: &Canvas| {
+            if canvas.is_sized_to_fit { self.smallest(canvas, 1.0, budget, None) } else { Ok(None) }
+        };
+        let smallest: Vec<Option<Packing>> = canvases.par_iter().map(sized).collect::<Result<_>>()?;
+        let size_px = |index: usize| {
+            smallest[index].as_ref().map_or(canvases[index].size_px, |packing| packing.size_px)
+        };
+        let mut lots = Vec::new();
+        for (index, canvas) in canvases.iter().enumerate() {
+            lots.extend(self.lots(canvas, size_px(index), budget)?);
+        }
+        let mut parts = self.fit_lots(&lots, budget)?.into_iter();
+        let mut packings: Vec<Packing> = (canvases.iter().enumerate())
+            .map(|(index, canvas)| Packing {
+                size_px: size_px(index),
+                parts: parts.by_ref().take(canvas.claims.len()).collect(),
+            })
+            .collect();
+        // A size that was chosen to keep the density must keep it.
+        for (packing, kept) in packings.iter_mut().zip(smallest) {
+            if let Some(kept) = kept.filter(|_| least_scale(packing.parts.iter().flatten()) < 1.0) {
+                *packing = kept;
+            }
+        }
+        Ok(packings)
+    }
+
+    /// The tiles that each group of a canvas fills, or shares as regions.
+    pub fn tiles_of(&self, canvas: &Canvas) -> Result<Vec<Vec<IVec2>>> {
+        let open = open_tiles(canvas, self.options.tiles.max(1), self.options)?;
+        if canvas.has_regions {
+            return Ok(vec![open; canvas.claims.len()]);
+        }
+        let area = |claim: &Claim| claim.pieces.iter().map(|&piece| self.pieces[piece as usize].area).sum();
+        Ok(allot(canvas, open, &canvas.claims.iter().map(area).collect::<Vec<f64>>()))
+    }
+
+    fn lots<'c>(&self, canvas: &'c Canvas, size_px: DVec2, budget: Budget) -> Result<Vec<Lot<'c>>> {
+        let (space, tiles) = (Space::new(canvas, size_px, self.options), self.tiles_of(canvas)?);
+        for (claim, tiles) in canvas.claims.iter().zip(&tiles) {
+            self.check_margins(claim, size_px, tiles.len())?;
+        }
+        let bins: Vec<Vec<Bin>> = if canvas.has_regions {
+            let budget = Budget { effort: Effort::Fast, share: REGION_SHARE * budget.share, ..budget };
+            let fit = |hand: &[u32], bin: &Bin| match self.shaper {
+                Some(_) => Ok(self
+                    .fit_over(hand, std::slice::from_ref(bin), budget)?
+                    .and_then(|mut parts| parts.pop())),
+                None => self.fit_roughly(hand, bin, budget),
+            };
+            self.regions_of(canvas, &with_room(space.bins(&tiles[0])), fit)?
+        } else {
+            tiles.iter().map(|tiles| space.bins(tiles)).collect()
+        };
+        Ok(canvas.claims.iter().zip(bins).map(|(claim, bins)| Lot { claim, size_px, bins }).collect())
+    }
+
+    /// Each group's region, or none if nothing of it moves.
+    pub(super) fn regions_of(
+        &self,
+        canvas: &Canvas,
+        tiles: &[Bin],
+        fit: impl Fn(&[u32], &Bin) -> Result<Option<Part>> + Sync,
+    ) -> Result<Vec<Vec<Bin>>> {
+        let hands = || canvas.claims.iter().map(|claim| &claim.pieces[..]);
+        let moving: Vec<&[u32]> = hands().filter(|hand| !hand.is_empty()).collect();
+        let mut regions = self.regions(&moving, tiles, fit)?.into_iter();
+        Ok(hands().map(|hand| regions.by_ref().take(hand.len().min(1)).collect()).collect())
+    }
+
+    /// The quickest layout of a hand's boxes.
+    pub(super) fn fit_roughly(&self, hand: &[u32], bin: &Bin, budget: Budget) -> Result<Option<Part>> {
+        if bin.obstacles.is_empty() {
+            return Ok(self.rows(hand, bin));
+        }
+        let parts = Self { shaper: None, ..*self }.fit_over(hand, std::slice::from_ref(bin), budget)?;
+        Ok(parts.and_then(|mut parts| parts.pop()))
+    }
+
+    fn fit_lots(&self, lots: &[Lot], budget: Budget) -> Result<Vec<Vec<Part>>> {
+        let budget = Budget { share: budget.share / (lots.len() as f64).sqrt(), ..budget };
+        let fit = |lot: &Lot, budget| {
+            self.fit_over(&lot.claim.pieces, &lot.bins, budget)?.ok_or_else(|| self.no_room(lot))
+        };
+        let shares_scale = self.options.shared_scale && lots.len() > 1;
+        let first = if shares_scale { Budget { effort: Effort::Fast, ..budget } } else { budget };
+        let found: Vec<Result<Vec<Part>>> = lots.par_iter().map(|lot| fit(lot, first)).collect();
+        let mut parts: Vec<Vec<Part>> = found.into_iter().collect::<Result<_>>()?;
+
+        // Only the groups that hold the common scale back are worth the whole effort.
+        if first.effort < budget.effort && self.shaper.is_some() {
+            let mut order: Vec<usize> = (0..lots.len()).collect();
+            order.sort_by(|&a, &b| least_scale(&parts[a]).total_cmp(&least_scale(&parts[b])));
+            let mut common = ANY_SCALE;
+            for lot in order {
+                if least_scale(&parts[lot]) >= common || self.stop.is_due() {
+                    break;
+                }
+                let again = fit(&lots[lot], budget)?;
+                if least_scale(&again) > least_scale(&parts[lot]) {
+                    parts[lot] = again;
+                }
+                common = common.min(least_scale(&parts[lot]));
+            }
+        }
+        let together = if shares_scale { lots.len() } else { 1 };
+        for (lots, parts) in lots.chunks(together).zip(parts.chunks_mut(together)) {
+            if !self.level(&mut parts.iter_mut().flatten().collect::<Vec<_>>(), budget)? {
+                return Err(self.no_room(&lots[0]));
+            }
+        }
+        Ok(parts)
+    }
+
+    pub(super) fn check_margins(&self, claim: &Claim, size_px: DVec2, tiles: usize) -> Result<()> {
+        margins::check(size_px, self.options, claim.pieces.len().div_ceil(tiles))
+            .map_err(|error| of_claim(error, claim, tiles))
+    }
+
+    fn no_room(&self, Lot { claim, size_px, bins }: &Lot) -> Error {
+        let whose = claim.islands();
+        let (problem, advice) = if bins.iter().any(|bin| !bin.obstacles.is_empty()) {
+            (
+                format!("The pinned and avoided islands leave no room for {whose} and their margins"),
+                "Use more tiles or a smaller margin, or let more islands move",
+            )
+        } else if bins[0].frame.border == 0.0 {
+            (
+                format!("The margins of {whose} overflow their region"),
+                "Use a larger texture, more tiles or a smaller margin",
+            )
+        } else {
+            return of_claim(
+                margins::refusal(*size_px, self.options, claim.pieces.len().div_ceil(bins.len())),
+                claim,
+                bins.len(),
+            );
+        };
+        Error::DoesNotFit { problem, advice: advice.into() }
+    }
+}
+
+/// The refusal of one tile's margins, restated for a whole group.
+fn of_claim(mut error: Error, claim: &Claim, tiles: usize) -> Error {
+    if let Error::NoRoom { islands, advice, .. } = &mut error {
+        *islands = claim.pieces.len();
+        if tiles > 1 {
+            *advice += &format!(", or more than {tiles} tiles");
+        }
+        if !claim.name.is_empty() {
+            *advice += &format!(", for {}", claim.islands());
+        }
+    }
+    error
+}

@@ -1,0 +1,79 @@
+//! The whole path: meshes, pieces, a search, new UVs, their check and the report.
+
+mod apply;
+mod input;
+mod packed;
+mod pipeline;
+mod report;
+pub mod watch;
+
+use std::time::{Duration, Instant};
+
+use glam::DVec2;
+
+pub use self::packed::Packed;
+use self::pipeline::Run;
+pub use self::report::{GroupReport, Report};
+use self::watch::Watch;
+use crate::allocate::{Packer, margins};
+use crate::error::Result;
+use crate::options::{GroupBy, Mode, Options, Stacks};
+use crate::prepare::mesh::Mesh;
+use crate::prepare::pieces::Scene;
+use crate::prepare::prepared::Task;
+use crate::problem::Stop;
+use crate::shape::Shaper;
+
+/// Packs the selected islands of all `meshes` into one texture at one scale, or as the options group them.
+///
+/// The new UVs are checked on exact geometry before they are returned. The work runs on rayon's
+/// current thread pool, and the result does not depend on the number of threads.
+///
+/// # Errors
+/// An [`Error`] says which option or mesh is at fault, or which limit the job is beyond.
+pub fn pack(meshes: &[Mesh], options: &Options) -> Result<Packed> {
+    pack_with(meshes, options, None)
+}
+
+/// As [`pack`], and with the same result unless it is stopped.
+#[cfg(any(test, feature = "python"))]
+pub fn pack_watched(meshes: &[Mesh], options: &Options, watch: Watch) -> Result<Packed> {
+    pack_with(meshes, options, Some(watch))
+}
+
+fn pack_with(meshes: &[Mesh], options: &Options, watch: Option<Watch>) -> Result<Packed> {
+    let started = Instant::now();
+    options.check()?;
+    let base_px = DVec2::from(options.texture_px().map(f64::from));
+    // Where every island needs a place in one tile, too many are refused before any is traced.
+    let is_plain = options.stacks == Stacks::Separate
+        && options.tiles == 1
+        && !options.keep_pinned
+        && matches!(options.group_by, GroupBy::Auto | GroupBy::None)
+        && meshes.iter().all(|mesh| mesh.tiled.is_none() && mesh.sources.is_none());
+    let scene = Scene::new(meshes, base_px, |islands| {
+        if is_plain { margins::check(base_px, options, islands) } else { Ok(()) }
+    })?;
+    let task = Task::new(&scene, base_px, options)?;
+    log::debug!("Found {} islands after {:.1?}", scene.pieces.len(), started.elapsed());
+
+    let deadline = (options.time_limit > 0.0).then(|| started + Duration::from_secs_f64(options.time_limit));
+    let stop = Stop { deadline, asked: watch.map(|watch| watch.stopped) };
+    let shaper = (options.mode == Mode::Shape).then(|| Shaper::new(options, stop)).transpose()?;
+    let run = Run::new(
+        &task,
+        Packer { pieces: &task.assembly.pieces, options, shaper: shaper.as_ref(), stop },
+        started,
+    );
+    let found = match watch {
+        Some(watch) => watch::follow(&run, watch)?,
+        None => run.search(run.budget(), None)?,
+    };
+    log::debug!("Finished the search after {:.1?}", started.elapsed());
+    let smallest = run.smallest_size(&found)?;
+    let mut packed = run.packed(found)?;
+    packed.report.smallest_texture_size = smallest;
+    let Report { islands, coverage, seconds, device, .. } = packed.report;
+    log::info!("Packed {islands} islands to {:.1}% coverage in {seconds:.3} s on {device}", 100.0 * coverage);
+    Ok(packed)
+}

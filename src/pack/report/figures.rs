@@ -1,0 +1,151 @@
+//! Adds up the report's figures.
+
+use std::collections::BTreeSet;
+
+use glam::{DMat2, DVec2};
+
+use super::{Before, GroupReport, Report};
+use crate::allocate::Packing;
+use crate::geometry::udim;
+use crate::options::GroupBy;
+use crate::pack::apply::Applied;
+use crate::prepare::assembly::density::Areas;
+use crate::prepare::canvas;
+use crate::prepare::prepared::Task;
+
+#[derive(Clone, Default)]
+struct Tally {
+    islands: usize,
+    /// The tiles that pieces were moved into, each with its canvas.
+    tiles: BTreeSet<(usize, u32)>,
+    /// In tiles, with each stack counted once.
+    covered: f64,
+    /// The islands' square pixels before and after, each with a little for those of no area.
+    growth: DVec2,
+    areas: Areas,
+}
+
+impl Tally {
+    fn add(mut self, other: &Self) -> Self {
+        self.islands += other.islands;
+        self.tiles.extend(&other.tiles);
+        self.covered += other.covered;
+        self.growth += other.growth;
+        self.areas += other.areas;
+        self
+    }
+
+    fn coverage(&self) -> f64 {
+        (self.covered / self.tiles.len().max(1) as f64).min(1.0)
+    }
+
+    fn scale(&self) -> f64 {
+        if self.growth.x > 0.0 { (self.growth.y / self.growth.x).sqrt() } else { 1.0 }
+    }
+
+    fn tile_numbers(&self) -> Vec<u32> {
+        self.tiles.iter().map(|&(_, number)| number).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+}
+
+fn tallies(task: &Task, packings: &[Packing], applied: &Applied) -> Vec<Tally> {
+    let (assembly, groups) = (&task.assembly, &task.groups);
+    let mut tallies = vec![Tally::default(); groups.list.len()];
+    let mut filled: BTreeSet<(usize, u32)> = BTreeSet::new();
+    for (index, (canvas, packing)) in task.canvases.iter().zip(packings).enumerate() {
+        for (claim, parts) in canvas.claims.iter().zip(&packing.parts) {
+            tallies[claim.group].tiles.extend(parts.iter().map(|part| (index, udim::number(part.bin.tile))));
+            filled.extend(&tallies[claim.group].tiles);
+        }
+    }
+    let moves: Vec<bool> = tallies.iter().map(|tally| !tally.tiles.is_empty()).collect();
+    for (piece, traits) in assembly.traits.iter().enumerate() {
+        let (tally, canvas) =
+            (&mut tallies[traits.group as usize], canvas::of_group(groups, traits.group as usize));
+        let uv_growth = |island: usize| {
+            let [[a, b, _], [c, d, _]] = applied.transforms[island];
+            DMat2::from_cols_array(&[a, b, c, d]).determinant().abs()
+        };
+        let home = traits.island as usize;
+        let tile = (canvas, udim::number(udim::nearest(task.scene.sources[home].centre_uv)));
+        // A pinned island in some other tile is no part of what was filled, unless its group has no other.
+        if traits.pinned && (filled.contains(&tile) || !moves[traits.group as usize]) {
+            tally.tiles.insert(tile);
+        }
+        if !traits.pinned || tally.tiles.contains(&tile) {
+            let uv_area =
+                assembly.pieces[piece].area / assembly.links[home].to_piece.matrix2.determinant().abs();
+            tally.covered += uv_area * uv_growth(home);
+        }
+        for island in task.members.get(piece).iter().map(|&island| island as usize) {
+            let (facts, new_px) =
+                (&assembly.facts[island], uv_growth(island) * packings[canvas].size_px.element_product());
+            tally.islands += 1;
+            tally.areas += Areas { px: facts.uv_area * new_px, metres: facts.world_area };
+            if !traits.pinned {
+                let weight = task.scene.pieces[island].area.max(1e-100);
+                tally.growth += weight * DVec2::new(assembly.sizes_px[island].element_product(), new_px);
+            }
+        }
+    }
+    tallies
+}
+
+impl Report {
+    /// The caller adds the device, the time and the smallest texture.
+    pub(crate) fn of(
+        task: &Task,
+        before: &Before,
+        packings: &[Packing],
+        applied: &Applied,
+        kept_input: bool,
+    ) -> Self {
+        let (scene, assembly, groups) = (task.scene, &task.assembly, &task.groups);
+        let tallies = tallies(task, packings, applied);
+        let whole = tallies.iter().fold(Tally::default(), Tally::add);
+        let of_group = |(group, tally): (usize, &Tally)| GroupReport {
+            name: groups.list[group].name.clone(),
+            islands: tally.islands,
+            tiles: tally.tile_numbers(),
+            texture_size: packings[canvas::of_group(groups, group)].size_px.as_uvec2().into(),
+            coverage: tally.coverage(),
+            scale: tally.scale(),
+            texel_density: tally.areas.density(),
+        };
+        let pieces = 0..assembly.pieces.len();
+        let mut report = Self {
+            coverage: whole.coverage(),
+            coverage_before: if kept_input { whole.coverage() } else { before.coverage },
+            islands: whole.islands,
+            stacks: pieces.clone().filter(|&piece| task.members.get(piece).len() > 1).count(),
+            pinned_islands: pieces
+                .filter(|&piece| assembly.traits[piece].pinned)
+                .map(|piece| task.members.get(piece).len())
+                .sum(),
+            tiles: whole.tile_numbers(),
+            texel_density: whole.areas.density(),
+            margin_px: task.options.raised_margin_px(),
+            border_px: task.options.raised_border_px(),
+            smallest_texture_size: None,
+            groups: tallies.iter().enumerate().filter(|_| groups.by != GroupBy::None).map(of_group).collect(),
+            device: "CPU",
+            gpu: None,
+            seconds: 0.0,
+            texture_size: packings
+                .iter()
+                .fold(DVec2::ZERO, |most, packing| most.max(packing.size_px))
+                .as_uvec2()
+                .into(),
+            scale: whole.scale(),
+            least_gap_px: applied.least_gap_px,
+            kept_input,
+            capping_island: None,
+            folded_islands: scene.sources.iter().filter(|source| source.folded).count(),
+            zero_area_islands: scene.pieces.iter().filter(|piece| piece.area == 0.0).count(),
+            zero_area_triangles: scene.flat_triangles,
+            warnings: Vec::new(),
+        };
+        report.add_warnings(task, before, packings, applied);
+        report
+    }
+}

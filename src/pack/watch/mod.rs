@@ -1,0 +1,165 @@
+//! How a caller follows a pack while it runs, and stops it.
+
+#[cfg(test)]
+mod tests;
+
+use std::sync::atomic::AtomicBool;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::packed::Packed;
+use super::pipeline::{Found, Run};
+use crate::allocate::space::Bin;
+use crate::allocate::{Packer, Packing, Part, fixed_scale, only_part};
+use crate::error::Result;
+use crate::options::{Effort, Mode, Options, StripMethod};
+use crate::problem::{Layout, Listener};
+use crate::shape::Budget;
+
+/// The share of the work that the least effort takes, in a search at a greater one.
+const FAST_SHARE: f64 = 0.1;
+/// Between two endless searches, the best layout is shaken with each of these softnesses.
+const SHAKES: [f64; 3] = [1.0, 3.0, 8.0];
+
+pub trait Watcher: Sync {
+    /// The shares of all the work that are done now, and that will be when the present stage ends.
+    fn stage(&self, done: f64, next: f64);
+    /// A whole, verified result that is better than the last, and its islands' outlines as lines in UV.
+    fn better(&self, packed: Packed, outlines: Vec<[[f32; 2]; 2]>);
+}
+
+#[derive(Clone, Copy)]
+pub struct Watch<'a> {
+    pub watcher: &'a dyn Watcher,
+    pub stopped: &'a AtomicBool,
+    /// Starts from the present layout, and goes on until it is stopped.
+    pub endless: bool,
+}
+
+/// Shows the watcher each layout that covers more than the last.
+struct Follower<'a> {
+    run: &'a Run<'a>,
+    watch: Watch<'a>,
+    only_bin: Option<Bin>,
+    /// With its coverage.
+    best: Mutex<Option<(f64, Found)>>,
+}
+
+impl Follower<'_> {
+    fn best(&self) -> MutexGuard<'_, Option<(f64, Found)>> {
+        self.best.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn offer(&self, found: Found) -> Result<()> {
+        let packed = self.run.packed(found.clone())?;
+        let coverage = packed.report.coverage;
+        if self.best().as_ref().is_none_or(|&(best, _)| coverage > best) {
+            *self.best() = Some((coverage, found));
+            let outlines = self.outlines(&packed);
+            self.watch.watcher.better(packed, outlines);
+        }
+        Ok(())
+    }
+
+    fn outlines(&self, packed: &Packed) -> Vec<[[f32; 2]; 2]> {
+        let edges = self.run.task.scene.sources.iter().flat_map(|source| {
+            source.rings.iter().flat_map(|ring| {
+                let ends = ring.iter().zip(ring.iter().cycle().skip(1));
+                ends.map(|(&from, &to)| [from, to].map(|corner| packed.uv[source.mesh][corner as usize]))
+            })
+        });
+        edges.collect()
+    }
+
+    fn alone(&self, part: Part) -> Vec<Packing> {
+        vec![Packing { size_px: self.run.task.canvases[0].size_px, parts: vec![vec![part]] }]
+    }
+
+    /// Boxes in rows, which take no time. Where they do not fit, a search may yet.
+    fn offer_rows(&self) -> Result<()> {
+        let (run, task) = (self.run, self.run.task);
+        let options = Options { mode: Mode::Strip, strip_method: StripMethod::Ffdh, ..task.options.clone() };
+        let packer = Packer { options: &options, shaper: None, ..run.packer };
+        let rows = match &self.only_bin {
+            Some(bin) => packer.rows(&task.canvases[0].claims[0].pieces, bin).map(|part| self.alone(part)),
+            None => run.solve(packer, run.budget(), None).ok(),
+        };
+        rows.map_or(Ok(()), |rows| self.offer(run.or_input(rows)?))
+    }
+
+    /// Slides the best layout's pieces, and starts afresh with new seeds, in turn.
+    fn go_on(&self) -> Result<Found> {
+        let run = self.run;
+        for round in 0.. {
+            let effort = [Effort::Fast, Effort::Balanced].get(round).copied().unwrap_or(Effort::Best);
+            // The seed of the options is the one that most likely made the present layout.
+            let budget = Budget { effort, share: 1.0, seed: run.budget().seed + ((round as u64 + 1) << 48) };
+            for softness in SHAKES {
+                let mut packings = self.best().as_ref().map_or(Vec::new(), |(_, best)| best.packings.clone());
+                if let Some(part) = only_part(&mut packings)
+                    && let Some(grown) = run.packer.grow(part, budget, softness)
+                {
+                    *part = grown;
+                    self.offer(packings.into())?;
+                }
+            }
+            if run.packer.stop.is_due() && self.best().is_some() {
+                break;
+            }
+            self.offer(run.search(budget, Some(self))?)?;
+        }
+        Ok(self.best().take().expect("the rounds end only with a layout").1)
+    }
+}
+
+impl Listener for Follower<'_> {
+    fn stage(&self, done: f64, next: f64) {
+        if !self.watch.endless {
+            self.watch.watcher.stage(done, next);
+        }
+    }
+
+    fn better(&self, layout: &Layout) {
+        let bin = self.only_bin.clone().expect("only the search of one bin has a listener");
+        let pieces = self.run.task.canvases[0].claims[0].pieces.clone();
+        let packings = self.alone(Part { bin, pieces, layout: layout.clone(), warning: None });
+        if let Err(error) = self.run.or_input(packings).and_then(|found| self.offer(found)) {
+            log::warn!("A preview was dropped: {error}");
+        }
+    }
+}
+
+pub fn follow(run: &Run, watch: Watch) -> Result<Found> {
+    let follower = Follower { run, watch, only_bin: run.only_bin()?, best: Mutex::new(None) };
+    let budget = run.budget();
+    let searches = run.packer.shaper.is_some();
+    // Box packers and fixed scales leave nothing to search for.
+    let endless = watch.endless && searches && fixed_scale(run.task.options).is_none();
+    if watch.endless
+        && let Some(input) = run.valid_input()?
+    {
+        follower.offer(input)?;
+    }
+    if searches {
+        follower.offer_rows()?;
+    }
+    if endless {
+        return follower.go_on();
+    }
+    let mut done = 0.0;
+    if searches
+        && follower.only_bin.is_none()
+        && budget.effort > Effort::Fast
+        && fixed_scale(run.task.options).is_none()
+    {
+        watch.watcher.stage(0.0, FAST_SHARE);
+        follower.offer(run.search(Budget { effort: Effort::Fast, ..budget }, None)?)?;
+        done = FAST_SHARE;
+    }
+    watch.watcher.stage(done, if follower.only_bin.is_some() && searches { 0.0 } else { 1.0 });
+    let found = run.search(budget, Some(&follower))?;
+    if !(watch.endless || run.packer.stop.is_due()) {
+        return Ok(found);
+    }
+    follower.offer(found)?;
+    Ok(follower.best().take().expect("a layout was just offered").1)
+}

@@ -1,0 +1,120 @@
+//! Sorts islands into groups.
+
+use std::collections::BTreeMap;
+
+use super::mesh::{Group, Mesh};
+use super::pieces::Scene;
+use crate::error::{Error, Result};
+use crate::geometry::udim;
+use crate::options::{GroupBy, GroupLayout, Options};
+
+const UNSORTED: u32 = u32::MAX;
+/// Areas within this share count as equal, so that rounding does not move an island to another group.
+const TIE: f64 = 1e-3;
+
+pub struct Groups {
+    /// Never `Auto`.
+    pub by: GroupBy,
+    pub layout: GroupLayout,
+    /// Those that have islands, in order of name. Ungrouped islands are one group with no name.
+    pub list: Vec<Group>,
+    pub of_island: Vec<u32>,
+    /// Islands whose faces are in several groups. Each goes with the one that has most of its area.
+    pub straddlers: Vec<usize>,
+}
+
+impl Groups {
+    pub fn of(scene: &Scene, options: &Options) -> Result<Self> {
+        let is_tiled =
+            || scene.triangles().any(|(mesh, triangle, _)| mesh.tiled.is_some_and(|tiled| tiled[triangle]));
+        let may_be_tiled = options.tiles == 1 && scene.meshes.iter().any(|mesh| mesh.tiled.is_some());
+        let (by, layout) = match options.group_by {
+            GroupBy::Auto if may_be_tiled && is_tiled() => (GroupBy::Tile, GroupLayout::Tiles),
+            GroupBy::Auto | GroupBy::None => (GroupBy::None, GroupLayout::Tiles),
+            by => (by, options.group_layout),
+        };
+        Self::sorted(scene, by, layout)
+    }
+
+    pub fn sorted(scene: &Scene, by: GroupBy, layout: GroupLayout) -> Result<Self> {
+        let (list, of_island, straddlers) = match by {
+            GroupBy::Auto | GroupBy::None => (vec![Group::new("")], vec![0; scene.sources.len()], Vec::new()),
+            GroupBy::Tile => {
+                let numbers: Vec<u32> = scene
+                    .sources
+                    .iter()
+                    .map(|source| udim::number(udim::nearest(source.centre_uv)))
+                    .collect();
+                let (used, of_island) = renumbered(&numbers);
+                let own = |number: u32| if layout == GroupLayout::Tiles { vec![number] } else { Vec::new() };
+                let group = |number: u32| Group { tiles: own(number), ..Group::new(number.to_string()) };
+                (used.into_iter().map(group).collect(), of_island, Vec::new())
+            }
+            _ => {
+                let (all, of_mesh) = named(scene.meshes, by)?;
+                let (labels, straddlers) = labels(scene, &of_mesh);
+                let (used, of_island) = renumbered(&labels);
+                (used.into_iter().map(|label| all[label as usize].clone()).collect(), of_island, straddlers)
+            }
+        };
+        Ok(Self { by, layout, list, of_island, straddlers })
+    }
+}
+
+/// The distinct values in order, and the index of each value among them.
+fn renumbered(values: &[u32]) -> (Vec<u32>, Vec<u32>) {
+    let mut used = values.to_vec();
+    used.sort_unstable();
+    used.dedup();
+    let indices = values.iter().map(|value| used.partition_point(|other| other < value) as u32).collect();
+    (used, indices)
+}
+
+/// The groups of all meshes in order of name, and for each mesh, where those of its table are among them.
+fn named(meshes: &[Mesh], by: GroupBy) -> Result<(Vec<Group>, Vec<Vec<u32>>)> {
+    let table = |mesh: &Mesh| match (mesh.groups, by) {
+        (Some(_), _) => Ok(mesh.group_table.to_vec()),
+        (None, GroupBy::Object) => Ok(vec![Group::new(mesh.name)]),
+        (None, _) if mesh.triangles.is_empty() => Ok(Vec::new()),
+        (None, _) => Err(Error::Lacks { setting: "group_by", what: "groups", object: mesh.name.into() }),
+    };
+    let tables = meshes.iter().map(table).collect::<Result<Vec<_>>>()?;
+    let mut by_name: BTreeMap<&str, Group> = BTreeMap::new();
+    for group in tables.iter().flatten() {
+        let known = by_name.entry(&group.name).or_insert_with(|| Group::new(&group.name));
+        known.tiles.extend(&group.tiles);
+        known.tiles.sort_unstable();
+        known.tiles.dedup();
+        known.texture_size = known.texture_size.max(group.texture_size);
+    }
+    let all: Vec<Group> = by_name.into_values().collect();
+    let index = |group: &Group| all.partition_point(|other| other.name < group.name) as u32;
+    let of_mesh = tables.iter().map(|table| table.iter().map(index).collect()).collect();
+    Ok((all, of_mesh))
+}
+
+/// Each island's group, and the islands that have faces in several.
+fn labels(scene: &Scene, of_mesh: &[Vec<u32>]) -> (Vec<u32>, Vec<usize>) {
+    let label = |mesh: &Mesh, triangle: usize, island: usize| {
+        of_mesh[scene.sources[island].mesh][mesh.groups.map_or(0, |groups| groups[triangle] as usize)]
+    };
+    let mut labels = vec![UNSORTED; scene.sources.len()];
+    let mut areas: BTreeMap<usize, BTreeMap<u32, f64>> = BTreeMap::new();
+    for (mesh, triangle, island) in scene.triangles() {
+        let label = label(mesh, triangle, island);
+        if ![UNSORTED, label].contains(&std::mem::replace(&mut labels[island], label)) {
+            areas.entry(island).or_default();
+        }
+    }
+    for (mesh, triangle, island) in scene.triangles() {
+        if let Some(areas) = areas.get_mut(&island) {
+            *areas.entry(label(mesh, triangle, island)).or_default() += mesh.signed_uv_area(triangle).abs();
+        }
+    }
+    for (&island, areas) in &areas {
+        let most = areas.values().copied().fold(0.0, f64::max);
+        labels[island] =
+            *areas.iter().find(|&(_, &area)| area >= most * (1.0 - TIE)).expect("it has faces").0;
+    }
+    (labels, areas.into_keys().collect())
+}

@@ -1,0 +1,145 @@
+//! The question that every mode answers, and its answer. All lengths are in texture pixels.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use glam::{DAffine2, DVec2};
+
+use crate::geometry::{Bounds, Outline, convex_hull, mirror_if};
+
+/// What moves as one, at scale 1, with the centre of its box at the origin.
+#[derive(Clone, Debug)]
+pub struct Piece {
+    pub outline: Outline,
+    pub hull: Vec<DVec2>,
+    /// What the outline fills, with folded parts counted once.
+    pub area: f64,
+    /// It may be neither turned nor mirrored.
+    pub locked: bool,
+    /// It may be turned, but not mirrored.
+    pub keeps_winding: bool,
+}
+
+impl Piece {
+    pub fn new(outline: Outline, area: f64) -> Self {
+        Self { hull: convex_hull(&outline.points), outline, area, locked: false, keeps_winding: false }
+    }
+
+    /// Those of `turns` that this piece may take.
+    pub fn allowed(&self, turns: Turns) -> Turns {
+        if self.locked { Turns::Step(360.0) } else { turns }
+    }
+
+    pub fn placed_bounds(&self, placement: &Placement, scale: f64) -> Bounds {
+        Bounds::of(self.hull.iter().map(|&point| placement.apply(scale, point)))
+    }
+
+    pub fn bounds(&self, turn: DVec2) -> Bounds {
+        Bounds::of_turned(&self.hull, turn)
+    }
+}
+
+/// The space to fill. The margin is above zero: it includes a hair for rounding to float32.
+#[derive(Clone, Copy, Debug)]
+pub struct Frame {
+    pub size: DVec2,
+    pub margin: f64,
+    pub border: f64,
+}
+
+impl Frame {
+    /// The size of the part inside the border.
+    pub fn inner(&self) -> DVec2 {
+        self.size - 2.0 * self.border
+    }
+
+    /// The size of the part open to pieces that are grown by half the margin.
+    pub fn extent(&self) -> DVec2 {
+        self.inner() + self.margin
+    }
+}
+
+/// The angles that a piece may take.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Turns {
+    /// Whole multiples of this many degrees, below 360. A step of 360 turns nothing.
+    Step(f64),
+    Free,
+}
+
+impl Turns {
+    /// The allowed angle nearest to `degrees`, from 0 to below 360.
+    pub fn nearest(self, degrees: f64) -> f64 {
+        let degrees = degrees.rem_euclid(360.0);
+        let allowed = match self {
+            Self::Step(step) => (degrees / step).round() * step,
+            Self::Free => degrees,
+        };
+        if allowed > 360.0 - 1e-4 { 0.0 } else { allowed }
+    }
+
+    pub fn allows(self, degrees: f64) -> bool {
+        (self.nearest(degrees) - degrees).abs() < 1e-4
+    }
+}
+
+/// Where a piece goes: it is mirrored in X if `mirrored`, scaled, turned about its origin, then moved.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Placement {
+    pub turn: DVec2,
+    pub offset: DVec2,
+    pub mirrored: bool,
+}
+
+impl Placement {
+    pub fn new(turn: DVec2, offset: DVec2) -> Self {
+        Self { turn, offset, mirrored: false }
+    }
+
+    /// The same map as [`Self::apply`].
+    pub fn affine(&self, scale: f64) -> DAffine2 {
+        let column = |axis: DVec2| self.turn.rotate(mirror_if(self.mirrored, axis)) * scale;
+        DAffine2::from_cols(column(DVec2::X), column(DVec2::Y), self.offset)
+    }
+
+    pub fn apply(&self, scale: f64, point: DVec2) -> DVec2 {
+        self.offset + self.turn.rotate(mirror_if(self.mirrored, point)) * scale
+    }
+}
+
+/// One placement for each piece, and the scale that they share.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Layout {
+    pub scale: f64,
+    pub placements: Vec<Placement>,
+}
+
+/// Tells a search when to settle for the best layout so far.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Stop<'a> {
+    pub deadline: Option<Instant>,
+    pub asked: Option<&'a AtomicBool>,
+}
+
+impl Stop<'_> {
+    pub fn is_due(&self) -> bool {
+        self.asked.is_some_and(|asked| asked.load(Ordering::Relaxed))
+            || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+}
+
+/// Follows a search.
+pub trait Listener: Sync {
+    /// The shares of the work that are done now, and that will be when the present stage ends.
+    fn stage(&self, done: f64, next: f64);
+    fn better(&self, layout: &Layout);
+}
+
+/// What a mode is asked: the largest scale at which all pieces fit the frame, or which fit at a given one.
+#[derive(Clone, Copy, Debug)]
+pub struct Problem<'a> {
+    pub pieces: &'a [Piece],
+    pub frame: Frame,
+    pub turns: Turns,
+    pub stop: Stop<'a>,
+}

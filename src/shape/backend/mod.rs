@@ -1,0 +1,4 @@
+//! Runs batches of grid work on a device.
+
+pub mod cuda;
+pub mod engine;

@@ -1,0 +1,57 @@
+//! What every step of a search shares.
+
+use super::backend::engine::Engine;
+use super::grid::attempt::Rules;
+use super::grid::score::Terms;
+use crate::geometry::Outline;
+use crate::options::{Effort, Options};
+use crate::problem::Problem;
+
+/// Positions scored for each pose. Few poses have more corners than this.
+const CANDIDATES: u32 = 8;
+/// In sixteenths of a piece's size. More finds snugger positions, and takes longer.
+const HEADROOM: i32 = 16;
+/// A weight of 1, as a whole number.
+const UNIT_WEIGHT: f64 = 1024.0;
+
+/// How much work one search may do.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    pub effort: Effort,
+    /// Of that effort's work, where many searches make one layout.
+    pub share: f64,
+    pub seed: u64,
+}
+
+pub struct Job<'a> {
+    pub problem: &'a Problem<'a>,
+    pub options: &'a Options,
+    pub engine: &'a Engine<'a>,
+    pub budget: Budget,
+    /// What is in the frame already. Only a search at a fixed scale has any.
+    pub obstacles: &'a [Outline],
+}
+
+/// A control's value, or `usual` where the effort is left to choose.
+pub fn chosen(control: u32, usual: u32) -> u32 {
+    if control == 0 { usual } else { control }
+}
+
+impl Job<'_> {
+    pub fn rules(&self) -> Rules {
+        let options = self.options;
+        let whole = |weight: f64| (weight * UNIT_WEIGHT).round() as i32;
+        Rules {
+            weights: Terms {
+                area: whole(options.weight_area),
+                waste: whole(options.weight_waste),
+                perimeter: whole(options.weight_perimeter),
+                contact: whole(options.weight_contact),
+            },
+            candidates: chosen(options.candidates, CANDIDATES),
+            headroom: HEADROOM,
+            depth: chosen(options.search_depth, u16::MAX.into()).min(u16::MAX.into()) as i32,
+            alignment: options.alignment as i32,
+        }
+    }
+}

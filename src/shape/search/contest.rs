@@ -1,0 +1,107 @@
+//! The search over the core pieces: arrange, refine, squeeze.
+
+use rayon::prelude::*;
+
+use super::arrange::{Arrangement, arrange};
+use super::refine::refine;
+use super::work_split::Recipe;
+use crate::error::Result;
+use crate::random::Random;
+use crate::shape::footprints::drawn::{Draft, Pen};
+use crate::shape::footprints::family::Family;
+use crate::shape::items::Item;
+use crate::shape::partial::Partial;
+use crate::shape::squeeze::{Bodies, Squeeze, squeeze};
+
+/// In cells. A softer start lets pieces pass each other, but jams them as a wider margin would.
+const CUSHION: f64 = 0.5;
+/// The pieces are drawn again when the board is outside this range of the expected side, and that
+/// makes the drawn margin wrong by more than this many cells.
+const TRUSTED_SIDES: std::ops::Range<f64> = 0.85..1.05;
+const TRUSTED_MARGIN_CELLS: f64 = 0.2;
+/// The soft steps when one piece caps the scale, and little is left to gain.
+const CAPPED_STEPS: u32 = 4;
+
+#[derive(Default)]
+pub struct Finalists {
+    /// The densest first. They lack any pieces that were wedged.
+    pub layouts: Vec<Partial>,
+    /// Whether one piece alone stops the scale from growing.
+    pub capped: bool,
+}
+
+/// The best arrangement of each start, the best first.
+fn arrangements(
+    family: Family,
+    draft: &Draft,
+    cells: f64,
+    recipe: &Recipe,
+    random: Random,
+) -> Result<Vec<Arrangement>> {
+    let (starts, rounds) = recipe.starts(family.job.options, draft.attempt_work(cells as i32));
+    let start = |index: usize| {
+        arrange(family.job, draft, cells as i32, rounds, random.fork(index as u64)).transpose()
+    };
+    let mut found: Vec<Arrangement> = (0..starts).into_par_iter().filter_map(start).collect::<Result<_>>()?;
+    found.sort_by_key(|found| found.side);
+    Ok(found)
+}
+
+/// The layouts of `items` that the recipe finds, starting near `scale`.
+pub fn contest(
+    family: Family,
+    items: &[Item],
+    mut scale: f64,
+    recipe: &Recipe,
+    random: Random,
+) -> Result<Finalists> {
+    let (job, frame) = (family.job, family.frame());
+    let mut redraws = 2;
+    let (draft, cells, mut found) = loop {
+        let cells = family.cells(items, scale, recipe.cells);
+        let draft = family.draft(
+            items,
+            Pen { lean: recipe.lean(cells), ..Pen::new(frame, scale, cells) },
+            recipe.fan,
+        )?;
+        let found = arrangements(family, &draft, cells, recipe, random.fork(0))?;
+        let Some(best) = found.first() else { return Ok(Finalists::default()) };
+        let ratio = f64::from(best.side) / cells;
+        let margin_error = frame.margin * cells / frame.size.max_element() * (ratio - 1.0).abs();
+        if redraws == 0 || TRUSTED_SIDES.contains(&ratio) || margin_error <= TRUSTED_MARGIN_CELLS {
+            break (draft, cells, found);
+        }
+        scale = family.rescaled(items, scale, cells, ratio * ratio);
+        redraws -= 1;
+    };
+    let scale_of = |found: &Arrangement| draft.layout(frame, &found.spots).scale;
+    log::debug!("Arranged {} pieces on {cells} cells at scale {}", items.len(), scale_of(&found[0]));
+    if recipe.refines && found[0].side > draft.least_side {
+        found = refine(job, &draft, &found, recipe.race(), random.fork(1))?;
+        log::debug!("Refined to scale {}", scale_of(&found[0]));
+    }
+
+    let capped = found[0].side <= draft.least_side;
+    let bodies = Bodies::new(items.iter().map(|item| item.piece), frame, scale);
+    let (count, soft_steps) = if capped && !family.turns_freely() {
+        (1, CAPPED_STEPS)
+    } else {
+        recipe.squeezes(bodies.corners.len())
+    };
+    let squeezed = (0..count.min(2 * found.len())).into_par_iter().filter_map(|index| {
+        // An arrangement that comes round again starts softer.
+        let cushion = CUSHION * frame.size.max_element() / cells * (1 + index / found.len()) as f64;
+        let plan = Squeeze { cushion, soft_steps, may_turn: family.turns_freely() };
+        squeeze(
+            &bodies,
+            frame,
+            draft.layout(frame, &found[index % found.len()].spots),
+            plan,
+            job.problem.stop,
+        )
+    });
+    let mut layouts: Vec<Partial> = squeezed.collect();
+    layouts.sort_by(|a, b| b.scale.total_cmp(&a.scale));
+    log::debug!("Squeezed to scale {}", layouts.first().map_or(0.0, |layout| layout.scale));
+    Ok(Finalists { layouts, capped })
+}

@@ -1,0 +1,112 @@
+//! The search within one family of angles. Each effort goes on from what the last one learnt.
+
+use super::contest::{Finalists, contest};
+use super::crowd::Crowd;
+use super::survey::{Survey, survey};
+use super::work_split::Recipe;
+use crate::error::Result;
+use crate::options::Effort;
+use crate::problem::{Layout, Placement};
+use crate::shape::footprints::family::Family;
+use crate::shape::insert::dust::{COARSE, Completion, best_completed, sifted};
+use crate::shape::insert::pass;
+use crate::shape::items::{Item, typical_scale};
+use crate::shape::partial::Partial;
+
+/// The share of the work for each try. When dust finds no room, it joins the core for the next.
+const TRIES: [f64; 3] = [1.0, 0.5, 0.25];
+/// The core grows by this factor with each effort, since tighter layouts leave smaller holes.
+const CORE_GROWTH: f64 = 1.15;
+
+enum State {
+    Fresh,
+    Surveyed(Survey),
+    Crowded(Crowd),
+    /// No effort can gain anything more.
+    Finished,
+}
+
+pub struct Search<'a> {
+    family: Family<'a>,
+    items: &'a [Item<'a>],
+    state: State,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(family: Family<'a>, items: &'a [Item<'a>]) -> Self {
+        Self { family, items, state: State::Fresh }
+    }
+
+    /// The layout that `effort` finds, if any, with its placements in the items' order.
+    pub fn advance(&mut self, effort: Effort) -> Result<Option<Layout>> {
+        let (family, items) = (self.family, self.items);
+        if let State::Fresh = self.state {
+            let mut guess = typical_scale(items, family.frame());
+            if !guess.is_normal() {
+                self.state = State::Finished;
+                return Ok(None);
+            }
+            if let Some((index, scale, placement)) = family.cap(items, guess) {
+                if let Some(layout) = self.around_cap(index, scale, placement)? {
+                    self.state = State::Finished;
+                    return Ok(Some(layout));
+                }
+                guess = scale;
+            }
+            self.state = if items.len() > pass::LEAST_PIECES {
+                State::Crowded(Crowd::new(guess))
+            } else {
+                State::Surveyed(survey(family, items, guess)?)
+            };
+        }
+        match &mut self.state {
+            State::Fresh | State::Finished => Ok(None),
+            State::Crowded(crowd) => crowd.advance(family, items, effort),
+            &mut State::Surveyed(survey) => self.core_then_dust(survey, effort),
+        }
+    }
+
+    /// Tries the scale at which item `index` just fits.
+    fn around_cap(&self, index: usize, scale: f64, placement: Placement) -> Result<Option<Layout>> {
+        let mut alone = Partial::empty(scale, self.items.len());
+        alone.placements[index] = Some(placement);
+        Ok(sifted(self.family, self.items, &alone, COARSE)?.whole())
+    }
+
+    fn core_then_dust(&mut self, mut survey: Survey, effort: Effort) -> Result<Option<Layout>> {
+        let (family, items) = (self.family, self.items);
+        if effort > Effort::Fast {
+            survey.core = ((survey.core as f64 * CORE_GROWTH) as usize).min(items.len());
+        }
+        let mut may_lean = true;
+        for (tried, share) in TRIES.into_iter().enumerate().take_while(|_| !family.job.problem.stop.is_due())
+        {
+            let core = &items[..survey.core];
+            let scale = family.cap(core, survey.scale).map_or(survey.scale, |(_, scale, _)| scale);
+            let mut recipe = Recipe::new(effort, family.fanned, share * family.job.budget.share, core.len());
+            recipe.may_lean = may_lean;
+            let Finalists { layouts, capped } =
+                contest(family, core, scale, &recipe, family.random().fork(effort as u64))?;
+            survey.scale = layouts.first().map_or(survey.scale, |layout| layout.scale);
+            may_lean &= layouts.first().is_some_and(|layout| layout.loose().next().is_none());
+
+            let Completion { layout, last_refused } = best_completed(family, items, layouts)?;
+            if let Some(last) = last_refused {
+                log::debug!("Piece {last} found no room as dust");
+                survey.core = (last + last / 4 + 1).clamp(core.len(), items.len());
+            }
+            if layout.is_some() {
+                self.state =
+                    if capped && last_refused.is_none() { State::Finished } else { State::Surveyed(survey) };
+                return Ok(layout);
+            }
+
+            // The last try takes no risks.
+            if tried + 2 == TRIES.len() {
+                (survey.core, may_lean) = (items.len(), false);
+            }
+        }
+        self.state = State::Surveyed(survey);
+        Ok(None)
+    }
+}

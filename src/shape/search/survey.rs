@@ -1,0 +1,51 @@
+//! A first look at the pieces: one attempt on a board with no top.
+//!
+//! It tells the scale to expect, and which pieces decide it. Those are the *core*. The rest are
+//! *dust*, which disappears into the core's holes and can be left out until the end.
+
+use crate::error::Result;
+use crate::shape::footprints::drawn::Pen;
+use crate::shape::footprints::family::Family;
+use crate::shape::grid::attempt::Attempt;
+use crate::shape::grid::sheet::Spot;
+use crate::shape::items::Item;
+
+/// For a typical layout. The survey gives no layout, so it is coarser than any search.
+const SURVEY_CELLS: f64 = 250.0;
+/// Dust must find room below this share of the front, which leaves holes to spare for a tighter layout.
+const DUST_HEIGHT: f64 = 0.9;
+/// That height drops by this many times the share of the frame that the dust takes.
+const DUST_CAUTION: f64 = 4.0;
+/// The largest share of the frame that one piece of dust takes.
+const DUST_ROOM: f64 = 0.002;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Survey {
+    /// How many of the items, from the first, are core.
+    pub core: usize,
+    pub scale: f64,
+}
+
+pub fn survey(family: Family, items: &[Item], guess: f64) -> Result<Survey> {
+    let (job, frame) = (family.job, family.frame());
+    let cells = family.suitable_cells(items, guess, SURVEY_CELLS);
+    let draft = family.draft(items, Pen::new(frame, guess, cells), 1)?;
+    let board = draft.proportions.board((cells as i32).max(draft.least_side));
+    let size = board.with_y(2 * board.y);
+    let attempt =
+        Attempt { size, obstacles: Vec::new(), steps: draft.sheet.pieces.clone(), rules: job.rules() };
+    let (_, outcome) = job.engine.best_attempt(&draft.sheet, &[attempt])?;
+
+    let (front, mut dust) = (f64::from(outcome.front.max(board.y)), 0.0);
+    let is_core = |(item, spot): (&Item, &Option<Spot>)| {
+        let room = item.room(guess, frame.margin) / frame.size.element_product();
+        dust += room;
+        room > DUST_ROOM
+            || spot.is_none_or(|spot| f64::from(spot.at.y) > (DUST_HEIGHT - DUST_CAUTION * dust) * front)
+    };
+    let core = items.iter().zip(&outcome.spots).rposition(is_core).map_or(1, |last| last + 1);
+    // With few pieces the front is ragged, and a search will level it.
+    let ragged = 0.3 / (core as f64).sqrt();
+    let used = f64::from(outcome.front) / f64::from(board.y) * (1.0 - ragged);
+    Ok(Survey { core, scale: family.rescaled(items, guess, cells, used.clamp(0.75, 2.0)) })
+}
