@@ -2,8 +2,8 @@
 
 use glam::{DVec2, IVec2};
 
+use super::allocator::Allocator;
 use super::fixed::Terms;
-use super::packer::Packer;
 use super::scale::{Trial, largest_scale};
 use super::space::Space;
 use super::spread::Care;
@@ -17,7 +17,7 @@ use crate::prepare::canvas::{Canvas, Claim};
 /// How near the advised scale comes to one that failed.
 const TOLERANCE: f64 = 0.02;
 
-impl Packer<'_> {
+impl Allocator<'_> {
     /// For group `claim` of canvas `failed`.
     pub(super) fn refusal(
         &self,
@@ -80,10 +80,10 @@ impl Packer<'_> {
             if canvas.is_sized_to_fit { DVec2::splat(TEXTURE_PX.into()) } else { canvas.size_px }
         };
         let unsnapped = Options { snap_to_pixels: false, ..self.options.clone() };
-        let packer = Packer { options: &unsnapped, ..*self };
+        let allocator = Allocator { options: &unsnapped, ..*self };
         let trial = |scale: f64| {
             for canvas in canvases {
-                if packer
+                if allocator
                     .try_canvas(canvas, size(canvas), Terms { scale: rounded(scale) / unit, ..terms })?
                     .is_err()
                 {

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::packer::{ANY_SCALE, Packer, Part, least_scale};
+use super::allocator::{ANY_SCALE, Allocator, Part, least_scale};
 use super::space::Bin;
 use crate::error::Result;
 use crate::options::Effort;
@@ -37,7 +37,7 @@ pub fn deal(sizes: &[f64], count: usize) -> Vec<Vec<usize>> {
     hands.into_iter().map(|(_, hand)| hand).collect()
 }
 
-impl Packer<'_> {
+impl Allocator<'_> {
     /// The parts come at scales of their own, as near to each other as was found.
     pub fn fit_by_balancing(&self, hand: &[u32], bins: &[Bin], budget: Budget) -> Result<Option<Vec<Part>>> {
         let (scale, _) = self.expected_scale(hand, bins);

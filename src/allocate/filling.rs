@@ -3,7 +3,7 @@
 use glam::{DVec2, IVec2};
 use rayon::prelude::*;
 
-use super::packer::{ANY_SCALE, Packer, Part, least_scale};
+use super::allocator::{ANY_SCALE, Allocator, Part, least_scale};
 use super::regions::with_room;
 use super::space::{Bin, Space};
 use super::tiles::{allot, open_tiles};
@@ -23,7 +23,7 @@ struct Lot<'a> {
     bins: Vec<Bin>,
 }
 
-impl Packer<'_> {
+impl Allocator<'_> {
     pub fn fill(&self, canvases: &[Canvas], budget: Budget) -> Result<Vec<Packing>> {
         let sized = |canvas: &Canvas| {
             if canvas.is_sized_to_fit { self.smallest(canvas, 1.0, budget, None) } else { Ok(None) }

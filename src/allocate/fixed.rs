@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::Packing;
-use super::packer::{Packer, Part};
+use super::allocator::{Allocator, Part};
 use super::regions::with_room;
 use super::space::{Bin, Space};
 use super::spread::{Care, bins_used};
@@ -28,7 +28,7 @@ pub struct Terms {
     pub care: Care,
 }
 
-impl Packer<'_> {
+impl Allocator<'_> {
     /// Refuses what does not fit, with the settings that would do.
     pub fn at_fixed_scale(&self, canvases: &[Canvas], scale: f64, budget: Budget) -> Result<Vec<Packing>> {
         let terms =

@@ -1,11 +1,11 @@
 //! The steps around the packers that fill whole canvases: tiles, regions and the search for a scale.
 
 mod advice;
+mod allocator;
 mod balance;
 mod filling;
 mod fixed;
 pub mod margins;
-mod packer;
 mod pour;
 mod regions;
 mod scale;
@@ -16,8 +16,8 @@ mod tiles;
 
 use glam::DVec2;
 
+pub use self::allocator::{Allocator, Part, least_scale};
 pub use self::fixed::tile_count;
-pub use self::packer::{Packer, Part, least_scale};
 use crate::options::{Options, ScaleMode};
 use crate::prepare::assembly::density::UNIT_DENSITY;
 

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec2Swizzles};
 
-use super::packer::{Packer, Part, Way};
+use super::allocator::{Allocator, Part, Way};
 use super::scale::{Trial, largest_scale};
 use super::space::Bin;
 use crate::error::Result;
@@ -24,7 +24,7 @@ pub struct Poured {
     pub loose: Vec<u32>,
 }
 
-impl Packer<'_> {
+impl Allocator<'_> {
     pub fn pour(&self, hand: &[u32], bins: &[Bin], scale: f64, way: Way) -> Result<Poured> {
         let mut poured = Poured { parts: Vec::new(), loose: hand.to_vec() };
         for bin in bins {
@@ -102,8 +102,8 @@ impl Packer<'_> {
                 }
                 seed += 1 << 32;
                 let way = self.way(Budget { effort, share: budget.share * TRIAL_SHARE, seed });
-                let packer = if has_layout { *self } else { self.unstoppable() };
-                let Poured { parts, loose } = packer.pour(hand, bins, scale, way)?;
+                let allocator = if has_layout { *self } else { self.unstoppable() };
+                let Poured { parts, loose } = allocator.pour(hand, bins, scale, way)?;
                 has_layout |= loose.is_empty();
                 let left_out = self.total_room(&loose, scale, margin) / self.total_room(hand, scale, margin);
                 Ok(if loose.is_empty() { Trial::Fits(parts) } else { Trial::LeavesOut(left_out) })

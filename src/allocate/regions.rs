@@ -8,8 +8,8 @@ use std::sync::Arc;
 use glam::DVec2;
 use rayon::prelude::*;
 
+use super::allocator::{ANY_SCALE, Allocator, Part};
 use super::balance::deal;
-use super::packer::{ANY_SCALE, Packer, Part};
 use super::space::Bin;
 use crate::boxes;
 use crate::error::Result;
@@ -59,7 +59,7 @@ pub fn with_room(mut tiles: Vec<Bin>) -> Vec<Bin> {
     tiles
 }
 
-impl Packer<'_> {
+impl Allocator<'_> {
     /// A bin for each of `hands`, none of which is empty. `fit` packs a hand into a region.
     pub fn regions(
         &self,

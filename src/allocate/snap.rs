@@ -4,8 +4,8 @@ use std::f64::consts::SQRT_2;
 
 use glam::DVec2;
 
+use super::allocator::Allocator;
 use super::fixed::{Outcome, Terms, tile_count};
-use super::packer::Packer;
 use super::space::Space;
 use crate::error::Result;
 use crate::geometry::{Bounds, Outline};
@@ -15,7 +15,7 @@ use crate::problem::Piece;
 /// A side this far over a pixel's edge, in hairs, is on it but for the rounding of its UVs.
 const ON_EDGE: f64 = 0.25;
 
-impl Packer<'_> {
+impl Allocator<'_> {
     pub(super) fn try_snapped(&self, canvas: &Canvas, space: &Space, terms: Terms) -> Result<Outcome> {
         let boxed = self.as_whole_boxes(canvas, space, terms)?;
         let tiles = |outcome: &Outcome| outcome.as_ref().map_or(u32::MAX, |parts| tile_count(parts));
@@ -50,7 +50,7 @@ impl Packer<'_> {
         };
         (whole.area, whole.margin, whole.border, whole.hair) = (inner, space.margin.ceil(), 0.0, 0.0);
         whole.obstacles.values_mut().flatten().for_each(|outline| *outline = boxed(outline.bounds()));
-        let found = Packer { pieces: &pieces, shaper: None, ..*self }.try_space(canvas, &whole, terms)?;
+        let found = Allocator { pieces: &pieces, shaper: None, ..*self }.try_space(canvas, &whole, terms)?;
         Ok(made_whole(found, |offset| (offset + 1e-6).floor()))
     }
 }

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::packer::{ANY_SCALE, Packer, Part, Way, least_scale};
+use super::allocator::{ANY_SCALE, Allocator, Part, Way, least_scale};
 use super::pour::Poured;
 use super::space::Bin;
 use crate::error::Result;
@@ -28,7 +28,7 @@ pub enum Care {
     Full,
 }
 
-impl Packer<'_> {
+impl Allocator<'_> {
     /// The parts may be at different scales. `None` if nothing fits.
     pub fn fit_over(&self, hand: &[u32], bins: &[Bin], budget: Budget) -> Result<Option<Vec<Part>>> {
         if hand.is_empty() {
@@ -65,10 +65,10 @@ impl Packer<'_> {
     }
 
     fn lower_all(&self, parts: Vec<&Part>, scale: f64, budget: Budget) -> Result<Option<Vec<Part>>> {
-        let (packer, budget) = (self.unstoppable(), Budget { effort: Effort::Fast, ..budget });
+        let (allocator, budget) = (self.unstoppable(), Budget { effort: Effort::Fast, ..budget });
         // Every part is tried even after one fails, so that an error does not depend on timing.
         let lowered: Vec<Option<Part>> =
-            parts.par_iter().map(|part| packer.lower(part, scale, budget)).collect::<Result<_>>()?;
+            parts.par_iter().map(|part| allocator.lower(part, scale, budget)).collect::<Result<_>>()?;
         Ok(lowered.into_iter().collect())
     }
 
@@ -110,8 +110,8 @@ impl Packer<'_> {
             if open.len() < fewest || (index >= quick_ways && !is_hopeful(open, excess)) {
                 break;
             }
-            let packer = if index < quick_ways { self.unstoppable() } else { *self };
-            let Poured { parts, loose } = packer.pour(hand, open, scale, way)?;
+            let allocator = if index < quick_ways { self.unstoppable() } else { *self };
+            let Poured { parts, loose } = allocator.pour(hand, open, scale, way)?;
             if loose.is_empty() {
                 open = &open[..bins_used(bins, &parts).saturating_sub(1)];
                 excess = parts.last().map_or(0.0, |last| self.total_room(&last.pieces, scale, frame.margin));

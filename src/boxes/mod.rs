@@ -7,9 +7,9 @@
 mod demand;
 mod free;
 mod modes;
-mod packer;
 mod place;
 mod poses;
+mod rect_packer;
 mod shelves;
 #[cfg(test)]
 mod tests;

@@ -3,8 +3,8 @@
 use glam::{DVec2, UVec2};
 
 use super::free::{Free, Rectangle};
-use super::packer::{Packer, fits};
 use super::poses::{Pose, ways_to_turn};
+use super::rect_packer::{RectPacker, fits};
 use crate::geometry::{Bounds, Outline};
 use crate::options::StripMethod;
 use crate::problem::{Frame, Placement, Problem};
@@ -30,12 +30,12 @@ pub fn place(
     method: Option<StripMethod>,
 ) -> Vec<Option<Placement>> {
     let frame = &problem.frame;
-    let skylines = Priority::ALL.map(Packer::Skyline);
+    let skylines = Priority::ALL.map(RectPacker::Skyline);
     let packers = match method {
-        None => vec![Packer::Sprite],
+        None => vec![RectPacker::Sprite],
         Some(StripMethod::Skyline) => skylines.to_vec(),
-        Some(StripMethod::Best) => [&skylines[..], &[Packer::Strip(StripMethod::Ffdh)]].concat(),
-        Some(method) => vec![Packer::Strip(method)],
+        Some(StripMethod::Best) => [&skylines[..], &[RectPacker::Strip(StripMethod::Ffdh)]].concat(),
+        Some(method) => vec![RectPacker::Strip(method)],
     };
     let size = |pose: &Pose| -> Size {
         ((pose.size * scale + frame.margin) * UNITS - NOISE)
@@ -93,7 +93,7 @@ fn free_room(frame: &Frame, obstacles: &[Outline], least_side: i32) -> Free {
     free
 }
 
-fn fill(packer: Packer, sizes: &[Size], count: usize, mut free: Free) -> Vec<Spot> {
+fn fill(packer: RectPacker, sizes: &[Size], count: usize, mut free: Free) -> Vec<Spot> {
     let forms = |piece: usize| (piece..sizes.len()).step_by(count);
     let fits_in = |piece: usize, room: Rectangle| {
         room.size().min_element() > 0

@@ -3,12 +3,12 @@
 use glam::DVec2;
 
 use super::demand::{Demand, fitting_scale};
-use super::packer::Packer;
 use super::poses::{Pose, Stances};
+use super::rect_packer::RectPacker;
 use super::tighten::{Slot, tighten};
 use crate::limits::BOX_SIDE;
 use crate::problem::{Frame, Layout};
-use crate::rect::search::Search;
+use crate::rect::search::OrderSearch;
 use crate::rect::skyline::{Priority, Skyline, Spot};
 use crate::rect::{Size, area};
 
@@ -24,8 +24,8 @@ const SLACK: f64 = 0.05;
 pub type Trial<'a> = Result<Vec<Slot<'a>>, f64>;
 
 #[derive(Clone, Copy)]
-pub struct Plan<'a> {
-    pub packer: Packer,
+pub struct Candidate<'a> {
+    pub packer: RectPacker,
     pub scale_limit: f64,
     preferred: &'a [Pose],
     /// Empty if there is only one stance.
@@ -36,9 +36,9 @@ pub struct Plan<'a> {
     room: Size,
 }
 
-impl<'a> Plan<'a> {
-    /// A plan for each packer in each stance.
-    pub fn all(stances: &'a Stances, frame: &'a Frame, packers: &[Packer]) -> Vec<Self> {
+impl<'a> Candidate<'a> {
+    /// A candidate for each packer in each stance.
+    pub fn all(stances: &'a Stances, frame: &'a Frame, packers: &[RectPacker]) -> Vec<Self> {
         let (room, inner) = (frame.inner() + frame.margin, frame.inner());
         let easiest = stances[0].iter().zip(&stances[stances.len() - 1]).map(|(a, b)| {
             if fitting_scale(b.size, inner) > fitting_scale(a.size, inner) { b.size } else { a.size }
@@ -46,7 +46,7 @@ impl<'a> Plan<'a> {
         let demand = Demand::new(easiest, frame.margin);
         let units = UNITS.max(UNITS_PER_SLOT * (stances[0].len() as f64).sqrt().ceil());
         let units_per_px = (units / room.min_element()).min(f64::from(BOX_SIDE / 2) / room.max_element());
-        let plan = |stance: usize, packer| Self {
+        let candidate = |stance: usize, packer| Self {
             packer,
             scale_limit: demand.scale_limit(room),
             preferred: &stances[stance],
@@ -58,7 +58,7 @@ impl<'a> Plan<'a> {
         };
         packers
             .iter()
-            .flat_map(|&packer| (0..stances.len()).map(move |stance| plan(stance, packer)))
+            .flat_map(|&packer| (0..stances.len()).map(move |stance| candidate(stance, packer)))
             .collect()
     }
 
@@ -83,7 +83,7 @@ impl<'a> Plan<'a> {
     }
 
     /// A trial that goes on changing a skyline's order until all fit, or the search gives up.
-    pub fn searched_trial(&self, scale: f64, search: &mut Search) -> Option<Vec<Slot<'a>>> {
+    pub fn searched_trial(&self, scale: f64, search: &mut OrderSearch) -> Option<Vec<Slot<'a>>> {
         let sizes = self.slot_sizes(scale);
         let mut skyline = Skyline::new(sizes.clone(), self.preferred.len(), self.room[0]);
         search.fit(&mut skyline, self.room[1].into()).then(|| self.slots(skyline.spots(), &sizes))

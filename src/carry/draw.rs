@@ -8,7 +8,7 @@ use super::islands::{Islands, Motion};
 use super::tangents::Frames;
 use super::texels::{self, Sample};
 use super::window::{Decoding, FRAME, Window};
-use super::{Job, Triangle, scan};
+use super::{Redraw, Triangle, scan};
 
 /// Wider blocks share more source texels, and waste more at an angle.
 const BLOCK_COLUMNS: u32 = BAND_ROWS as u32;
@@ -18,16 +18,16 @@ const WIDEST_WINDOW: f64 = 192.0;
 const SAME_PAINT: f32 = 0.05;
 
 pub struct Painter<'a> {
-    pub job: &'a Job<'a>,
+    pub redraw: &'a Redraw<'a>,
     pub triangles: &'a [Triangle],
     pub islands: &'a Islands,
-    /// For each triangle of the job.
+    /// For each triangle of the redraw.
     pub frames: Option<&'a [Frames]>,
 }
 
 impl Painter<'_> {
     pub fn draw_band<T: Sample>(&self, runs: Vec<Run>, window: &mut Window, band: &mut [[T; 4]]) {
-        let mut blocks = vec![Vec::new(); self.job.size.x.div_ceil(BLOCK_COLUMNS) as usize];
+        let mut blocks = vec![Vec::new(); self.redraw.size.x.div_ceil(BLOCK_COLUMNS) as usize];
         for run in runs {
             for block in run.start / BLOCK_COLUMNS..run.end.div_ceil(BLOCK_COLUMNS) {
                 let left = block * BLOCK_COLUMNS;
@@ -46,7 +46,7 @@ impl Painter<'_> {
 
     fn draw<T: Sample>(&self, motion: &Motion, runs: &[Run], window: &mut Window, band: &mut [[T; 4]]) {
         let island = &self.islands.all[motion.island as usize];
-        let source = &self.job.sources[island.source as usize];
+        let source = &self.redraw.sources[island.source as usize];
         let step = filter::step(motion.to_source.matrix2);
         let copies = motion.exact || source.closest;
         let filter = if copies { Filter::Nearest } else { Filter::smooth(step) };
@@ -63,7 +63,7 @@ impl Painter<'_> {
         }
 
         // Stored values pass through untouched if nothing has to be computed from them.
-        let untouched = copies && source.srgb == self.job.srgb && source.green.is_none();
+        let untouched = copies && source.srgb == self.redraw.srgb && source.green.is_none();
         let decoding = Decoding { srgb: source.srgb && !untouched, weighted: source.straight && !copies };
         let apron = reach.ceil() as i32 + FRAME + 1;
         let (origin, end) = (low.floor().as_ivec2() - apron, high.ceil().as_ivec2() + apron);
@@ -83,15 +83,17 @@ impl Painter<'_> {
             filter.sample(window, start.as_vec2(), motion.to_source.matrix2.x_axis.as_vec2(), colours);
             decoding.unweight(colours);
             self.turn(run.triangle, run.centre(run.start), colours);
-            let row = &mut band[run.range_in_band(self.job.size.x as usize)];
-            texels::encode(colours, self.job.srgb && !untouched, row);
+            let row = &mut band[run.range_in_band(self.redraw.size.x as usize)];
+            texels::encode(colours, self.redraw.srgb && !untouched, row);
         }
     }
 
     /// Turns a row of texels to a triangle's new tangents, if they are a normal map's.
     fn turn(&self, triangle: u32, start: DVec2, texels: &mut [Vec4]) {
         let triangle = &self.triangles[triangle as usize];
-        if let (Some(green), Some(frames)) = (self.job.sources[triangle.source as usize].green, self.frames) {
+        if let (Some(green), Some(frames)) =
+            (self.redraw.sources[triangle.source as usize].green, self.frames)
+        {
             frames[triangle.number as usize].turn(&triangle.new, start, green, texels);
         }
     }
@@ -101,7 +103,7 @@ impl Painter<'_> {
         let [a, mut b] = [first, second].map(|triangle| {
             let motion = self.islands.motion(triangle);
             let island = &self.islands.all[motion.island as usize];
-            let source = &self.job.sources[island.source as usize];
+            let source = &self.redraw.sources[island.source as usize];
             let texel = (motion.to_source.transform_point2(at) * island.stride as f64).floor().as_i64vec2();
             let mut paint = [Vec4::ZERO];
             source.read(texel, 1, false, &mut paint);

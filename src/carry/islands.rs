@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::spans::Spans;
-use super::{Job, Triangle, scan};
+use super::{Redraw, Triangle, scan};
 use crate::geometry::buckets::Buckets;
 use crate::geometry::sets::Sets;
 use crate::random::Random;
@@ -50,14 +50,14 @@ pub struct Islands {
 }
 
 impl Islands {
-    pub fn find(job: &Job, triangles: &[Triangle]) -> Self {
+    pub fn find(redraw: &Redraw, triangles: &[Triangle]) -> Self {
         let vertices = weld(triangles);
         let (count, members) = connect(&vertices);
-        let wanted_stride = wanted_stride(job, triangles);
+        let wanted_stride = wanted_stride(redraw, triangles);
         let study = |number: usize| {
             let members: Vec<_> = members.get(number).iter().map(|&at| &triangles[at as usize]).collect();
-            let (source, stride) = (members[0].source, stride(job, &members, wanted_stride));
-            let own = own_texels(&members, stride, job.sources[source as usize].closest);
+            let (source, stride) = (members[0].source, stride(redraw, &members, wanted_stride));
+            let own = own_texels(&members, stride, redraw.sources[source as usize].closest);
             (Island { source, stride: stride as i64, own }, motions(number as u32, &members, stride))
         };
         let (all, by_island): (Vec<_>, Vec<_>) = (0..count).into_par_iter().map(study).unzip();
@@ -69,7 +69,7 @@ impl Islands {
             }
             motions.extend(found);
         }
-        let taken = (0..).zip(job.sources).map(|(number, source)| {
+        let taken = (0..).zip(redraw.sources).map(|(number, source)| {
             let owners = all.iter().filter(|island| island.source == number && island.stride == 1);
             Spans::union(owners.map(|island| &island.own), source.period())
         });
@@ -136,16 +136,16 @@ fn diagonal(points: impl IntoIterator<Item = DVec2>) -> f64 {
 }
 
 /// The stride at which all reading would fit its budget. It is 1 unless islands overlap in their source.
-fn wanted_stride(job: &Job, triangles: &[Triangle]) -> f64 {
-    let tiles = job.sources.iter().flat_map(|source| &source.tiles);
+fn wanted_stride(redraw: &Redraw, triangles: &[Triangle]) -> f64 {
+    let tiles = redraw.sources.iter().flat_map(|source| &source.tiles);
     let stored: f64 = tiles.map(|(_, tile)| tile.size.as_dvec2().element_product()).sum();
-    let budget = 2.0 * stored + READS_PER_TEXEL * job.size.as_dvec2().element_product();
+    let budget = 2.0 * stored + READS_PER_TEXEL * redraw.size.as_dvec2().element_product();
     (triangles.iter().map(old_area).sum::<f64>() / budget).sqrt()
 }
 
 /// Odd, so that the texel that is read lies at the centre of those it stands for.
-fn stride(job: &Job, members: &[&Triangle], wanted: f64) -> f64 {
-    let new = diagonal(members.iter().flat_map(|it| it.new)).clamp(1.0, job.size.as_dvec2().length());
+fn stride(redraw: &Redraw, members: &[&Triangle], wanted: f64) -> f64 {
+    let new = diagonal(members.iter().flat_map(|it| it.new)).clamp(1.0, redraw.size.as_dvec2().length());
     let step = diagonal(members.iter().flat_map(|it| it.old)) / new;
     let stride = wanted.min(step / 4.0).max(step / WIDEST_STEP);
     2.0 * ((stride - 1.0) / 2.0).ceil().max(0.0) + 1.0

@@ -38,7 +38,7 @@ pub use texels::{Depth, Sample, Texels};
 const FURTHEST_PX: f64 = 1e9;
 
 /// One image to draw.
-pub struct Job<'a> {
+pub struct Redraw<'a> {
     pub old_uv: &'a [[f32; 2]],
     pub new_uv: &'a [[f32; 2]],
     pub triangles: &'a [[u32; 3]],
@@ -63,31 +63,33 @@ pub struct Carried {
 
 /// A triangle that is drawn, in the pixels of its source and of the new image.
 struct Triangle {
-    /// Its index in the job.
+    /// Its index in the [`Redraw`].
     number: u32,
     source: u32,
     old: [DVec2; 3],
     new: [DVec2; 3],
 }
 
-pub fn carry(job: &Job) -> Result<Carried> {
-    job.check()?;
-    let triangles = job.drawn_triangles()?;
-    let (samples, clashes) = match job.depth {
-        Depth::Byte => redraw::<u8>(job, &triangles),
-        Depth::Short => redraw::<u16>(job, &triangles),
-        Depth::Float => redraw::<f32>(job, &triangles),
+pub fn carry(redraw: &Redraw) -> Result<Carried> {
+    redraw.check()?;
+    let triangles = redraw.drawn_triangles()?;
+    let (samples, clashes) = match redraw.depth {
+        Depth::Byte => draw_as::<u8>(redraw, &triangles),
+        Depth::Short => draw_as::<u16>(redraw, &triangles),
+        Depth::Float => draw_as::<f32>(redraw, &triangles),
     };
-    Ok(Carried { texels: Texels { size: job.size, samples }, clashes })
+    Ok(Carried { texels: Texels { size: redraw.size, samples }, clashes })
 }
 
-fn redraw<T: Sample>(job: &Job, triangles: &[Triangle]) -> (Samples, usize) {
-    let (islands, frames) =
-        rayon::join(|| Islands::find(job, triangles), || job.surface.map(|surface| surface.frames(job)));
-    let painter = Painter { job, triangles, islands: &islands, frames: frames.as_deref() };
-    let cover = Cover::new(triangles, &islands.on_outline, job.size);
+fn draw_as<T: Sample>(redraw: &Redraw, triangles: &[Triangle]) -> (Samples, usize) {
+    let (islands, frames) = rayon::join(
+        || Islands::find(redraw, triangles),
+        || redraw.surface.map(|surface| surface.frames(redraw)),
+    );
+    let painter = Painter { redraw, triangles, islands: &islands, frames: frames.as_deref() };
+    let cover = Cover::new(triangles, &islands.on_outline, redraw.size);
 
-    let [width, height] = job.size.to_array().map(|side| side as usize);
+    let [width, height] = redraw.size.to_array().map(|side| side as usize);
     let mut texels: Vec<[T; 4]> = bytemuck::zeroed_vec(width * height);
     let mut drawn_rows = vec![margins::NOT_DRAWN; width * height];
     let bands = texels.par_chunks_mut(width * BAND_ROWS).zip(drawn_rows.par_chunks_mut(width * BAND_ROWS));
@@ -111,7 +113,7 @@ pub fn invalid(problem: impl Into<String>) -> Error {
     Error::InvalidTexture(problem.into())
 }
 
-impl Job<'_> {
+impl Redraw<'_> {
     fn check(&self) -> Result<()> {
         let (limit, UVec2 { x, y }) = (limits::TEXTURE_PX, self.size);
         if x.min(y) == 0 || x.max(y) > limit {

@@ -8,7 +8,7 @@ use glam::{DMat2, DVec2, DVec3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::Job;
+use super::Redraw;
 
 /// Tangents that differ by less have not turned, and their texels stay as they are.
 const UNTURNED: f32 = 1e-4;
@@ -29,12 +29,13 @@ pub struct Frames {
 }
 
 impl Surface<'_> {
-    pub fn frames(&self, job: &Job) -> Vec<Frames> {
-        let mut frames: Vec<_> = job.triangles.par_iter().map(|corners| self.shares(job, corners)).collect();
+    pub fn frames(&self, redraw: &Redraw) -> Vec<Frames> {
+        let mut frames: Vec<_> =
+            redraw.triangles.par_iter().map(|corners| self.shares(redraw, corners)).collect();
         // Each layout on its own, since the new one may have seams that the old one had not.
         let (old, new) = rayon::join(
-            || self.tangents(job.triangles, job.old_uv, &frames, 0),
-            || self.tangents(job.triangles, job.new_uv, &frames, 1),
+            || self.tangents(redraw.triangles, redraw.old_uv, &frames, 0),
+            || self.tangents(redraw.triangles, redraw.new_uv, &frames, 1),
         );
         for (frames, both) in frames.iter_mut().zip(old.into_iter().zip(new)) {
             frames.tangents = both.into();
@@ -70,7 +71,7 @@ impl Surface<'_> {
     }
 
     /// Frames whose tangents are only this triangle's share of each corner's.
-    fn shares(&self, job: &Job, corners: &[u32; 3]) -> Frames {
+    fn shares(&self, redraw: &Redraw, corners: &[u32; 3]) -> Frames {
         let at = corners.map(|corner| corner as usize);
         let points = at.map(|at| Vec3::from(self.positions[at]).as_dvec3());
         // In single precision, as in Cycles, where flat triangles share tangents only if these are equal.
@@ -83,7 +84,7 @@ impl Surface<'_> {
             let [a, b] = [1, 2].map(|ahead| flattened(points[(nth + ahead) % 3] - points[nth], nth));
             libm::acos(a.dot(b).clamp(-1.0, 1.0))
         });
-        let [(old, old_sign), (new, new_sign)] = [job.old_uv, job.new_uv].map(|uv| {
+        let [(old, old_sign), (new, new_sign)] = [redraw.old_uv, redraw.new_uv].map(|uv| {
             let [a, b, c] = at.map(|at| Vec2::from(uv[at]).as_dvec2());
             let area = (b - a).perp_dot(c - a);
             let along_u = ((points[1] - points[0]) * (c - a).y - (points[2] - points[0]) * (b - a).y) * area;

@@ -13,7 +13,7 @@ use crate::prepare::assembly::Link;
 use crate::prepare::face_name::FaceName;
 use crate::prepare::islands::{ITEMS_PER_TASK, UNSELECTED};
 use crate::prepare::mesh::Mesh;
-use crate::prepare::prepared::Task;
+use crate::prepare::prepared::Prepared;
 use crate::problem::{Frame, Placement};
 use crate::verify::shapes::Shapes;
 use crate::verify::{self, Fault};
@@ -56,13 +56,13 @@ impl Move {
     }
 }
 
-pub fn apply(task: &Task, packings: &[Packing]) -> Result<Applied> {
-    let (scene, assembly) = (task.scene, &task.assembly);
+pub fn apply(prepared: &Prepared, packings: &[Packing]) -> Result<Applied> {
+    let (scene, assembly) = (prepared.scene, &prepared.assembly);
     let mut moves: Vec<Option<Move>> = vec![None; assembly.links.len()];
     for packing in packings {
         for part in packing.parts.iter().flatten() {
             for (&piece, placement) in part.pieces.iter().zip(&part.layout.placements) {
-                for &island in task.members.get(piece as usize) {
+                for &island in prepared.members.get(piece as usize) {
                     let link = &assembly.links[island as usize];
                     moves[island as usize] = Some(Move::new(link, part, placement, packing.size_px));
                 }
@@ -76,21 +76,21 @@ pub fn apply(task: &Task, packings: &[Packing]) -> Result<Applied> {
     let meshes = scene.meshes.par_iter().zip(&scene.islands);
     let uv: Vec<_> = meshes.map(|(mesh, islands)| moved_uv(mesh, islands, &moves)).collect();
     let least_gap_px = check(
-        task,
+        prepared,
         packings,
         &uv.iter().map(Vec::as_slice).collect::<Vec<_>>(),
-        task.options.snap_to_pixels,
+        prepared.options.snap_to_pixels,
     )?;
     let transforms = moves.iter().map(|motion| motion.map_or(IDENTITY, |motion| motion.matrix())).collect();
     Ok(Applied { uv, transforms, least_gap_px })
 }
 
 /// The input as it is, if it keeps the margins in the tiles that `packings` say that its pieces are in.
-pub fn keep(task: &Task, packings: &[Packing]) -> Option<Applied> {
-    let uv = task.input_uv();
-    let least_gap_px = check(task, packings, &uv, true).ok()?;
+pub fn keep(prepared: &Prepared, packings: &[Packing]) -> Option<Applied> {
+    let uv = prepared.input_uv();
+    let least_gap_px = check(prepared, packings, &uv, true).ok()?;
     let uv = uv.into_iter().map(<[_]>::to_vec).collect();
-    Some(Applied { uv, transforms: vec![IDENTITY; task.assembly.links.len()], least_gap_px })
+    Some(Applied { uv, transforms: vec![IDENTITY; prepared.assembly.links.len()], least_gap_px })
 }
 
 fn moved_uv(mesh: &Mesh, islands: &[u32], moves: &[Option<Move>]) -> Vec<[f32; 2]> {
@@ -106,10 +106,15 @@ fn moved_uv(mesh: &Mesh, islands: &[u32], moves: &[Option<Move>]) -> Vec<[f32; 2
 }
 
 /// Checks each tile alone, and returns the least gap. With `may_touch`, islands may at a margin of 0.
-fn check(task: &Task, packings: &[Packing], uv: &[&[[f32; 2]]], may_touch: bool) -> Result<Option<f64>> {
+fn check(
+    prepared: &Prepared,
+    packings: &[Packing],
+    uv: &[&[[f32; 2]]],
+    may_touch: bool,
+) -> Result<Option<f64>> {
     let mut gaps = Vec::new();
-    for (canvas, packing) in task.canvases.iter().zip(packings) {
-        let space = Space::new(canvas, packing.size_px, task.options);
+    for (canvas, packing) in prepared.canvases.iter().zip(packings) {
+        let space = Space::new(canvas, packing.size_px, prepared.options);
         let mut by_tile: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
         for part in packing.parts.iter().flatten() {
             by_tile.entry(udim::number(part.bin.tile)).or_default().extend(&part.pieces);
@@ -119,20 +124,20 @@ fn check(task: &Task, packings: &[Packing], uv: &[&[[f32; 2]]], may_touch: bool)
             let to_px = |uv: DVec2, tiles: IVec2| {
                 (uv - (bin.tile + tiles).as_dvec2()) * space.size_px - bin.corner_px
             };
-            let mut shapes = task.shapes(&pieces, uv, to_px);
+            let mut shapes = prepared.shapes(&pieces, uv, to_px);
             shapes.push_obstacles(
                 bin.obstacles.iter().flat_map(Outline::rings).map(|ring| ring.iter().copied()),
             );
             let hair = space.hair_in(bin.tile);
             // Whole pixels leave no hair, so float32's rounding must be forgiven.
-            let slack = if task.options.snap_to_pixels { hair } else { 0.0 };
+            let slack = if prepared.options.snap_to_pixels { hair } else { 0.0 };
             let frame = Frame {
                 margin: (bin.frame.margin - slack).max(0.0),
                 border: bin.frame.border - slack,
                 ..bin.frame
             };
             let gap = check_tile(&shapes, &frame, may_touch.then_some(hair));
-            gaps.extend(gap.map_err(|fault| Error::Unverified(describe(task, &pieces, fault)))?);
+            gaps.extend(gap.map_err(|fault| Error::Unverified(describe(prepared, &pieces, fault)))?);
         }
     }
     Ok(gaps.into_iter().reduce(f64::min))
@@ -148,9 +153,11 @@ fn check_tile(
         .or_else(|fault| if touch_px.is_some_and(may_touch) { Ok(Some(0.0)) } else { Err(fault) })
 }
 
-fn describe(task: &Task, pieces: &[u32], fault: Fault) -> String {
+fn describe(prepared: &Prepared, pieces: &[u32], fault: Fault) -> String {
     let name = |shape: usize| match pieces.get(shape) {
-        Some(&piece) => format!("the island at {}", FaceName::of_island(task.scene, task.island_of(piece))),
+        Some(&piece) => {
+            format!("the island at {}", FaceName::of_island(prepared.scene, prepared.island_of(piece)))
+        }
         None => "an island that stays".into(),
     };
     match fault {
@@ -191,8 +198,8 @@ mod tests {
         };
         let size_px = DVec2::splat(100.0);
         let scene = Scene::new(&meshes, size_px, |_| Ok(())).unwrap();
-        let task = Task::new(&scene, size_px, &options).unwrap();
-        let bin = Space::new(&task.canvases[0], size_px, &options).bin(IVec2::ZERO);
+        let prepared = Prepared::new(&scene, size_px, &options).unwrap();
+        let bin = Space::new(&prepared.canvases[0], size_px, &options).bin(IVec2::ZERO);
         let outcome = |x: f64, y: f64| {
             let placements = [(20.0, 50.0), (x, y)].map(|at| Placement::new(DVec2::X, at.into())).into();
             let part = Part {
@@ -201,7 +208,7 @@ mod tests {
                 layout: Layout { scale: 1.0, placements },
                 warning: None,
             };
-            apply(&task, &[Packing { size_px, parts: vec![vec![part]] }])
+            apply(&prepared, &[Packing { size_px, parts: vec![vec![part]] }])
                 .map(|_| ())
                 .map_err(|error| error.to_string())
         };

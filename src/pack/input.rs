@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use glam::{DMat2, DVec2, IVec2};
 
 use crate::allocate::space::Space;
-use crate::allocate::{Packer, Packing, Part, fixed_scale};
+use crate::allocate::{Allocator, Packing, Part, fixed_scale};
 use crate::error::Result;
 use crate::geometry::{Bounds, udim};
 use crate::prepare::assembly::Link;
-use crate::prepare::prepared::Task;
+use crate::prepare::prepared::Prepared;
 use crate::problem::{Layout, Placement};
 
 /// An island whose size is within this share of the one that was asked for has it already.
@@ -19,17 +19,18 @@ const SAME_PLACE: f64 = 1e-7;
 
 /// Where the pieces lie now, if they have the sizes, stacks and tiles that the options ask for.
 /// Their margins are not checked.
-pub fn packings(task: &Task, packer: &Packer) -> Result<Option<Vec<Packing>>> {
-    let (assembly, scale) = (&task.assembly, fixed_scale(task.options).unwrap_or(1.0));
+pub fn packings(prepared: &Prepared, allocator: &Allocator) -> Result<Option<Vec<Packing>>> {
+    let (assembly, scale) = (&prepared.assembly, fixed_scale(prepared.options).unwrap_or(1.0));
     let mut packings = Vec::new();
-    for canvas in &task.canvases {
+    for canvas in &prepared.canvases {
         if canvas.is_sized_to_fit {
             return Ok(None);
         }
-        let (space, size_px) = (Space::new(canvas, canvas.size_px, task.options), canvas.size_px);
+        let (space, size_px) = (Space::new(canvas, canvas.size_px, prepared.options), canvas.size_px);
         let mut packing = Packing { size_px, parts: Vec::new() };
-        for (claim, tiles) in canvas.claims.iter().zip(packer.tiles_of(canvas)?) {
-            let may_use_any = task.options.tiles == 0 && canvas.claims.len() == 1 && claim.tiles.is_empty();
+        for (claim, tiles) in canvas.claims.iter().zip(allocator.tiles_of(canvas)?) {
+            let may_use_any =
+                prepared.options.tiles == 0 && canvas.claims.len() == 1 && claim.tiles.is_empty();
             let mut parts: BTreeMap<u32, Part> = BTreeMap::new();
             for &piece in &claim.pieces {
                 let origin_uv = assembly.home(piece as usize).origin_uv();
@@ -41,10 +42,13 @@ pub fn packings(task: &Task, packer: &Packer) -> Result<Option<Vec<Packing>>> {
                 let tile = udim::nearest(
                     origin_uv + assembly.pieces[piece as usize].bounds(DVec2::X).centre() * scale / size_px,
                 );
-                let is_allowed =
-                    tiles.contains(&tile) || (may_use_any && udim::number(tile) >= task.options.first_tile);
-                let mut links =
-                    task.members.get(piece as usize).iter().map(|&island| &assembly.links[island as usize]);
+                let is_allowed = tiles.contains(&tile)
+                    || (may_use_any && udim::number(tile) >= prepared.options.first_tile);
+                let mut links = prepared
+                    .members
+                    .get(piece as usize)
+                    .iter()
+                    .map(|&island| &assembly.links[island as usize]);
                 if !(is_allowed && links.all(is_in_place)) {
                     return Ok(None);
                 }
@@ -60,7 +64,7 @@ pub fn packings(task: &Task, packer: &Packer) -> Result<Option<Vec<Packing>>> {
             }
             packing.parts.push(parts.into_values().collect());
         }
-        if canvas.has_regions && regions_meet(task, &packing) {
+        if canvas.has_regions && regions_meet(prepared, &packing) {
             return Ok(None);
         }
         packings.push(packing);
@@ -69,8 +73,8 @@ pub fn packings(task: &Task, packer: &Packer) -> Result<Option<Vec<Packing>>> {
 }
 
 /// Whether a group is in several tiles, or its box overlaps another's.
-fn regions_meet(task: &Task, packing: &Packing) -> bool {
-    let region = |part: &Part| (part.bin.tile, part.bounds(&task.assembly.pieces));
+fn regions_meet(prepared: &Prepared, packing: &Packing) -> bool {
+    let region = |part: &Part| (part.bin.tile, part.bounds(&prepared.assembly.pieces));
     let regions: Vec<_> = packing.parts.iter().flatten().map(region).collect();
     let meets_earlier = |(index, (tile, own)): (usize, &(IVec2, Bounds))| {
         regions[..index].iter().any(|(other_tile, other)| {

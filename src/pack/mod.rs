@@ -12,15 +12,15 @@ use std::time::{Duration, Instant};
 use glam::DVec2;
 
 pub use self::packed::Packed;
-use self::pipeline::Run;
+use self::pipeline::Pipeline;
 pub use self::report::{GroupReport, Report};
 use self::watch::Watch;
-use crate::allocate::{Packer, margins};
+use crate::allocate::{Allocator, margins};
 use crate::error::Result;
 use crate::options::{GroupBy, Mode, Options, Stacks};
 use crate::prepare::mesh::Mesh;
 use crate::prepare::pieces::Scene;
-use crate::prepare::prepared::Task;
+use crate::prepare::prepared::Prepared;
 use crate::problem::Stop;
 use crate::shape::Shaper;
 
@@ -54,24 +54,24 @@ fn pack_with(meshes: &[Mesh], options: &Options, watch: Option<Watch>) -> Result
     let scene = Scene::new(meshes, base_px, |islands| {
         if is_plain { margins::check(base_px, options, islands) } else { Ok(()) }
     })?;
-    let task = Task::new(&scene, base_px, options)?;
+    let prepared = Prepared::new(&scene, base_px, options)?;
     log::debug!("Found {} islands after {:.1?}", scene.pieces.len(), started.elapsed());
 
     let deadline = (options.time_limit > 0.0).then(|| started + Duration::from_secs_f64(options.time_limit));
     let stop = Stop { deadline, asked: watch.map(|watch| watch.stopped) };
     let shaper = (options.mode == Mode::Shape).then(|| Shaper::new(options, stop)).transpose()?;
-    let run = Run::new(
-        &task,
-        Packer { pieces: &task.assembly.pieces, options, shaper: shaper.as_ref(), stop },
+    let pipeline = Pipeline::new(
+        &prepared,
+        Allocator { pieces: &prepared.assembly.pieces, options, shaper: shaper.as_ref(), stop },
         started,
     );
     let found = match watch {
-        Some(watch) => watch::follow(&run, watch)?,
-        None => run.search(run.budget(), None)?,
+        Some(watch) => watch::follow(&pipeline, watch)?,
+        None => pipeline.search(pipeline.budget(), None)?,
     };
     log::debug!("Finished the search after {:.1?}", started.elapsed());
-    let smallest = run.smallest_size(&found)?;
-    let mut packed = run.packed(found)?;
+    let smallest = pipeline.smallest_size(&found)?;
+    let mut packed = pipeline.packed(found)?;
     packed.report.smallest_texture_size = smallest;
     let Report { islands, coverage, seconds, device, .. } = packed.report;
     log::info!("Packed {islands} islands to {:.1}% coverage in {seconds:.3} s on {device}", 100.0 * coverage);

@@ -10,11 +10,11 @@ use super::input;
 use super::packed::Packed;
 use super::report::{Before, Report, offset_into_filled_tile};
 use crate::allocate::space::{Bin, Space};
-use crate::allocate::{Packer, Packing, Part, fixed_scale, least_scale, margins, only_part, tile_count};
+use crate::allocate::{Allocator, Packing, Part, fixed_scale, least_scale, margins, only_part, tile_count};
 use crate::error::{Error, Result};
 use crate::options::{GroupBy, Mode, Orient};
 use crate::prepare::canvas::Canvas;
-use crate::prepare::prepared::Task;
+use crate::prepare::prepared::Prepared;
 use crate::problem::Listener;
 use crate::shape::Budget;
 
@@ -31,39 +31,39 @@ impl From<Vec<Packing>> for Found {
     }
 }
 
-pub struct Run<'a> {
-    pub task: &'a Task<'a>,
-    pub packer: Packer<'a>,
+pub struct Pipeline<'a> {
+    pub prepared: &'a Prepared<'a>,
+    pub allocator: Allocator<'a>,
     before: Before,
     started: Instant,
 }
 
-impl<'a> Run<'a> {
-    pub fn new(task: &'a Task<'a>, packer: Packer<'a>, started: Instant) -> Self {
-        Self { task, packer, before: Before::of(task), started }
+impl<'a> Pipeline<'a> {
+    pub fn new(prepared: &'a Prepared<'a>, allocator: Allocator<'a>, started: Instant) -> Self {
+        Self { prepared, allocator, before: Before::of(prepared), started }
     }
 
     pub fn budget(&self) -> Budget {
-        Budget { effort: self.task.options.effort, share: 1.0, seed: self.task.options.seed.into() }
+        Budget { effort: self.prepared.options.effort, share: 1.0, seed: self.prepared.options.seed.into() }
     }
 
-    /// The bin, if the task is to fill just one that is empty. Only such a search has a listener.
+    /// The bin, if the pack is to fill just one that is empty. Only such a search has a listener.
     pub fn only_bin(&self) -> Result<Option<Bin>> {
-        let options = self.task.options;
-        let [canvas] = &self.task.canvases[..] else { return Ok(None) };
+        let options = self.prepared.options;
+        let [canvas] = &self.prepared.canvases[..] else { return Ok(None) };
         if canvas.is_sized_to_fit || canvas.has_regions || fixed_scale(options).is_some() {
             return Ok(None);
         }
-        let (&[tile], [claim]) = (&self.packer.tiles_of(canvas)?.concat()[..], &canvas.claims[..]) else {
+        let (&[tile], [claim]) = (&self.allocator.tiles_of(canvas)?.concat()[..], &canvas.claims[..]) else {
             return Ok(None);
         };
         let bin = Space::new(canvas, canvas.size_px, options).bin(tile);
-        Ok((bin.obstacles.is_empty() && !self.packer.is_sizeless(&claim.pieces)).then_some(bin))
+        Ok((bin.obstacles.is_empty() && !self.allocator.is_sizeless(&claim.pieces)).then_some(bin))
     }
 
     /// The search's layout, or the input if that is valid and better.
     pub fn search(&self, budget: Budget, listener: Option<&dyn Listener>) -> Result<Found> {
-        match self.solve(self.packer, budget, listener) {
+        match self.solve(self.allocator, budget, listener) {
             Ok(packings) => self.or_input(packings),
             Err(error @ Error::DoesNotFit { .. }) => self.valid_input()?.ok_or(error),
             Err(error) => Err(error),
@@ -72,22 +72,24 @@ impl<'a> Run<'a> {
 
     pub fn solve(
         &self,
-        packer: Packer,
+        allocator: Allocator,
         budget: Budget,
         listener: Option<&dyn Listener>,
     ) -> Result<Vec<Packing>> {
-        let (canvases, options) = (&self.task.canvases, self.task.options);
+        let (canvases, options) = (&self.prepared.canvases, self.prepared.options);
         let packings = match (self.only_bin()?, fixed_scale(options)) {
             (Some(bin), _) => {
                 let (size_px, pieces) = (canvases[0].size_px, &canvases[0].claims[0].pieces);
-                let part = packer.fit(pieces, &bin, budget, listener)?;
+                let part = allocator.fit(pieces, &bin, budget, listener)?;
                 let part = part.ok_or_else(|| margins::refusal(size_px, options, pieces.len()))?;
                 vec![Packing { size_px, parts: vec![vec![part]] }]
             }
-            (None, Some(scale)) => packer.at_fixed_scale(canvases, scale, budget)?,
-            (None, None) => self.slid_among_obstacles(packer, packer.fill(canvases, budget)?, budget)?,
+            (None, Some(scale)) => allocator.at_fixed_scale(canvases, scale, budget)?,
+            (None, None) => {
+                self.slid_among_obstacles(allocator, allocator.fill(canvases, budget)?, budget)?
+            }
         };
-        match offset_into_filled_tile(self.task, &packings).filter(|_| options.stack_offset > 0) {
+        match offset_into_filled_tile(self.prepared, &packings).filter(|_| options.stack_offset > 0) {
             Some((_, tile)) => Err(Error::Conflict {
                 settings: "stack_offset and the tiles to fill",
                 reason: format!(
@@ -103,22 +105,22 @@ impl<'a> Run<'a> {
     /// is slid to its largest scale as well as the search's layout.
     fn slid_among_obstacles(
         &self,
-        packer: Packer,
+        allocator: Allocator,
         mut packings: Vec<Packing>,
         budget: Budget,
     ) -> Result<Vec<Packing>> {
         let Some(part) = only_part(&mut packings).filter(|part| !part.bin.obstacles.is_empty()) else {
             return Ok(packings);
         };
-        let may_stay = self.before.separated.is_none() && self.task.options.orient == Orient::None;
-        let mut input = if may_stay { input::packings(self.task, &packer)? } else { None };
+        let may_stay = self.before.separated.is_none() && self.prepared.options.orient == Orient::None;
+        let mut input = if may_stay { input::packings(self.prepared, &allocator)? } else { None };
         let starts: Vec<&Part> =
             [Some(&*part), input.as_deref_mut().and_then(only_part).map(|input| &*input)]
                 .into_iter()
                 .flatten()
                 .collect();
         let grown: Vec<Part> =
-            starts.par_iter().filter_map(|start| packer.grow(start, budget, 1.0)).collect();
+            starts.par_iter().filter_map(|start| allocator.grow(start, budget, 1.0)).collect();
         for grown in grown {
             if grown.layout.scale > part.layout.scale {
                 *part = grown;
@@ -130,7 +132,7 @@ impl<'a> Run<'a> {
     /// The input, if it is valid and better: no group of `packings` is larger, or at a fixed scale, it
     /// takes fewer tiles.
     pub fn or_input(&self, packings: Vec<Packing>) -> Result<Found> {
-        let options = self.task.options;
+        let options = self.prepared.options;
         // The other settings ask for an arrangement, which a fuller input does not make up for.
         if options.mode != Mode::Shape || options.orient != Orient::None {
             return Ok(packings.into());
@@ -154,21 +156,24 @@ impl<'a> Run<'a> {
         if self.before.separated.is_some() {
             return Ok(None);
         }
-        let Some(packings) = input::packings(self.task, &self.packer)? else { return Ok(None) };
-        Ok(apply::keep(self.task, &packings).map(|kept| Found { packings, kept: Some(kept) }))
+        let Some(packings) = input::packings(self.prepared, &self.allocator)? else { return Ok(None) };
+        Ok(apply::keep(self.prepared, &packings).map(|kept| Found { packings, kept: Some(kept) }))
     }
 
     /// At a fixed scale, the smallest texture that holds every canvas.
     pub fn smallest_size(&self, found: &Found) -> Result<Option<[u32; 2]>> {
-        let canvases = &self.task.canvases;
+        let canvases = &self.prepared.canvases;
         let is_open = canvases.iter().all(|canvas| canvas.obstacles.is_empty());
-        let Some(scale) = fixed_scale(self.task.options).filter(|_| is_open) else { return Ok(None) };
+        let Some(scale) = fixed_scale(self.prepared.options).filter(|_| is_open) else { return Ok(None) };
         let budget = Budget { share: 1.0 / (canvases.len() as f64).sqrt(), ..self.budget() };
         let size = |(canvas, packing): (&Canvas, &Packing)| {
             if canvas.is_sized_to_fit {
                 return Ok(Some(packing.size_px));
             }
-            Ok(self.packer.smallest(canvas, scale, budget, Some(packing))?.map(|smallest| smallest.size_px))
+            Ok(self
+                .allocator
+                .smallest(canvas, scale, budget, Some(packing))?
+                .map(|smallest| smallest.size_px))
         };
         let sizes: Vec<Option<DVec2>> =
             canvases.par_iter().zip(&found.packings).map(size).collect::<Result<_>>()?;
@@ -179,17 +184,18 @@ impl<'a> Run<'a> {
     }
 
     pub fn packed(&self, Found { packings, kept }: Found) -> Result<Packed> {
-        let (task, kept_input) = (self.task, kept.is_some());
-        let applied = kept.map_or_else(|| apply::apply(task, &packings), Ok)?;
-        let mut report = Report::of(task, &self.before, &packings, &applied, kept_input);
-        if let Some(gpu) = self.packer.shaper.and_then(|shaper| shaper.gpu()) {
+        let (prepared, kept_input) = (self.prepared, kept.is_some());
+        let applied = kept.map_or_else(|| apply::apply(prepared, &packings), Ok)?;
+        let mut report = Report::of(prepared, &self.before, &packings, &applied, kept_input);
+        if let Some(gpu) = self.allocator.shaper.and_then(|shaper| shaper.gpu()) {
             (report.device, report.gpu) = ("CUDA", Some(gpu));
         }
         report.seconds = self.started.elapsed().as_secs_f64();
-        let groups = if task.groups.by == GroupBy::None { Vec::new() } else { task.groups.of_island.clone() };
+        let groups =
+            if prepared.groups.by == GroupBy::None { Vec::new() } else { prepared.groups.of_island.clone() };
         Ok(Packed {
             uv: applied.uv,
-            islands: task.scene.islands.clone(),
+            islands: prepared.scene.islands.clone(),
             transforms: applied.transforms,
             report,
             groups,

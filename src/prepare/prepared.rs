@@ -11,7 +11,7 @@ use crate::geometry::buckets::Buckets;
 use crate::options::Options;
 use crate::verify::shapes::Shapes;
 
-pub struct Task<'a> {
+pub struct Prepared<'a> {
     pub scene: &'a Scene<'a>,
     pub options: &'a Options,
     pub groups: Groups,
@@ -21,7 +21,7 @@ pub struct Task<'a> {
     pub canvases: Vec<Canvas>,
 }
 
-impl<'a> Task<'a> {
+impl<'a> Prepared<'a> {
     /// The scene's pieces are in pixels of `base_px`.
     pub fn new(scene: &'a Scene<'a>, base_px: DVec2, options: &'a Options) -> Result<Self> {
         let groups = Groups::of(scene, options)?;

@@ -8,7 +8,7 @@ use pyo3::types::{PyByteArray, PyBytes};
 
 use super::PackError;
 use super::guard::run_guarded;
-use crate::carry::{self, Depth, Extension, Job, Sample, Source, Surface, invalid};
+use crate::carry::{self, Depth, Extension, Redraw, Sample, Source, Surface, invalid};
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<Texels>()?;
@@ -126,7 +126,7 @@ fn redraw(
         Some((positions, normals)) => Some((rows(py, positions)?, rows(py, normals)?)),
         None => None,
     };
-    let job = Job {
+    let redraw = Redraw {
         old_uv: &rows(py, &mesh.old_uv)?,
         new_uv: &rows(py, &mesh.new_uv)?,
         triangles: &rows(py, &mesh.triangles)?,
@@ -138,6 +138,6 @@ fn redraw(
         srgb,
         tile: tile.map(IVec2::from),
     };
-    let carried = py.detach(|| run_guarded(|| carry::carry(&job))).map_err(PackError::new_err)??;
+    let carried = py.detach(|| run_guarded(|| carry::carry(&redraw))).map_err(PackError::new_err)??;
     Ok((Texels(carried.texels), carried.clashes))
 }

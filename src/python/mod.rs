@@ -1,13 +1,13 @@
 //! The module `skerry._native`. It only converts; `python/skerry/_native.pyi` describes it.
 
 mod arrays;
+mod background;
 mod carry;
 mod check;
 mod guard;
 mod islands;
 mod logging;
 mod rect;
-mod search;
 mod settings;
 
 use pyo3::exceptions::PyValueError;
@@ -39,7 +39,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(islands::find_islands, module)?)?;
     module.add_function(wrap_pyfunction!(gpu_name, module)?)?;
     module.add_function(wrap_pyfunction!(set_threads, module)?)?;
-    module.add_class::<search::Search>()?;
+    module.add_class::<background::BackgroundPack>()?;
     module.add_function(wrap_pyfunction!(pack_meshes, module)?)
 }
 

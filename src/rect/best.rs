@@ -1,6 +1,6 @@
 //! The lowest packing of all the methods, lowered further by a search.
 
-use super::search::Search;
+use super::search::OrderSearch;
 use super::skyline::{Priority, Skyline};
 use super::{Size, StripPacking, area};
 use crate::options::StripMethod;
@@ -29,7 +29,7 @@ pub fn pack(sizes: &[Size], width: u32) -> StripPacking {
         (Priority::ALL.into_iter().map(|priority| priority.order(sizes, sizes.len())).chain([as_won]))
             .max_by_key(|order| skyline.fill(order, best.height - 1, 0))
             .expect("there are orders");
-    let mut search = Search::new(order, Random::new(0), BUDGET);
+    let mut search = OrderSearch::new(order, Random::new(0), BUDGET);
     while best.height > least && search.fit(&mut skyline, best.height - 1) {
         best = skyline.packing();
     }

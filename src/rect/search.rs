@@ -13,14 +13,14 @@ const NEAR: u32 = 8;
 /// Times the fourth power of the number of forms, this caps the budget: a few forms have few orders.
 const FEW_FORMS_BUDGET: usize = 100;
 
-pub struct Search {
+pub struct OrderSearch {
     order: Vec<u32>,
     random: Random,
     /// The forms that may still be offered to a skyline, counted once for each fill.
     budget: usize,
 }
 
-impl Search {
+impl OrderSearch {
     pub fn new(order: Vec<u32>, random: Random, budget: usize) -> Self {
         let budget = budget.min(order.len().saturating_pow(4).saturating_mul(FEW_FORMS_BUDGET));
         Self { order, random, budget }

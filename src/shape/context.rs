@@ -23,7 +23,7 @@ pub struct Budget {
     pub seed: u64,
 }
 
-pub struct Job<'a> {
+pub struct Context<'a> {
     pub problem: &'a Problem<'a>,
     pub options: &'a Options,
     pub engine: &'a Engine<'a>,
@@ -37,7 +37,7 @@ pub fn chosen(control: u32, usual: u32) -> u32 {
     if control == 0 { usual } else { control }
 }
 
-impl Job<'_> {
+impl Context<'_> {
     pub fn rules(&self) -> Rules {
         let options = self.options;
         let whole = |weight: f64| (weight * UNIT_WEIGHT).round() as i32;

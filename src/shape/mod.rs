@@ -14,10 +14,10 @@ mod squeeze;
 pub use self::backend::cuda::gpu_name;
 use self::backend::engine::Engine;
 pub use self::context::Budget;
-use self::context::Job;
+use self::context::Context;
 use self::footprints::family::Family;
 use self::items::Item;
-use self::search::efforts::Search;
+use self::search::efforts::FamilySearch;
 pub use self::search::place::Grain;
 use self::search::{place, rescale, work_split};
 use crate::error::Result;
@@ -55,9 +55,10 @@ impl<'a> Shaper<'a> {
         start: Layout,
         listener: Option<&dyn Listener>,
     ) -> Result<Layout> {
-        let job = self.job(problem, &[], budget);
+        let context = self.context(problem, &[], budget);
         let items = items::items(problem, None);
-        let mut searches: Vec<Search> = families(&job).map(|family| Search::new(family, &items)).collect();
+        let mut searches: Vec<FamilySearch> =
+            families(&context).map(|family| FamilySearch::new(family, &items)).collect();
         let efforts = &EFFORTS[..=budget.effort as usize];
         let work = |effort: Effort| work_split::WORK[effort as usize];
         let total = efforts.iter().map(|&effort| work(effort)).sum::<f64>() * searches.len() as f64;
@@ -67,7 +68,7 @@ impl<'a> Shaper<'a> {
                 listener.inspect(|listener| listener.stage(done / total, (done + work(effort)) / total));
                 done += work(effort);
                 let found = search.advance(effort)?.filter(|found| found.scale > best.scale);
-                if let Some(found) = found.and_then(|found| checked(&job, &items, found)) {
+                if let Some(found) = found.and_then(|found| checked(&context, &items, found)) {
                     best = found;
                     listener.inspect(|listener| listener.better(&best));
                 }
@@ -85,11 +86,11 @@ impl<'a> Shaper<'a> {
         budget: Budget,
         grain: Grain,
     ) -> Result<Vec<Option<Placement>>> {
-        let job = self.job(problem, obstacles, budget);
+        let context = self.context(problem, obstacles, budget);
         let mut items = items::items(problem, Some(scale));
         items.retain(|item| item.length * scale <= problem.frame.inner().length());
         let mut best = (f64::INFINITY, Vec::new());
-        for family in families(&job).filter(|family| family.flips == self.options.allow_flip) {
+        for family in families(&context).filter(|family| family.flips == self.options.allow_flip) {
             let found = place::place(family, &items, scale, grain)?;
             let left_out: f64 =
                 found.loose().map(|index| items[index].room(scale, problem.frame.margin)).sum();
@@ -113,10 +114,10 @@ impl<'a> Shaper<'a> {
         scale: f64,
         budget: Budget,
     ) -> Result<Option<Layout>> {
-        let job = self.job(problem, &[], budget);
+        let context = self.context(problem, &[], budget);
         let (items, layout) = by_bulk(problem, layout);
-        let lowered = rescale::lowered(freest(&job), &items, &layout, scale)?;
-        Ok(lowered.and_then(|lowered| checked(&job, &items, lowered)))
+        let lowered = rescale::lowered(freest(&context), &items, &layout, scale)?;
+        Ok(lowered.and_then(|lowered| checked(&context, &items, lowered)))
     }
 
     /// The arrangement of `layout` at the largest scale that sliding allows. Its gaps may be too narrow.
@@ -128,28 +129,28 @@ impl<'a> Shaper<'a> {
         budget: Budget,
         softness: f64,
     ) -> Option<Layout> {
-        let job = self.job(problem, obstacles, budget);
+        let context = self.context(problem, obstacles, budget);
         let (items, layout) = by_bulk(problem, layout);
-        let grown = rescale::grown(freest(&job), &items, &layout, softness)?;
-        checked(&job, &items, grown)
+        let grown = rescale::grown(freest(&context), &items, &layout, softness)?;
+        checked(&context, &items, grown)
     }
 
-    fn job<'b>(&'b self, problem: &'b Problem, obstacles: &'b [Outline], budget: Budget) -> Job<'b> {
-        Job { problem, options: self.options, engine: &self.engine, budget, obstacles }
+    fn context<'b>(&'b self, problem: &'b Problem, obstacles: &'b [Outline], budget: Budget) -> Context<'b> {
+        Context { problem, options: self.options, engine: &self.engine, budget, obstacles }
     }
 }
 
 /// From the fewest poses to the most.
-fn families<'a>(job: &'a Job) -> impl Iterator<Item = Family<'a>> {
-    let fans = !matches!(job.problem.turns, Turns::Step(step) if step % 90.0 == 0.0);
+fn families<'a>(context: &'a Context) -> impl Iterator<Item = Family<'a>> {
+    let fans = !matches!(context.problem.turns, Turns::Step(step) if step % 90.0 == 0.0);
     [(false, false), (true, false), (false, true), (true, true)]
         .into_iter()
-        .filter(move |&(fanned, flips)| (fans || !fanned) && (job.options.allow_flip || !flips))
-        .map(move |(fanned, flips)| Family { job, fanned, flips })
+        .filter(move |&(fanned, flips)| (fans || !fanned) && (context.options.allow_flip || !flips))
+        .map(move |(fanned, flips)| Family { context, fanned, flips })
 }
 
-fn freest<'a>(job: &'a Job) -> Family<'a> {
-    families(job).last().expect("upright pieces are always allowed")
+fn freest<'a>(context: &'a Context) -> Family<'a> {
+    families(context).last().expect("upright pieces are always allowed")
 }
 
 /// The items, and `layout` in their order.
@@ -160,13 +161,13 @@ fn by_bulk<'a>(problem: &Problem<'a>, layout: &Layout) -> (Vec<Item<'a>>, Layout
 }
 
 /// A layout of the items in the problem's order, unless it breaks the margins.
-fn checked(job: &Job, items: &[Item], found: Layout) -> Option<Layout> {
+fn checked(context: &Context, items: &[Item], found: Layout) -> Option<Layout> {
     let mut layout = found.clone();
     items
         .iter()
         .zip(found.placements)
         .for_each(|(item, placement)| layout.placements[item.index] = placement);
-    let is_valid = keeps_margins(job.problem.pieces, job.obstacles, &job.problem.frame, &layout);
+    let is_valid = keeps_margins(context.problem.pieces, context.obstacles, &context.problem.frame, &layout);
     if !is_valid {
         // An input that is slid may have one piece inside another, so this need not be a fault.
         log::debug!("A layout broke the margins and was dropped");

@@ -8,7 +8,7 @@ use super::overlaps::{covered_share, stacked_pair};
 use crate::geometry::udim;
 use crate::options::{GroupBy, Stacks};
 use crate::prepare::canvas;
-use crate::prepare::prepared::Task;
+use crate::prepare::prepared::Prepared;
 use crate::prepare::stacks::{self, Lying, Rule};
 
 pub struct Before {
@@ -22,70 +22,71 @@ pub struct Before {
 }
 
 impl Before {
-    pub fn of(task: &Task) -> Self {
-        let (uv, assembly) = (task.input_uv(), &task.assembly);
+    pub fn of(prepared: &Prepared) -> Self {
+        let (uv, assembly) = (prepared.input_uv(), &prepared.assembly);
         let mut by_tile: BTreeMap<(usize, u32), Vec<u32>> = BTreeMap::new();
         let mut pinned: BTreeMap<usize, Vec<u32>> = BTreeMap::new();
         for (traits, piece) in assembly.traits.iter().zip(0..) {
-            let canvas = canvas::of_group(&task.groups, traits.group as usize);
-            let tile = udim::number(udim::nearest(task.scene.sources[traits.island as usize].centre_uv));
+            let canvas = canvas::of_group(&prepared.groups, traits.group as usize);
+            let tile = udim::number(udim::nearest(prepared.scene.sources[traits.island as usize].centre_uv));
             by_tile.entry((canvas, tile)).or_default().push(piece);
             if traits.pinned {
                 pinned.entry(canvas).or_default().push(piece);
             }
         }
         let shares = by_tile.iter().map(|(&(_, tile), pieces)| {
-            covered_share(&task.shapes(pieces, &uv, |uv, _| uv - udim::tile(tile).as_dvec2()))
+            covered_share(&prepared.shapes(pieces, &uv, |uv, _| uv - udim::tile(tile).as_dvec2()))
         });
-        let separated = task.canvases.iter().flat_map(|canvas| &canvas.claims).find_map(|claim| {
+        let separated = prepared.canvases.iter().flat_map(|canvas| &canvas.claims).find_map(|claim| {
             // Islands that are painted in different images never shared texels.
-            let source = |&piece: &u32| assembly.facts[task.island_of(piece)].source;
+            let source = |&piece: &u32| assembly.facts[prepared.island_of(piece)].source;
             let mut pieces = claim.pieces.clone();
             pieces.sort_by_key(source);
             pieces.chunk_by(|a, b| source(a) == source(b)).find_map(|pieces| {
-                let pair = stacked_pair(&task.shapes(pieces, &uv, |uv, _| uv))?;
-                Some(pair.map(|shape| task.island_of(pieces[shape])))
+                let pair = stacked_pair(&prepared.shapes(pieces, &uv, |uv, _| uv))?;
+                Some(pair.map(|shape| prepared.island_of(pieces[shape])))
             })
         });
         Self {
             coverage: shares.sum::<f64>() / by_tile.len() as f64,
             separated,
-            parted_across_tiles: parted_across_tiles(task),
-            pinned_overlap: pinned.values().find_map(|pieces| overlapping_pair(task, pieces)),
+            parted_across_tiles: parted_across_tiles(prepared),
+            pinned_overlap: pinned.values().find_map(|pieces| overlapping_pair(prepared, pieces)),
         }
     }
 }
 
-fn base_px(task: &Task) -> DVec2 {
-    task.options.texture_px().map(f64::from).into()
+fn base_px(prepared: &Prepared) -> DVec2 {
+    prepared.options.texture_px().map(f64::from).into()
 }
 
 /// An island as it came, before the assembly changed it.
-fn lying<'a>(task: &'a Task, island: usize) -> Lying<'a> {
-    let centre_px = task.scene.sources[island].centre_uv * base_px(task);
-    Lying { piece: &task.scene.pieces[island], centre_px, class: 0, tiled: true }
+fn lying<'a>(prepared: &'a Prepared, island: usize) -> Lying<'a> {
+    let centre_px = prepared.scene.sources[island].centre_uv * base_px(prepared);
+    Lying { piece: &prepared.scene.pieces[island], centre_px, class: 0, tiled: true }
 }
 
-fn overlapping_pair(task: &Task, pieces: &[u32]) -> Option<[usize; 2]> {
-    let islands: Vec<Lying> = pieces.iter().map(|&piece| lying(task, task.island_of(piece))).collect();
-    let stacks = stacks::lying(&islands, base_px(task), true);
-    stacks.first().map(|stack| [0, 1].map(|member| task.island_of(pieces[stack[member].0])))
+fn overlapping_pair(prepared: &Prepared, pieces: &[u32]) -> Option<[usize; 2]> {
+    let islands: Vec<Lying> =
+        pieces.iter().map(|&piece| lying(prepared, prepared.island_of(piece))).collect();
+    let stacks = stacks::lying(&islands, base_px(prepared), true);
+    stacks.first().map(|stack| [0, 1].map(|member| prepared.island_of(pieces[stack[member].0])))
 }
 
-fn parted_across_tiles(task: &Task) -> Option<[usize; 2]> {
-    let (assembly, options, sources) = (&task.assembly, task.options, &task.scene.sources);
+fn parted_across_tiles(prepared: &Prepared) -> Option<[usize; 2]> {
+    let (assembly, options, sources) = (&prepared.assembly, prepared.options, &prepared.scene.sources);
     if options.stacks == Stacks::Separate
         || sources.iter().all(|source| source.centre_uv.floor() == sources[0].centre_uv.floor())
     {
         return None;
     }
     let island = |island: usize| Lying {
-        class: if task.groups.by == GroupBy::Tile { 0 } else { task.groups.of_island[island] },
+        class: if prepared.groups.by == GroupBy::Tile { 0 } else { prepared.groups.of_island[island] },
         tiled: assembly.facts[island].tiled && options.stack_offset == 0,
-        ..lying(task, island)
+        ..lying(prepared, island)
     };
     let islands: Vec<Lying> = (0..sources.len()).map(island).collect();
-    stacks::lying_by(&islands, base_px(task), Rule::after_packing(false, None, 0.0)).iter().find_map(
+    stacks::lying_by(&islands, base_px(prepared), Rule::after_packing(false, None, 0.0)).iter().find_map(
         |stack| {
             let home = stack[0].0;
             let is_parted = |&&(other, tiles): &&(usize, IVec2)| {

@@ -11,7 +11,7 @@ use crate::options::GroupBy;
 use crate::pack::apply::Applied;
 use crate::prepare::assembly::density::Areas;
 use crate::prepare::canvas;
-use crate::prepare::prepared::Task;
+use crate::prepare::prepared::Prepared;
 
 #[derive(Clone, Default)]
 struct Tally {
@@ -48,11 +48,11 @@ impl Tally {
     }
 }
 
-fn tallies(task: &Task, packings: &[Packing], applied: &Applied) -> Vec<Tally> {
-    let (assembly, groups) = (&task.assembly, &task.groups);
+fn tallies(prepared: &Prepared, packings: &[Packing], applied: &Applied) -> Vec<Tally> {
+    let (assembly, groups) = (&prepared.assembly, &prepared.groups);
     let mut tallies = vec![Tally::default(); groups.list.len()];
     let mut filled: BTreeSet<(usize, u32)> = BTreeSet::new();
-    for (index, (canvas, packing)) in task.canvases.iter().zip(packings).enumerate() {
+    for (index, (canvas, packing)) in prepared.canvases.iter().zip(packings).enumerate() {
         for (claim, parts) in canvas.claims.iter().zip(&packing.parts) {
             tallies[claim.group].tiles.extend(parts.iter().map(|part| (index, udim::number(part.bin.tile))));
             filled.extend(&tallies[claim.group].tiles);
@@ -67,7 +67,7 @@ fn tallies(task: &Task, packings: &[Packing], applied: &Applied) -> Vec<Tally> {
             DMat2::from_cols_array(&[a, b, c, d]).determinant().abs()
         };
         let home = traits.island as usize;
-        let tile = (canvas, udim::number(udim::nearest(task.scene.sources[home].centre_uv)));
+        let tile = (canvas, udim::number(udim::nearest(prepared.scene.sources[home].centre_uv)));
         // A pinned island in some other tile is no part of what was filled, unless its group has no other.
         if traits.pinned && (filled.contains(&tile) || !moves[traits.group as usize]) {
             tally.tiles.insert(tile);
@@ -77,13 +77,13 @@ fn tallies(task: &Task, packings: &[Packing], applied: &Applied) -> Vec<Tally> {
                 assembly.pieces[piece].area / assembly.links[home].to_piece.matrix2.determinant().abs();
             tally.covered += uv_area * uv_growth(home);
         }
-        for island in task.members.get(piece).iter().map(|&island| island as usize) {
+        for island in prepared.members.get(piece).iter().map(|&island| island as usize) {
             let (facts, new_px) =
                 (&assembly.facts[island], uv_growth(island) * packings[canvas].size_px.element_product());
             tally.islands += 1;
             tally.areas += Areas { px: facts.uv_area * new_px, metres: facts.world_area };
             if !traits.pinned {
-                let weight = task.scene.pieces[island].area.max(1e-100);
+                let weight = prepared.scene.pieces[island].area.max(1e-100);
                 tally.growth += weight * DVec2::new(assembly.sizes_px[island].element_product(), new_px);
             }
         }
@@ -94,14 +94,14 @@ fn tallies(task: &Task, packings: &[Packing], applied: &Applied) -> Vec<Tally> {
 impl Report {
     /// The caller adds the device, the time and the smallest texture.
     pub(crate) fn of(
-        task: &Task,
+        prepared: &Prepared,
         before: &Before,
         packings: &[Packing],
         applied: &Applied,
         kept_input: bool,
     ) -> Self {
-        let (scene, assembly, groups) = (task.scene, &task.assembly, &task.groups);
-        let tallies = tallies(task, packings, applied);
+        let (scene, assembly, groups) = (prepared.scene, &prepared.assembly, &prepared.groups);
+        let tallies = tallies(prepared, packings, applied);
         let whole = tallies.iter().fold(Tally::default(), Tally::add);
         let of_group = |(group, tally): (usize, &Tally)| GroupReport {
             name: groups.list[group].name.clone(),
@@ -117,15 +117,15 @@ impl Report {
             coverage: whole.coverage(),
             coverage_before: if kept_input { whole.coverage() } else { before.coverage },
             islands: whole.islands,
-            stacks: pieces.clone().filter(|&piece| task.members.get(piece).len() > 1).count(),
+            stacks: pieces.clone().filter(|&piece| prepared.members.get(piece).len() > 1).count(),
             pinned_islands: pieces
                 .filter(|&piece| assembly.traits[piece].pinned)
-                .map(|piece| task.members.get(piece).len())
+                .map(|piece| prepared.members.get(piece).len())
                 .sum(),
             tiles: whole.tile_numbers(),
             texel_density: whole.areas.density(),
-            margin_px: task.options.raised_margin_px(),
-            border_px: task.options.raised_border_px(),
+            margin_px: prepared.options.raised_margin_px(),
+            border_px: prepared.options.raised_border_px(),
             smallest_texture_size: None,
             groups: tallies.iter().enumerate().filter(|_| groups.by != GroupBy::None).map(of_group).collect(),
             device: "CPU",
@@ -145,7 +145,7 @@ impl Report {
             zero_area_triangles: scene.flat_triangles,
             warnings: Vec::new(),
         };
-        report.add_warnings(task, before, packings, applied);
+        report.add_warnings(prepared, before, packings, applied);
         report
     }
 }

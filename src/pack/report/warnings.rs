@@ -10,7 +10,7 @@ use crate::pack::apply::Applied;
 use crate::prepare::canvas;
 use crate::prepare::face_name::FaceName;
 use crate::prepare::pieces::Source;
-use crate::prepare::prepared::Task;
+use crate::prepare::prepared::Prepared;
 use crate::problem::Frame;
 use crate::verify::shapes::Shapes;
 use crate::verify::{self};
@@ -27,16 +27,16 @@ const CROWDING_MARGINS: f64 = 0.3;
 impl Report {
     pub(super) fn add_warnings(
         &mut self,
-        task: &Task,
+        prepared: &Prepared,
         before: &Before,
         packings: &[Packing],
         applied: &Applied,
     ) {
-        let (scene, options) = (task.scene, task.options);
+        let (scene, options) = (prepared.scene, prepared.options);
         let parts = || packings.iter().flat_map(|packing| packing.parts.iter().flatten());
         let fills = options.scale_mode == ScaleMode::Fit;
         self.capping_island =
-            (fills && self.coverage < CAPPED_COVERAGE).then(|| spanning_island(task, parts())).flatten();
+            (fills && self.coverage < CAPPED_COVERAGE).then(|| spanning_island(prepared, parts())).flatten();
 
         let name = |island| FaceName::of_island(scene, island);
         let some = |count: usize, first: usize| match count {
@@ -46,9 +46,9 @@ impl Report {
         let either =
             |count: usize, one: &'static str, many: &'static str| if count == 1 { one } else { many };
         let (folded, flat, straddlers) =
-            (self.folded_islands, self.zero_area_islands, &task.groups.straddlers);
+            (self.folded_islands, self.zero_area_islands, &prepared.groups.straddlers);
         let is_empty = fills && self.coverage < EMPTY_COVERAGE;
-        let is_short_of_tiles = task.groups.layout == GroupLayout::Tiles
+        let is_short_of_tiles = prepared.groups.layout == GroupLayout::Tiles
             && (2..self.groups.len()).contains(&(options.tiles as usize));
         let mut warnings = vec![
             self.kept_input.then(|| {
@@ -60,7 +60,7 @@ impl Report {
                 let island = some(1, island);
                 format!("{island} spans the texture and caps the scale. Cut or shrink it to enlarge the rest")
             }),
-            (is_empty && parts().any(|part| margin_share(task, part) > CROWDING_MARGINS)).then(|| {
+            (is_empty && parts().any(|part| margin_share(prepared, part) > CROWDING_MARGINS)).then(|| {
                 "The margins and the border leave the islands almost no room. Use smaller ones, or a larger texture".into()
             }),
             scene.sources.iter().position(|source| source.folded).map(|first| {
@@ -80,20 +80,20 @@ impl Report {
             before.parted_across_tiles.filter(|_| !self.kept_input).map(|[one, other]| {
                 format!("Islands that lay alike in different tiles were not kept as a stack, such as those at {} and {}", name(one), name(other))
             }),
-            (task.groups.by == GroupBy::Tile).then(|| scene.sources.iter().position(is_beyond_tiles)).flatten().map(|first| {
+            (prepared.groups.by == GroupBy::Tile).then(|| scene.sources.iter().position(is_beyond_tiles)).flatten().map(|first| {
                 format!("{} lay outside the UDIM tiles, and counted as part of the nearest", some(1, first))
             }),
-            offsets_cover_obstacles(task, applied).then(|| "Islands that are offset from their stacks now lie on pinned or avoided ones".into()),
+            offsets_cover_obstacles(prepared, applied).then(|| "Islands that are offset from their stacks now lie on pinned or avoided ones".into()),
             before.pinned_overlap.map(|[one, other]| {
                 format!("Pinned islands overlap each other and were left so, such as those at {} and {}", name(one), name(other))
             }),
-            offset_into_filled_tile(task, packings).map(|(island, tile)| {
+            offset_into_filled_tile(prepared, packings).map(|(island, tile)| {
                 format!("{} keeps its offset from its stack, and now lies in tile {tile}, which was filled too", some(1, island))
             }),
         ];
         if options.avoid != Avoid::All {
             let is_moved = |island: u32| {
-                !task.assembly.traits[task.assembly.links[island as usize].piece as usize].pinned
+                !prepared.assembly.traits[prepared.assembly.links[island as usize].piece as usize].pinned
             };
             let covered = self
                 .tiles
@@ -113,19 +113,19 @@ fn is_beyond_tiles(source: &Source) -> bool {
     udim::nearest(source.centre_uv).as_dvec2() != source.centre_uv.floor()
 }
 
-fn offsets_cover_obstacles(task: &Task, applied: &Applied) -> bool {
-    let assembly = &task.assembly;
-    let mut with_both = task
+fn offsets_cover_obstacles(prepared: &Prepared, applied: &Applied) -> bool {
+    let assembly = &prepared.assembly;
+    let mut with_both = prepared
         .canvases
         .iter()
         .enumerate()
         .filter(|(_, canvas)| canvas.stack_reach > 0 && !canvas.obstacles.is_empty());
     with_both.any(|(index, canvas)| {
-        let offset = assembly.links.iter().zip(&task.scene.sources).filter(|(link, _)| {
+        let offset = assembly.links.iter().zip(&prepared.scene.sources).filter(|(link, _)| {
             let traits = assembly.traits[link.piece as usize];
             link.tiles != IVec2::ZERO
                 && !traits.pinned
-                && canvas::of_group(&task.groups, traits.group as usize) == index
+                && canvas::of_group(&prepared.groups, traits.group as usize) == index
         });
         let mut shapes = Shapes::default();
         shapes.push(offset.flat_map(|(_, source)| {
@@ -140,42 +140,44 @@ fn offsets_cover_obstacles(task: &Task, applied: &Applied) -> bool {
 }
 
 /// An island that is offset from its stack into a tile that was filled, and that tile's number.
-pub fn offset_into_filled_tile(task: &Task, packings: &[Packing]) -> Option<(usize, u32)> {
-    task.canvases.iter().zip(packings).filter(|(canvas, _)| canvas.stack_reach > 0).find_map(
+pub fn offset_into_filled_tile(prepared: &Prepared, packings: &[Packing]) -> Option<(usize, u32)> {
+    prepared.canvases.iter().zip(packings).filter(|(canvas, _)| canvas.stack_reach > 0).find_map(
         |(_, packing)| {
             let filled: Vec<IVec2> = packing.parts.iter().flatten().map(|part| part.bin.tile).collect();
             packing.parts.iter().flatten().find_map(|part| {
-                part.pieces.iter().flat_map(|&piece| task.members.get(piece as usize)).find_map(|&island| {
-                    let tiles = task.assembly.links[island as usize].tiles;
-                    let tile = part.bin.tile + tiles;
-                    (tiles != IVec2::ZERO && filled.contains(&tile))
-                        .then(|| (island as usize, udim::number(tile)))
-                })
+                part.pieces.iter().flat_map(|&piece| prepared.members.get(piece as usize)).find_map(
+                    |&island| {
+                        let tiles = prepared.assembly.links[island as usize].tiles;
+                        let tile = part.bin.tile + tiles;
+                        (tiles != IVec2::ZERO && filled.contains(&tile))
+                            .then(|| (island as usize, udim::number(tile)))
+                    },
+                )
             })
         },
     )
 }
 
 /// The size of each piece's box where it lies.
-fn boxes<'a>(task: &'a Task, part: &'a Part) -> impl Iterator<Item = (u32, DVec2)> + Clone {
+fn boxes<'a>(prepared: &'a Prepared, part: &'a Part) -> impl Iterator<Item = (u32, DVec2)> + Clone {
     part.pieces.iter().zip(&part.layout.placements).map(|(&piece, placement)| {
-        (piece, task.assembly.pieces[piece as usize].placed_bounds(placement, part.layout.scale).size())
+        (piece, prepared.assembly.pieces[piece as usize].placed_bounds(placement, part.layout.scale).size())
     })
 }
 
 /// The share of a bin that the border and the margins around the pieces' boxes take.
-fn margin_share(task: &Task, part: &Part) -> f64 {
+fn margin_share(prepared: &Prepared, part: &Part) -> f64 {
     let frame = part.bin.frame;
-    let margins = boxes(task, part).map(|(_, size)| frame.margin * (frame.margin + size.element_sum()));
+    let margins = boxes(prepared, part).map(|(_, size)| frame.margin * (frame.margin + size.element_sum()));
     1.0 + (margins.sum::<f64>() - frame.extent().element_product()) / frame.size.element_product()
 }
 
 /// The first island that spans its tile, unless they all do, as then none holds the others back.
-fn spanning_island<'a>(task: &Task, parts: impl Iterator<Item = &'a Part> + Clone) -> Option<usize> {
-    let mut spans = parts.filter(|_| task.groups.layout != GroupLayout::Regions).flat_map(|part| {
-        boxes(task, part)
+fn spanning_island<'a>(prepared: &Prepared, parts: impl Iterator<Item = &'a Part> + Clone) -> Option<usize> {
+    let mut spans = parts.filter(|_| prepared.groups.layout != GroupLayout::Regions).flat_map(|part| {
+        boxes(prepared, part)
             .map(|(piece, size)| (piece, (size / part.bin.frame.inner()).max_element() >= CAPPING_SPAN))
     });
     let (piece, _) = spans.clone().find(|&(_, spans)| spans)?;
-    (!spans.all(|(_, spans)| spans)).then(|| task.island_of(piece))
+    (!spans.all(|(_, spans)| spans)).then(|| prepared.island_of(piece))
 }

@@ -7,9 +7,9 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::packed::Packed;
-use super::pipeline::{Found, Run};
+use super::pipeline::{Found, Pipeline};
 use crate::allocate::space::Bin;
-use crate::allocate::{Packer, Packing, Part, fixed_scale, only_part};
+use crate::allocate::{Allocator, Packing, Part, fixed_scale, only_part};
 use crate::error::Result;
 use crate::options::{Effort, Mode, Options, StripMethod};
 use crate::problem::{Layout, Listener};
@@ -37,7 +37,7 @@ pub struct Watch<'a> {
 
 /// Shows the watcher each layout that covers more than the last.
 struct Follower<'a> {
-    run: &'a Run<'a>,
+    pipeline: &'a Pipeline<'a>,
     watch: Watch<'a>,
     only_bin: Option<Bin>,
     /// With its coverage.
@@ -50,7 +50,7 @@ impl Follower<'_> {
     }
 
     fn offer(&self, found: Found) -> Result<()> {
-        let packed = self.run.packed(found.clone())?;
+        let packed = self.pipeline.packed(found.clone())?;
         let coverage = packed.report.coverage;
         if self.best().as_ref().is_none_or(|&(best, _)| coverage > best) {
             *self.best() = Some((coverage, found));
@@ -61,7 +61,7 @@ impl Follower<'_> {
     }
 
     fn outlines(&self, packed: &Packed) -> Vec<[[f32; 2]; 2]> {
-        let edges = self.run.task.scene.sources.iter().flat_map(|source| {
+        let edges = self.pipeline.prepared.scene.sources.iter().flat_map(|source| {
             source.rings.iter().flat_map(|ring| {
                 let ends = ring.iter().zip(ring.iter().cycle().skip(1));
                 ends.map(|(&from, &to)| [from, to].map(|corner| packed.uv[source.mesh][corner as usize]))
@@ -71,41 +71,45 @@ impl Follower<'_> {
     }
 
     fn alone(&self, part: Part) -> Vec<Packing> {
-        vec![Packing { size_px: self.run.task.canvases[0].size_px, parts: vec![vec![part]] }]
+        vec![Packing { size_px: self.pipeline.prepared.canvases[0].size_px, parts: vec![vec![part]] }]
     }
 
     /// Boxes in rows, which take no time. Where they do not fit, a search may yet.
     fn offer_rows(&self) -> Result<()> {
-        let (run, task) = (self.run, self.run.task);
-        let options = Options { mode: Mode::Strip, strip_method: StripMethod::Ffdh, ..task.options.clone() };
-        let packer = Packer { options: &options, shaper: None, ..run.packer };
+        let (pipeline, prepared) = (self.pipeline, self.pipeline.prepared);
+        let options =
+            Options { mode: Mode::Strip, strip_method: StripMethod::Ffdh, ..prepared.options.clone() };
+        let allocator = Allocator { options: &options, shaper: None, ..pipeline.allocator };
         let rows = match &self.only_bin {
-            Some(bin) => packer.rows(&task.canvases[0].claims[0].pieces, bin).map(|part| self.alone(part)),
-            None => run.solve(packer, run.budget(), None).ok(),
+            Some(bin) => {
+                allocator.rows(&prepared.canvases[0].claims[0].pieces, bin).map(|part| self.alone(part))
+            }
+            None => pipeline.solve(allocator, pipeline.budget(), None).ok(),
         };
-        rows.map_or(Ok(()), |rows| self.offer(run.or_input(rows)?))
+        rows.map_or(Ok(()), |rows| self.offer(pipeline.or_input(rows)?))
     }
 
     /// Slides the best layout's pieces, and starts afresh with new seeds, in turn.
     fn go_on(&self) -> Result<Found> {
-        let run = self.run;
+        let pipeline = self.pipeline;
         for round in 0.. {
             let effort = [Effort::Fast, Effort::Balanced].get(round).copied().unwrap_or(Effort::Best);
             // The seed of the options is the one that most likely made the present layout.
-            let budget = Budget { effort, share: 1.0, seed: run.budget().seed + ((round as u64 + 1) << 48) };
+            let budget =
+                Budget { effort, share: 1.0, seed: pipeline.budget().seed + ((round as u64 + 1) << 48) };
             for softness in SHAKES {
                 let mut packings = self.best().as_ref().map_or(Vec::new(), |(_, best)| best.packings.clone());
                 if let Some(part) = only_part(&mut packings)
-                    && let Some(grown) = run.packer.grow(part, budget, softness)
+                    && let Some(grown) = pipeline.allocator.grow(part, budget, softness)
                 {
                     *part = grown;
                     self.offer(packings.into())?;
                 }
             }
-            if run.packer.stop.is_due() && self.best().is_some() {
+            if pipeline.allocator.stop.is_due() && self.best().is_some() {
                 break;
             }
-            self.offer(run.search(budget, Some(self))?)?;
+            self.offer(pipeline.search(budget, Some(self))?)?;
         }
         Ok(self.best().take().expect("the rounds end only with a layout").1)
     }
@@ -120,22 +124,22 @@ impl Listener for Follower<'_> {
 
     fn better(&self, layout: &Layout) {
         let bin = self.only_bin.clone().expect("only the search of one bin has a listener");
-        let pieces = self.run.task.canvases[0].claims[0].pieces.clone();
+        let pieces = self.pipeline.prepared.canvases[0].claims[0].pieces.clone();
         let packings = self.alone(Part { bin, pieces, layout: layout.clone(), warning: None });
-        if let Err(error) = self.run.or_input(packings).and_then(|found| self.offer(found)) {
+        if let Err(error) = self.pipeline.or_input(packings).and_then(|found| self.offer(found)) {
             log::warn!("A preview was dropped: {error}");
         }
     }
 }
 
-pub fn follow(run: &Run, watch: Watch) -> Result<Found> {
-    let follower = Follower { run, watch, only_bin: run.only_bin()?, best: Mutex::new(None) };
-    let budget = run.budget();
-    let searches = run.packer.shaper.is_some();
+pub fn follow(pipeline: &Pipeline, watch: Watch) -> Result<Found> {
+    let follower = Follower { pipeline, watch, only_bin: pipeline.only_bin()?, best: Mutex::new(None) };
+    let budget = pipeline.budget();
+    let searches = pipeline.allocator.shaper.is_some();
     // Box packers and fixed scales leave nothing to search for.
-    let endless = watch.endless && searches && fixed_scale(run.task.options).is_none();
+    let endless = watch.endless && searches && fixed_scale(pipeline.prepared.options).is_none();
     if watch.endless
-        && let Some(input) = run.valid_input()?
+        && let Some(input) = pipeline.valid_input()?
     {
         follower.offer(input)?;
     }
@@ -149,15 +153,15 @@ pub fn follow(run: &Run, watch: Watch) -> Result<Found> {
     if searches
         && follower.only_bin.is_none()
         && budget.effort > Effort::Fast
-        && fixed_scale(run.task.options).is_none()
+        && fixed_scale(pipeline.prepared.options).is_none()
     {
         watch.watcher.stage(0.0, FAST_SHARE);
-        follower.offer(run.search(Budget { effort: Effort::Fast, ..budget }, None)?)?;
+        follower.offer(pipeline.search(Budget { effort: Effort::Fast, ..budget }, None)?)?;
         done = FAST_SHARE;
     }
     watch.watcher.stage(done, if follower.only_bin.is_some() && searches { 0.0 } else { 1.0 });
-    let found = run.search(budget, Some(&follower))?;
-    if !(watch.endless || run.packer.stop.is_due()) {
+    let found = pipeline.search(budget, Some(&follower))?;
+    if !(watch.endless || pipeline.allocator.stop.is_due()) {
         return Ok(found);
     }
     follower.offer(found)?;

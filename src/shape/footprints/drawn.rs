@@ -9,7 +9,7 @@ use super::angles::{Angle, Spread, angles};
 use crate::error::Result;
 use crate::geometry::Bounds;
 use crate::problem::{Frame, Layout, Placement};
-use crate::shape::context::Job;
+use crate::shape::context::Context;
 use crate::shape::grid::attempt;
 use crate::shape::grid::chain::Proportions;
 use crate::shape::grid::raster::Stencil;
@@ -61,13 +61,13 @@ impl Pen {
     /// Each item's turns and footprints.
     pub fn draw(
         self,
-        job: &Job,
+        context: &Context,
         items: &[&Item],
         spread: impl Fn(&Item) -> Spread + Sync,
     ) -> Result<Vec<Vec<Drawn>>> {
         let prepared: Vec<_> = (items.par_iter())
             .map(|item| {
-                let angles = angles(item.piece, job.problem.turns, spread(item));
+                let angles = angles(item.piece, context.problem.turns, spread(item));
                 let flips = angles.iter().any(|angle| angle.mirrored);
                 let image = if flips { edges(&item.piece.outline, self.scale, true) } else { Vec::new() };
                 ([edges(&item.piece.outline, self.scale, false), image], angles)
@@ -80,7 +80,7 @@ impl Pen {
                     .map(|&angle| self.leaned(item).stencil(&edges[usize::from(angle.mirrored)], angle))
             })
             .collect();
-        let mut footprints = job.engine.draw(&stencils)?.into_iter().flatten();
+        let mut footprints = context.engine.draw(&stencils)?.into_iter().flatten();
         let drawn = |(_, angles): &(_, Vec<Angle>)| {
             let turns = angles.iter().flat_map(|angle| angle.turns().map(|turn| (turn, angle.mirrored)));
             turns
@@ -102,7 +102,7 @@ impl Pen {
     }
 }
 
-pub struct Draft<'a> {
+pub struct DrawnPieces<'a> {
     pub items: &'a [Item<'a>],
     pub sheet: Sheet,
     pub pen: Pen,
@@ -111,17 +111,17 @@ pub struct Draft<'a> {
     pub least_side: i32,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> DrawnPieces<'a> {
     pub fn new(
-        job: &Job,
+        context: &Context,
         items: &'a [Item<'a>],
         pen: Pen,
         class_bits: u32,
         spread: impl Fn(&Item) -> Spread + Sync,
     ) -> Result<Self> {
         let sheet =
-            Sheet::new(pen.draw(job, &items.iter().collect::<Vec<_>>(), spread)?.into_iter(), class_bits);
-        let inner = job.problem.frame.inner();
+            Sheet::new(pen.draw(context, &items.iter().collect::<Vec<_>>(), spread)?.into_iter(), class_bits);
+        let inner = context.problem.frame.inner();
         let shares = inner / inner.max_element();
         let proportions = Proportions {
             shares: (shares * 65536.0).ceil().as_ivec2(),

@@ -3,12 +3,12 @@
 use glam::DVec2;
 
 use super::angles::{Spread, angles};
-use super::drawn::{Draft, Pen};
+use super::drawn::{DrawnPieces, Pen};
 use crate::error::Result;
 use crate::geometry::{Outline, QUARTER_TURNS, degrees_of, turn_by};
 use crate::problem::{Frame, Placement, Turns};
 use crate::random::Random;
-use crate::shape::context::{Job, chosen};
+use crate::shape::context::{Context, chosen};
 use crate::shape::items::{Item, scale_to_fill};
 
 /// The length of all outlines in a typical layout, in sides of the frame.
@@ -26,7 +26,7 @@ pub const ROUNDING_GAP_CELLS: f64 = 1.0;
 
 #[derive(Clone, Copy)]
 pub struct Family<'a> {
-    pub job: &'a Job<'a>,
+    pub context: &'a Context<'a>,
     /// Whether pieces take angles besides whole quarter turns.
     pub fanned: bool,
     /// Whether pieces may be mirrored.
@@ -35,15 +35,15 @@ pub struct Family<'a> {
 
 impl<'a> Family<'a> {
     pub fn frame(self) -> &'a Frame {
-        &self.job.problem.frame
+        &self.context.problem.frame
     }
 
     pub fn random(self) -> Random {
-        Random::new(self.job.budget.seed).fork(u64::from(self.fanned) + 2 * u64::from(self.flips))
+        Random::new(self.context.budget.seed).fork(u64::from(self.fanned) + 2 * u64::from(self.flips))
     }
 
     pub fn turns_freely(self) -> bool {
-        self.fanned && self.job.problem.turns == Turns::Free
+        self.fanned && self.context.problem.turns == Turns::Free
     }
 
     pub fn spread(self, fan: usize) -> Spread {
@@ -52,7 +52,7 @@ impl<'a> Family<'a> {
 
     /// The grid resolution that the user chose, or else one that suits.
     pub fn cells(self, items: &[Item], scale: f64, usual: f64) -> f64 {
-        chosen(self.job.options.grid_resolution, self.suitable_cells(items, scale, usual) as u32).into()
+        chosen(self.context.options.grid_resolution, self.suitable_cells(items, scale, usual) as u32).into()
     }
 
     /// Cells along the frame's longer side, where `usual` would suit a typical layout.
@@ -60,16 +60,16 @@ impl<'a> Family<'a> {
         let frame = self.frame();
         let side = frame.extent().element_product().sqrt();
         let outline: f64 = items.iter().map(|item| item.perimeter * scale + 3.0 * frame.margin).sum();
-        let outline = outline + self.job.obstacles.iter().map(Outline::length).sum::<f64>();
+        let outline = outline + self.context.obstacles.iter().map(Outline::length).sum::<f64>();
         let cells = usual * libm::pow(outline / side / TYPICAL_OUTLINE, GRID_POWER);
         (cells.max(LEAST_CELLS) * frame.extent().max_element() / side).min(MOST_CELLS).floor()
     }
 
     /// The items drawn by `pen`, with up to `fan` angles in each quarter turn.
-    pub fn draft(self, items: &'a [Item<'a>], pen: Pen, fan: usize) -> Result<Draft<'a>> {
+    pub fn draw(self, items: &'a [Item<'a>], pen: Pen, fan: usize) -> Result<DrawnPieces<'a>> {
         let spread =
             |item: &Item| self.spread(((item.length * pen.scale * FAN_PER_CELL) as usize).clamp(1, fan));
-        Draft::new(self.job, items, pen, CLASS_BITS, spread)
+        DrawnPieces::new(self.context, items, pen, CLASS_BITS, spread)
     }
 
     /// The scale that would fill the frame, given that `scale` takes `used` of it on a grid of `cells`.
@@ -103,7 +103,7 @@ impl<'a> Family<'a> {
     /// The allowed turn at which `item` alone can be largest.
     fn roomiest_turn(self, item: &Item) -> DVec2 {
         const FAN: usize = 32;
-        let problem = self.job.problem;
+        let problem = self.context.problem;
         let fit = |turn: DVec2| (problem.frame.inner() / item.piece.bounds(turn).size()).min_element();
         let better = |best: DVec2, turn: DVec2| if fit(turn) > fit(best) { turn } else { best };
         let listed = angles(item.piece, problem.turns, Spread { flips: false, ..self.spread(FAN) });

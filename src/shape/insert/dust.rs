@@ -36,7 +36,7 @@ pub fn sifted(family: Family, items: &[Item], layout: &Partial, Sieve(usual, fan
     let cells = family.cells(items, layout.scale, usual);
     let mut filled = layout.clone();
     fill(
-        family.job,
+        family.context,
         items,
         &mut filled,
         loose,
@@ -152,7 +152,8 @@ fn with_strips(family: Family, items: &[Item], layout: &Partial, strip: f64) -> 
     let smaller = Frame { size: frame.size - frame.inner() * strip, ..*frame };
     let bodies = Bodies::new(indices.iter().map(|&index| items[index].piece), frame, scale);
     let plan = Squeeze { cushion: 0.0, soft_steps: 0, may_turn: false };
-    let squeezed = squeeze(&bodies, &smaller, Layout { scale, placements }, plan, family.job.problem.stop)?;
+    let squeezed =
+        squeeze(&bodies, &smaller, Layout { scale, placements }, plan, family.context.problem.stop)?;
     let mut opened = Partial::empty(squeezed.scale, items.len());
     for (index, placement) in indices.into_iter().zip(squeezed.placements) {
         opened.placements[index] = placement;

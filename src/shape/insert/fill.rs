@@ -8,7 +8,7 @@ use glam::{DVec2, IVec2};
 use crate::error::Result;
 use crate::geometry::Bounds;
 use crate::problem::{Frame, Placement};
-use crate::shape::context::Job;
+use crate::shape::context::Context;
 use crate::shape::footprints::angles::{Angle, Spread};
 use crate::shape::footprints::drawn::Pen;
 use crate::shape::grid::attempt::Attempt;
@@ -118,9 +118,14 @@ impl Grid {
         Self { cell_px, corner_px: area.min - margin / 2.0, board, pen: Pen::sized(cell_px, scale, margin) }
     }
 
-    /// The footprints of the job's obstacles and of the placed pieces, and where each lies.
-    pub fn obstacles(&self, job: &Job, items: &[Item], layout: &Partial) -> Result<Vec<(IVec2, Footprint)>> {
-        let fixed = job.obstacles.iter().map(|outline| {
+    /// The footprints of the problem's obstacles and of the placed pieces, and where each lies.
+    pub fn obstacles(
+        &self,
+        context: &Context,
+        items: &[Item],
+        layout: &Partial,
+    ) -> Result<Vec<(IVec2, Footprint)>> {
+        let fixed = context.obstacles.iter().map(|outline| {
             (edges(outline, 1.0 / self.cell_px, false), Placement::new(DVec2::X, DVec2::ZERO))
         });
         let placed = layout.placed().map(|(index, placement)| {
@@ -136,7 +141,7 @@ impl Grid {
                     .stencil(edges, Angle { turn: placement.turn, quarters: 1, mirrored: placement.mirrored })
             })
             .collect();
-        let footprints = job.engine.draw(&stencils)?.into_iter().flatten();
+        let footprints = context.engine.draw(&stencils)?.into_iter().flatten();
         let at = |placement, footprint: &Footprint| {
             (origin(placement) - footprint.origin.as_dvec2()).round().as_ivec2()
         };
@@ -156,7 +161,7 @@ impl Grid {
 /// Adds to `layout` those of the items in `pool` that find room, and returns the share of the board
 /// that is left above the regions' fronts.
 pub fn fill(
-    job: &Job,
+    context: &Context,
     items: &[Item],
     layout: &mut Partial,
     mut pool: Vec<usize>,
@@ -170,7 +175,7 @@ pub fn fill(
     if board.min_element() < 1 {
         return Ok(0.0);
     }
-    let obstacles = grid.obstacles(job, items, layout)?;
+    let obstacles = grid.obstacles(context, items, layout)?;
     let regions = regions(board, filling.region_cells, &obstacles);
 
     let mut spare = 0.0;
@@ -193,7 +198,7 @@ pub fn fill(
             .iter()
             .flat_map(|region| &region.obstacles)
             .map(|&piece| vec![(DVec2::X, false, obstacles[piece].1.clone())]);
-        let sheet = Sheet::new(fixed.chain(pen.draw(job, &dealt, |_| filling.spread)?), FILL_CLASS_BITS);
+        let sheet = Sheet::new(fixed.chain(pen.draw(context, &dealt, |_| filling.spread)?), FILL_CLASS_BITS);
         let (mut fixed_poses, mut steps) =
             (0.., sheet.pieces[sheet.pieces.len() - dealt.len()..].iter().cloned());
         let attempts: Vec<Attempt> = (wave.iter().zip(&hands))
@@ -203,12 +208,12 @@ pub fn fill(
                     .map(|(&piece, pose)| Spot { pose, at: obstacles[piece].0 - region.corner })
                     .collect(),
                 steps: steps.by_ref().take(hand.len()).collect(),
-                rules: job.rules(),
+                rules: context.rules(),
             })
             .collect();
 
         for ((region, hand), outcome) in
-            wave.iter().zip(&hands).zip(job.engine.attempt_all(&sheet, &attempts)?)
+            wave.iter().zip(&hands).zip(context.engine.attempt_all(&sheet, &attempts)?)
         {
             spare += f64::from(region.size.x * (region.size.y - outcome.front))
                 / board.as_dvec2().element_product();
@@ -218,7 +223,7 @@ pub fn fill(
             }
         }
         pool.retain(|&piece| layout.placements[piece].is_none());
-        if job.problem.stop.is_due() {
+        if context.problem.stop.is_due() {
             break;
         }
     }

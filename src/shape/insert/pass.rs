@@ -44,7 +44,7 @@ pub fn cells(family: Family, items: &[Item], scale: f64, effort: Effort) -> f64 
         scale,
         OUTLINE_CELLS * piece_cells,
     ));
-    chosen(family.job.options.grid_resolution, cells as u32).into()
+    chosen(family.context.options.grid_resolution, cells as u32).into()
 }
 
 fn is_large(family: Family, item: &Item, scale: f64, cells: f64) -> bool {
@@ -67,12 +67,12 @@ pub fn place_all(
     let mut layout = Partial::empty(scale, items.len());
     let roomy = Frame { margin: family.frame().margin / (1.0 - OVERFLOW), ..*family.frame() };
     let coarse = Filling::of(&roomy, cells.min(LARGE_CELLS), ONE_REGION, family.spread(2));
-    let spare = fill(family.job, items, &mut layout, large.clone(), coarse)?;
+    let spare = fill(family.context, items, &mut layout, large.clone(), coarse)?;
     if small.is_empty() || (all_or_none && large.iter().any(|&index| layout.placements[index].is_none())) {
         return Ok((layout, spare));
     }
     let spare = fill(
-        family.job,
+        family.context,
         items,
         &mut layout,
         small,
@@ -104,7 +104,7 @@ pub fn with_overflow(family: Family, items: &[Item], layout: &Partial, cells: f6
         for area in [top, right] {
             // Each strip is a problem of its own, so that the other's pieces are not drawn as obstacles.
             let mut strip = Partial::empty(rest.scale, loose.len());
-            fill(family.job, &loose, &mut strip, rest.loose().collect(), Filling { area, ..whole })?;
+            fill(family.context, &loose, &mut strip, rest.loose().collect(), Filling { area, ..whole })?;
             strip.placed().for_each(|(index, placement)| rest.placements[index] = Some(placement));
         }
         for (index, placement) in layout.loose().zip(rest.placements) {

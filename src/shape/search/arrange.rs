@@ -1,10 +1,10 @@
 //! Rounds of seeded attempts that look for the smallest board.
 
-use super::strategy::{Plan, Rounds, best_of};
+use super::strategy::{Rounds, Strategy, best_of};
 use crate::error::Result;
 use crate::random::Random;
-use crate::shape::context::Job;
-use crate::shape::footprints::drawn::Draft;
+use crate::shape::context::Context;
+use crate::shape::footprints::drawn::DrawnPieces;
 use crate::shape::grid::attempt::Attempt;
 use crate::shape::grid::sheet::Spot;
 
@@ -30,18 +30,18 @@ pub struct Arrangement {
 /// The arrangement on the smallest board. The search goes on past its rounds until it has one,
 /// unless it is stopped or the board has grown beyond hope.
 pub fn arrange(
-    job: &Job,
-    draft: &Draft,
+    context: &Context,
+    drawn: &DrawnPieces,
     first_side: i32,
     rounds: Rounds,
     random: Random,
 ) -> Result<Option<Arrangement>> {
-    let count = draft.items.len();
-    let mut parent = Plan::first(job, draft);
+    let count = drawn.items.len();
+    let mut parent = Strategy::first(context, drawn);
     let total: u64 =
-        draft.sheet.pieces.iter().map(|poses| u64::from(draft.sheet.footprint(poses.start).area)).sum();
+        drawn.sheet.pieces.iter().map(|poses| u64::from(drawn.sheet.footprint(poses.start).area)).sum();
     let mut found: Option<Arrangement> = None;
-    let mut side = first_side.max(draft.least_side);
+    let mut side = first_side.max(drawn.least_side);
     // What the parent left unplaced on this board, once it has been tried there.
     let mut parent_rank = None;
     let mut missed: Vec<usize> = Vec::new();
@@ -49,15 +49,15 @@ pub fn arrange(
     let mut step = LEAST_STEP;
     let mut round = 0;
     let hopeless = (side * 3).min(MOST_SIDE);
-    while (round < rounds.count || found.is_none()) && side <= hopeless && !job.problem.stop.is_due() {
-        let plan = |index: u32| match (index, parent_rank) {
+    while (round < rounds.count || found.is_none()) && side <= hopeless && !context.problem.stop.is_due() {
+        let strategy = |index: u32| match (index, parent_rank) {
             (0, None) => parent.clone(),
-            _ => parent.varied(draft, &missed, random.fork(round.into()).fork(index.into())),
+            _ => parent.varied(drawn, &missed, random.fork(round.into()).fork(index.into())),
         };
-        let (winner, outcome) = best_of(job, draft, rounds.attempts, |index| {
-            plan(index).attempt(draft, draft.proportions.board(side))
+        let (winner, outcome) = best_of(context, drawn, rounds.attempts, |index| {
+            strategy(index).attempt(drawn, drawn.proportions.board(side))
         })?;
-        let winner = plan(winner);
+        let winner = strategy(winner);
         round += 1;
         log::trace!("Round {round} on a board of {side}: the best ranks {:?}", outcome.rank());
         if parent_rank.is_none_or(|rank| outcome.rank() <= rank) {
@@ -67,13 +67,13 @@ pub fn arrange(
             near_miss = (!missed.is_empty()).then(|| (side, spots.clone()));
             if let Some(spots) = spots.into_iter().collect() {
                 found = Some(Arrangement { side, spots });
-                if side == draft.least_side {
+                if side == drawn.least_side {
                     break;
                 }
-                let used = f64::from(outcome.front) / f64::from(draft.proportions.board(side).y);
+                let used = f64::from(outcome.front) / f64::from(drawn.proportions.board(side).y);
                 let next = (f64::from(side) * used.sqrt().min(1.0 - step)) as i32;
                 step *= BOLDNESS;
-                (side, parent_rank) = (next.clamp(draft.least_side, side - 1), None);
+                (side, parent_rank) = (next.clamp(drawn.least_side, side - 1), None);
                 continue;
             }
         }
@@ -93,7 +93,7 @@ pub fn arrange(
         }
     }
     if let (Some(best), Some((side, spots))) = (&found, near_miss)
-        && let Some(rescued) = rescued(job, draft, side, spots, best.side)?
+        && let Some(rescued) = rescued(context, drawn, side, spots, best.side)?
     {
         return Ok(Some(rescued));
     }
@@ -103,13 +103,13 @@ pub fn arrange(
 /// The failed layout `spots`, on a board with strips added for the pieces that it lacks, if that
 /// board's side is below `limit`.
 fn rescued(
-    job: &Job,
-    draft: &Draft,
+    context: &Context,
+    drawn: &DrawnPieces,
     side: i32,
     mut spots: Vec<Option<Spot>>,
     limit: i32,
 ) -> Result<Option<Arrangement>> {
-    let steps: Vec<_> = draft
+    let steps: Vec<_> = drawn
         .sheet
         .pieces
         .iter()
@@ -117,18 +117,18 @@ fn rescued(
         .filter(|(_, spot)| spot.is_none())
         .map(|(poses, _)| poses.clone())
         .collect();
-    let missing = || steps.iter().map(|poses| draft.sheet.footprint(poses.start));
-    let board = draft.proportions.board(side);
+    let missing = || steps.iter().map(|poses| drawn.sheet.footprint(poses.start));
+    let board = drawn.proportions.board(side);
     let thickest = missing().map(|footprint| footprint.size.min_element()).max().unwrap_or(0);
     let cells: f64 = missing().map(|footprint| f64::from(footprint.area)).sum();
     let strip = thickest.max((STRIP_ROOM * cells / f64::from(board.element_sum())).ceil() as i32);
-    let side = draft.proportions.side_for(board + strip);
+    let side = drawn.proportions.side_for(board + strip);
     if side >= limit {
         return Ok(None);
     }
     let obstacles = spots.iter().flatten().copied().collect();
-    let attempt = Attempt { size: draft.proportions.board(side), obstacles, steps, rules: job.rules() };
-    let (_, outcome) = job.engine.best_attempt(&draft.sheet, &[attempt])?;
+    let attempt = Attempt { size: drawn.proportions.board(side), obstacles, steps, rules: context.rules() };
+    let (_, outcome) = context.engine.best_attempt(&drawn.sheet, &[attempt])?;
     spots.iter_mut().filter(|spot| spot.is_none()).zip(outcome.spots).for_each(|(spot, found)| *spot = found);
     Ok(spots.into_iter().collect::<Option<_>>().map(|spots| Arrangement { side, spots }))
 }

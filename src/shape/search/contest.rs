@@ -4,10 +4,10 @@ use rayon::prelude::*;
 
 use super::arrange::{Arrangement, arrange};
 use super::refine::refine;
-use super::work_split::Recipe;
+use super::work_split::WorkSplit;
 use crate::error::Result;
 use crate::random::Random;
-use crate::shape::footprints::drawn::{Draft, Pen};
+use crate::shape::footprints::drawn::{DrawnPieces, Pen};
 use crate::shape::footprints::family::Family;
 use crate::shape::items::Item;
 use crate::shape::partial::Partial;
@@ -33,60 +33,60 @@ pub struct Finalists {
 /// The best arrangement of each start, the best first.
 fn arrangements(
     family: Family,
-    draft: &Draft,
+    drawn: &DrawnPieces,
     cells: f64,
-    recipe: &Recipe,
+    split: &WorkSplit,
     random: Random,
 ) -> Result<Vec<Arrangement>> {
-    let (starts, rounds) = recipe.starts(family.job.options, draft.attempt_work(cells as i32));
+    let (starts, rounds) = split.starts(family.context.options, drawn.attempt_work(cells as i32));
     let start = |index: usize| {
-        arrange(family.job, draft, cells as i32, rounds, random.fork(index as u64)).transpose()
+        arrange(family.context, drawn, cells as i32, rounds, random.fork(index as u64)).transpose()
     };
     let mut found: Vec<Arrangement> = (0..starts).into_par_iter().filter_map(start).collect::<Result<_>>()?;
     found.sort_by_key(|found| found.side);
     Ok(found)
 }
 
-/// The layouts of `items` that the recipe finds, starting near `scale`.
+/// The layouts of `items` that `split` of the work finds, starting near `scale`.
 pub fn contest(
     family: Family,
     items: &[Item],
     mut scale: f64,
-    recipe: &Recipe,
+    split: &WorkSplit,
     random: Random,
 ) -> Result<Finalists> {
-    let (job, frame) = (family.job, family.frame());
+    let (context, frame) = (family.context, family.frame());
     let mut redraws = 2;
-    let (draft, cells, mut found) = loop {
-        let cells = family.cells(items, scale, recipe.cells);
-        let draft = family.draft(
+    let (drawn, cells, mut found) = loop {
+        let cells = family.cells(items, scale, split.cells);
+        let drawn = family.draw(
             items,
-            Pen { lean: recipe.lean(cells), ..Pen::new(frame, scale, cells) },
-            recipe.fan,
+            Pen { lean: split.lean(cells), ..Pen::new(frame, scale, cells) },
+            split.fan,
         )?;
-        let found = arrangements(family, &draft, cells, recipe, random.fork(0))?;
+        let found = arrangements(family, &drawn, cells, split, random.fork(0))?;
         let Some(best) = found.first() else { return Ok(Finalists::default()) };
         let ratio = f64::from(best.side) / cells;
         let margin_error = frame.margin * cells / frame.size.max_element() * (ratio - 1.0).abs();
         if redraws == 0 || TRUSTED_SIDES.contains(&ratio) || margin_error <= TRUSTED_MARGIN_CELLS {
-            break (draft, cells, found);
+            break (drawn, cells, found);
         }
         scale = family.rescaled(items, scale, cells, ratio * ratio);
         redraws -= 1;
     };
-    let scale_of = |found: &Arrangement| draft.layout(frame, &found.spots).scale;
+    let scale_of = |found: &Arrangement| drawn.layout(frame, &found.spots).scale;
     log::debug!("Arranged {} pieces on {cells} cells at scale {}", items.len(), scale_of(&found[0]));
-    if recipe.refines && found[0].side > draft.least_side {
-        found = refine(job, &draft, &found, recipe.race(), random.fork(1))?;
+    if split.refines && found[0].side > drawn.least_side {
+        found = refine(context, &drawn, &found, split.race(), random.fork(1))?;
         log::debug!("Refined to scale {}", scale_of(&found[0]));
     }
 
-    let capped = found[0].side <= draft.least_side;
+    let capped = found[0].side <= drawn.least_side;
     let bodies = Bodies::new(items.iter().map(|item| item.piece), frame, scale);
     let (count, soft_steps) = if capped && !family.turns_freely() {
         (1, CAPPED_STEPS)
     } else {
-        recipe.squeezes(bodies.corners.len())
+        split.squeezes(bodies.corners.len())
     };
     let squeezed = (0..count.min(2 * found.len())).into_par_iter().filter_map(|index| {
         // An arrangement that comes round again starts softer.
@@ -95,9 +95,9 @@ pub fn contest(
         squeeze(
             &bodies,
             frame,
-            draft.layout(frame, &found[index % found.len()].spots),
+            drawn.layout(frame, &found[index % found.len()].spots),
             plan,
-            job.problem.stop,
+            context.problem.stop,
         )
     });
     let mut layouts: Vec<Partial> = squeezed.collect();

@@ -36,7 +36,7 @@ impl Crowd {
     }
 
     pub fn advance(&mut self, family: Family, items: &[Item], effort: Effort) -> Result<Option<Layout>> {
-        let (job, frame) = (family.job, family.frame());
+        let (context, frame) = (family.context, family.frame());
         let cells = cells(family, items, self.scale, effort);
         let capped = |scale: f64| {
             family.cap(items, scale).map_or(scale, |(_, cap, _)| cap * (1.0 - 4.0 / cells.min(LARGE_CELLS)))
@@ -46,7 +46,7 @@ impl Crowd {
         let mut best: Option<Layout> = None;
         let mut least_failed = f64::INFINITY;
         for pass in 0..MOST_PASSES {
-            if job.problem.stop.is_due() || !scale.is_normal() {
+            if context.problem.stop.is_due() || !scale.is_normal() {
                 break;
             }
             let (layout, spare) = place_all(family, items, scale, cells, true)?;
@@ -90,7 +90,7 @@ impl Crowd {
             may_turn: family.turns_freely(),
         };
         let bodies = Bodies::new(items.iter().map(|item| item.piece), frame, best.scale);
-        Ok(squeeze(&bodies, frame, best.clone(), plan, job.problem.stop)
+        Ok(squeeze(&bodies, frame, best.clone(), plan, context.problem.stop)
             .and_then(|squeezed| squeezed.whole())
             .filter(|squeezed| squeezed.scale > best.scale)
             .or(Some(best)))
@@ -99,7 +99,7 @@ impl Crowd {
 
 /// The scale at which all items would fill the frame as densely as a sample of the small ones does.
 fn sampled_scale(family: Family, items: &[Item], scale: f64, cells: f64) -> Result<f64> {
-    let (job, frame) = (family.job, family.frame());
+    let (context, frame) = (family.context, family.frame());
 
     let stride = items.len() / SAMPLE_PIECES;
     let longest = SAMPLE_LENGTH * (frame.extent().element_product() / stride as f64).sqrt() / scale;
@@ -109,15 +109,15 @@ fn sampled_scale(family: Family, items: &[Item], scale: f64, cells: f64) -> Resu
         return Ok(scale);
     }
 
-    let draft = family.draft(&sample, Pen::new(frame, scale, cells), 1)?;
+    let drawn = family.draw(&sample, Pen::new(frame, scale, cells), 1)?;
     let cell_px = frame.extent().max_element() / cells;
     let room = |items: &[Item], gap: f64| items.iter().map(|item| item.room(scale, gap)).sum::<f64>();
     let usual_gap = frame.margin + 3.0 * cell_px;
     let side = cells * (room(&sample, usual_gap) / frame.extent().element_product()).sqrt();
-    let found = arrange(job, &draft, side as i32, Rounds { count: 2, attempts: 2 }, family.random())?;
-    let Some(found) = found.filter(|found| found.side > draft.least_side) else { return Ok(scale) };
+    let found = arrange(context, &drawn, side as i32, Rounds { count: 2, attempts: 2 }, family.random())?;
+    let Some(found) = found.filter(|found| found.side > drawn.least_side) else { return Ok(scale) };
     // Waste lies along outlines. So the gap that explains the sample's board holds for larger pieces too.
-    let taken = draft.proportions.board(found.side).as_dvec2().element_product() * cell_px * cell_px;
+    let taken = drawn.proportions.board(found.side).as_dvec2().element_product() * cell_px * cell_px;
     let gap = (0..20).fold(usual_gap, |gap, _| {
         gap * ((taken - room(&sample, 0.0)) / (room(&sample, gap) - room(&sample, 0.0))).sqrt()
     });

@@ -3,7 +3,7 @@
 use super::contest::{Finalists, contest};
 use super::crowd::Crowd;
 use super::survey::{Survey, survey};
-use super::work_split::Recipe;
+use super::work_split::WorkSplit;
 use crate::error::Result;
 use crate::options::Effort;
 use crate::problem::{Layout, Placement};
@@ -26,13 +26,13 @@ enum State {
     Finished,
 }
 
-pub struct Search<'a> {
+pub struct FamilySearch<'a> {
     family: Family<'a>,
     items: &'a [Item<'a>],
     state: State,
 }
 
-impl<'a> Search<'a> {
+impl<'a> FamilySearch<'a> {
     pub fn new(family: Family<'a>, items: &'a [Item<'a>]) -> Self {
         Self { family, items, state: State::Fresh }
     }
@@ -79,14 +79,16 @@ impl<'a> Search<'a> {
             survey.core = ((survey.core as f64 * CORE_GROWTH) as usize).min(items.len());
         }
         let mut may_lean = true;
-        for (tried, share) in TRIES.into_iter().enumerate().take_while(|_| !family.job.problem.stop.is_due())
+        for (tried, share) in
+            TRIES.into_iter().enumerate().take_while(|_| !family.context.problem.stop.is_due())
         {
             let core = &items[..survey.core];
             let scale = family.cap(core, survey.scale).map_or(survey.scale, |(_, scale, _)| scale);
-            let mut recipe = Recipe::new(effort, family.fanned, share * family.job.budget.share, core.len());
-            recipe.may_lean = may_lean;
+            let mut split =
+                WorkSplit::new(effort, family.fanned, share * family.context.budget.share, core.len());
+            split.may_lean = may_lean;
             let Finalists { layouts, capped } =
-                contest(family, core, scale, &recipe, family.random().fork(effort as u64))?;
+                contest(family, core, scale, &split, family.random().fork(effort as u64))?;
             survey.scale = layouts.first().map_or(survey.scale, |layout| layout.scale);
             may_lean &= layouts.first().is_some_and(|layout| layout.loose().next().is_none());
 

@@ -1,10 +1,10 @@
 //! Packing at a fixed scale, around obstacles: as many pieces as find room.
 
-use super::strategy::{Plan, best_of};
-use super::work_split::{GREEDY_FAN, Recipe};
+use super::strategy::{Strategy, best_of};
+use super::work_split::{GREEDY_FAN, WorkSplit};
 use crate::error::Result;
 use crate::shape::context::chosen;
-use crate::shape::footprints::drawn::Draft;
+use crate::shape::footprints::drawn::DrawnPieces;
 use crate::shape::footprints::family::Family;
 use crate::shape::grid::attempt::Attempt;
 use crate::shape::grid::sheet::Spot;
@@ -28,54 +28,62 @@ pub enum Grain {
 }
 
 pub fn place(family: Family, items: &[Item], scale: f64, grain: Grain) -> Result<Partial> {
-    let (job, frame) = (family.job, family.frame());
+    let (context, frame) = (family.context, family.frame());
     if items.len() > pass::LEAST_PIECES {
-        let cells = pass::cells(family, items, scale, job.budget.effort);
+        let cells = pass::cells(family, items, scale, context.budget.effort);
         return Ok(pass::place_all(family, items, scale, cells, false)?.0);
     }
-    let usual = family.suitable_cells(items, scale, Recipe::greedy_cells(job.budget.effort));
+    let usual = family.suitable_cells(items, scale, WorkSplit::greedy_cells(context.budget.effort));
     let finest = (FINEST_PER_PX * frame.extent().max_element()).min(FINEST_CELLS);
     let cells = if grain == Grain::Finest { usual.max(finest) } else { usual };
-    let cells = chosen(job.options.grid_resolution, cells as u32).into();
+    let cells = chosen(context.options.grid_resolution, cells as u32).into();
     let grid = Grid::new(Filling::of(frame, cells, ONE_REGION, family.spread(GREEDY_FAN)), scale);
     let nothing = Partial::empty(scale, items.len());
     if items.is_empty() || grid.board.min_element() < 1 {
         return Ok(nothing);
     }
-    let mut draft = family.draft(items, grid.pen, GREEDY_FAN)?;
-    let obstacles: Vec<Spot> = (grid.obstacles(job, items, &nothing)?.into_iter())
-        .map(|(at, footprint)| Spot { pose: draft.sheet.add_obstacle(footprint), at })
+    let mut drawn = family.draw(items, grid.pen, GREEDY_FAN)?;
+    let obstacles: Vec<Spot> = (grid.obstacles(context, items, &nothing)?.into_iter())
+        .map(|(at, footprint)| Spot { pose: drawn.sheet.add_obstacle(footprint), at })
         .collect();
-    let spots = fullest(family, &draft, &grid, &obstacles)?;
-    let placements = spots.into_iter().map(|spot| Some(grid.placement(&draft.sheet, spot?))).collect();
+    let spots = fullest(family, &drawn, &grid, &obstacles)?;
+    let placements = spots.into_iter().map(|spot| Some(grid.placement(&drawn.sheet, spot?))).collect();
     Ok(Partial { scale, placements })
 }
 
-/// Each piece's spot in the attempt that leaves out least. Each round varies the best plan so far.
-fn fullest(family: Family, draft: &Draft, grid: &Grid, obstacles: &[Spot]) -> Result<Vec<Option<Spot>>> {
-    let job = family.job;
-    let recipe = Recipe::new(job.budget.effort, family.fanned, job.budget.share, draft.items.len());
-    let rounds = recipe.rounds(job.options, draft.attempt_work(grid.board.max_element()));
-    let areas = draft.sheet.pieces.iter().map(|poses| f64::from(draft.sheet.footprint(poses.start).area));
+/// Each piece's spot in the attempt that leaves out least. Each round varies the best strategy so far.
+fn fullest(
+    family: Family,
+    drawn: &DrawnPieces,
+    grid: &Grid,
+    obstacles: &[Spot],
+) -> Result<Vec<Option<Spot>>> {
+    let context = family.context;
+    let split = WorkSplit::new(context.budget.effort, family.fanned, context.budget.share, drawn.items.len());
+    let rounds = split.rounds(context.options, drawn.attempt_work(grid.board.max_element()));
+    let areas = drawn.sheet.pieces.iter().map(|poses| f64::from(drawn.sheet.footprint(poses.start).area));
     let hopeless = (HOPELESS * areas.sum::<f64>()) as u64;
 
-    let mut parent = Plan::first(job, draft);
-    let (mut spots, mut unplaced) = (vec![None; draft.items.len()], u64::MAX);
+    let mut parent = Strategy::first(context, drawn);
+    let (mut spots, mut unplaced) = (vec![None; drawn.items.len()], u64::MAX);
     for round in 0..rounds.count {
         let missed: Vec<usize> =
             (0..spots.len()).filter(|&piece| round > 0 && spots[piece].is_none()).collect();
-        let plan = |index: u32| match (round, index) {
+        let strategy = |index: u32| match (round, index) {
             (0, 0) => parent.clone(),
-            _ => parent.varied(draft, &missed, family.random().fork(round.into()).fork(index.into())),
+            _ => parent.varied(drawn, &missed, family.random().fork(round.into()).fork(index.into())),
         };
         let attempt =
-            |index| Attempt { obstacles: obstacles.to_vec(), ..plan(index).attempt(draft, grid.board) };
-        let (winner, outcome) = best_of(job, draft, rounds.attempts, attempt)?;
+            |index| Attempt { obstacles: obstacles.to_vec(), ..strategy(index).attempt(drawn, grid.board) };
+        let (winner, outcome) = best_of(context, drawn, rounds.attempts, attempt)?;
         if outcome.unplaced <= unplaced {
-            parent = plan(winner);
+            parent = strategy(winner);
             (spots, unplaced) = (parent.spots(&outcome), outcome.unplaced);
         }
-        if unplaced == 0 || (unplaced > hopeless && round >= rounds.count / 4) || job.problem.stop.is_due() {
+        if unplaced == 0
+            || (unplaced > hopeless && round >= rounds.count / 4)
+            || context.problem.stop.is_due()
+        {
             break;
         }
     }

@@ -3,8 +3,8 @@
 use super::arrange::Arrangement;
 use crate::error::Result;
 use crate::random::Random;
-use crate::shape::context::Job;
-use crate::shape::footprints::drawn::Draft;
+use crate::shape::context::Context;
+use crate::shape::footprints::drawn::DrawnPieces;
 use crate::shape::grid::chain::{Chain, Course};
 use crate::shape::grid::overlap::Strips;
 
@@ -20,13 +20,13 @@ const LAP_WORK: u64 = 5_000_000;
 
 /// The chains' best arrangements, the best first. `starts` has the best first too.
 pub fn refine(
-    job: &Job,
-    draft: &Draft,
+    context: &Context,
+    drawn: &DrawnPieces,
     starts: &[Arrangement],
     race: Race,
     random: Random,
 ) -> Result<Vec<Arrangement>> {
-    let strips = Strips::new(&draft.sheet);
+    let strips = Strips::new(&drawn.sheet);
     let mut chains: Vec<Chain> = (starts.iter().cycle().zip(0..race.chains as u64))
         .map(|(start, index)| Chain::new(start.side, start.spots.clone(), random.fork(index)))
         .collect();
@@ -36,17 +36,18 @@ pub fn refine(
         let work = race.work / u64::from(heats) / chains.len() as u64;
         let laps = work.div_ceil(LAP_WORK).max(1);
         let course = Course {
-            sheet: &draft.sheet,
+            sheet: &drawn.sheet,
             strips: &strips,
-            proportions: draft.proportions,
-            least_side: draft.least_side,
+            proportions: drawn.proportions,
+            least_side: drawn.least_side,
             work: work / laps,
         };
         for _ in 0..laps {
-            if job.problem.stop.is_due() || chains.iter().any(|chain| chain.best_side <= draft.least_side) {
+            if context.problem.stop.is_due() || chains.iter().any(|chain| chain.best_side <= drawn.least_side)
+            {
                 break;
             }
-            job.engine.repair(&course, &mut chains)?;
+            context.engine.repair(&course, &mut chains)?;
         }
         chains.sort_by_key(Chain::rank);
         log::trace!("Chains after heat {heat}: {:?}", chains.iter().map(Chain::rank).collect::<Vec<_>>());

@@ -21,7 +21,7 @@ fn bodies(family: Family, items: &[Item], scale: f64) -> Option<Bodies> {
     let corners: usize = items.iter().map(|item| item.piece.outline.points.len()).sum();
     let pieces = items.iter().map(|item| item.piece);
     (corners <= MOST_SQUEEZED_CORNERS)
-        .then(|| Bodies::new(pieces, family.frame(), scale).among(family.job.obstacles))
+        .then(|| Bodies::new(pieces, family.frame(), scale).among(family.context.obstacles))
 }
 
 /// `layout` at the smaller `scale`. Shrinking narrows the gaps, so they are first opened to match.
@@ -33,7 +33,7 @@ pub fn lowered(family: Family, items: &[Item], layout: &Layout, scale: f64) -> R
         let widening = from / scale * (1.0 + SPARE_GAP.min(from / scale - 1.0));
         let wide = Frame { margin: frame.margin * widening, ..*frame };
         let plan = Squeeze { cushion: 0.0, soft_steps: 0, may_turn: false };
-        let opened = squeeze(&bodies, &wide, layout.clone(), plan, family.job.problem.stop);
+        let opened = squeeze(&bodies, &wide, layout.clone(), plan, family.context.problem.stop);
         let Some(mut opened): Option<Partial> = opened.filter(|opened| opened.scale >= scale) else { break };
         from = opened.scale;
         if from <= scale * widening {
@@ -47,11 +47,11 @@ pub fn lowered(family: Family, items: &[Item], layout: &Layout, scale: f64) -> R
 
 /// `layout`, with its pieces swollen until they jam. A `softness` above 1 lets them move further first.
 pub fn grown(family: Family, items: &[Item], layout: &Layout, softness: f64) -> Option<Layout> {
-    let (job, frame) = (family.job, family.frame());
+    let (context, frame) = (family.context, family.frame());
     let plan = Squeeze {
         cushion: CUSHION * softness * frame.size.max_element(),
-        soft_steps: SOFT_STEPS[job.budget.effort as usize],
+        soft_steps: SOFT_STEPS[context.budget.effort as usize],
         may_turn: family.turns_freely(),
     };
-    squeeze(&bodies(family, items, layout.scale)?, frame, layout.clone(), plan, job.problem.stop)?.whole()
+    squeeze(&bodies(family, items, layout.scale)?, frame, layout.clone(), plan, context.problem.stop)?.whole()
 }

@@ -5,19 +5,19 @@ use rayon::prelude::*;
 
 use crate::error::Result;
 use crate::random::Random;
-use crate::shape::context::Job;
-use crate::shape::footprints::drawn::{Draft, FIRST_POSES};
+use crate::shape::context::Context;
+use crate::shape::footprints::drawn::{DrawnPieces, FIRST_POSES};
 use crate::shape::grid::attempt::{Attempt, Outcome, Rules};
 use crate::shape::grid::sheet::Spot;
 
-/// A varied plan tries 4 poses, doubled up to this many times.
+/// A varied strategy tries 4 poses, doubled up to this many times.
 const POSE_DOUBLINGS: u32 = 2;
-/// A varied plan may favour slender pieces, or stout ones, by up to this power of their slenderness.
+/// A varied strategy may favour slender pieces, or stout ones, by up to this power of their slenderness.
 const RESHAPE: f64 = 0.5;
 /// A round is planned in batches of this many steps, to bound its memory.
 const BATCH_STEPS: usize = 1 << 22;
 
-/// The ways in which a plan is varied.
+/// The ways in which a strategy is varied.
 #[derive(Clone, Copy)]
 enum Change {
     Rules,
@@ -32,7 +32,7 @@ const CHANGES: [Change; 5] =
 
 /// What an attempt is made from, and what later ones inherit.
 #[derive(Clone)]
-pub struct Plan {
+pub struct Strategy {
     /// For each piece: the greater goes first.
     priorities: Vec<f64>,
     /// For each piece: the one pose that it must take, if any.
@@ -42,11 +42,11 @@ pub struct Plan {
     poses: u32,
 }
 
-impl Plan {
+impl Strategy {
     /// The bulkiest pieces first, by the user's weights.
-    pub fn first(job: &Job, draft: &Draft) -> Self {
-        let priorities = draft.items.iter().map(|item| item.bulk).collect();
-        Self { priorities, forced: vec![None; draft.items.len()], rules: job.rules(), poses: FIRST_POSES }
+    pub fn first(context: &Context, drawn: &DrawnPieces) -> Self {
+        let priorities = drawn.items.iter().map(|item| item.bulk).collect();
+        Self { priorities, forced: vec![None; drawn.items.len()], rules: context.rules(), poses: FIRST_POSES }
     }
 
     fn order(&self) -> Vec<usize> {
@@ -56,59 +56,59 @@ impl Plan {
     }
 
     /// On an empty board of `size`.
-    pub fn attempt(&self, draft: &Draft, size: IVec2) -> Attempt {
+    pub fn attempt(&self, drawn: &DrawnPieces, size: IVec2) -> Attempt {
         let steps = self.order().into_iter().map(|piece| {
-            let all = draft.sheet.pieces[piece].clone();
+            let all = drawn.sheet.pieces[piece].clone();
             let chosen = self.forced[piece]
                 .map_or(all.start..all.end.min(all.start + self.poses), |pose| pose..pose + 1);
-            let fits = draft.sheet.poses_in(&chosen).iter().any(|pose| pose.footprint.size.cmple(size).all());
+            let fits = drawn.sheet.poses_in(&chosen).iter().any(|pose| pose.footprint.size.cmple(size).all());
             if fits { chosen } else { all }
         });
         Attempt { size, obstacles: Vec::new(), steps: steps.collect(), rules: self.rules }
     }
 
-    pub fn varied(&self, draft: &Draft, missed: &[usize], mut random: Random) -> Self {
-        let mut plan = self.clone();
-        let count = plan.priorities.len();
+    pub fn varied(&self, drawn: &DrawnPieces, missed: &[usize], mut random: Random) -> Self {
+        let mut strategy = self.clone();
+        let count = strategy.priorities.len();
         // Squaring favours the first pieces, which shape the rest.
         let early_piece = |random: &mut Random| (random.unit() * random.unit() * count as f64) as usize;
         let factor = |random: &mut Random, most: f64| libm::pow(most, 2.0 * random.unit() - 1.0);
         match CHANGES[random.below(CHANGES.len() as u32) as usize] {
             Change::Slenderness => {
                 let power = RESHAPE * (2.0 * random.unit() - 1.0);
-                for (priority, item) in plan.priorities.iter_mut().zip(draft.items) {
-                    let grown = |side: f64| side * draft.pen.scale + 2.0 * draft.pen.radius + 1.0;
+                for (priority, item) in strategy.priorities.iter_mut().zip(drawn.items) {
+                    let grown = |side: f64| side * drawn.pen.scale + 2.0 * drawn.pen.radius + 1.0;
                     *priority *= libm::pow(grown(item.length) / grown(item.thickness), power);
                 }
             }
             Change::Rules => {
-                let weights = &mut plan.rules.weights;
+                let weights = &mut strategy.rules.weights;
                 for weight in [&mut weights.waste, &mut weights.perimeter, &mut weights.contact] {
                     *weight = (f64::from(*weight) * factor(&mut random, 1.6)).min(1e6) as i32;
                 }
-                plan.poses = 4 << random.below(POSE_DOUBLINGS + 1);
+                strategy.poses = 4 << random.below(POSE_DOUBLINGS + 1);
             }
             Change::MissedFirst if !missed.is_empty() => {
                 for &piece in missed {
-                    plan.priorities[piece] *= 1.0 + 3.0 * random.unit();
+                    strategy.priorities[piece] *= 1.0 + 3.0 * random.unit();
                 }
             }
             Change::MissedFirst | Change::Order => {
                 for _ in 0..1 + random.below(2 + count as u32 / 8) {
-                    plan.priorities[early_piece(&mut random)] *= factor(&mut random, 4.0);
+                    strategy.priorities[early_piece(&mut random)] *= factor(&mut random, 4.0);
                 }
             }
             Change::Poses => {
                 for _ in 0..1 + random.below(3) {
                     let piece = early_piece(&mut random);
-                    let poses = &draft.sheet.pieces[piece];
+                    let poses = &drawn.sheet.pieces[piece];
                     let pose = poses.start + random.below(poses.len() as u32);
-                    plan.forced[piece] =
-                        (plan.forced[piece].is_none() || random.below(2) == 0).then_some(pose);
+                    strategy.forced[piece] =
+                        (strategy.forced[piece].is_none() || random.below(2) == 0).then_some(pose);
                 }
             }
         }
-        plan
+        strategy
     }
 
     /// Each piece's spot, in the pieces' own order.
@@ -129,16 +129,16 @@ pub struct Rounds {
 
 /// The first of `count` attempts that has the least rank, by index, and its outcome.
 pub fn best_of(
-    job: &Job,
-    draft: &Draft,
+    context: &Context,
+    drawn: &DrawnPieces,
     count: u32,
     attempt: impl Fn(u32) -> Attempt + Sync + Send,
 ) -> Result<(u32, Outcome)> {
-    let batch = (BATCH_STEPS / draft.items.len()).max(1);
+    let batch = (BATCH_STEPS / drawn.items.len()).max(1);
     let mut winners = Vec::new();
-    for first in (0..count).step_by(batch).take_while(|&first| first == 0 || !job.problem.stop.is_due()) {
+    for first in (0..count).step_by(batch).take_while(|&first| first == 0 || !context.problem.stop.is_due()) {
         let attempts: Vec<Attempt> = (first..count).into_par_iter().take(batch).map(&attempt).collect();
-        let (index, outcome) = job.engine.best_attempt(&draft.sheet, &attempts)?;
+        let (index, outcome) = context.engine.best_attempt(&drawn.sheet, &attempts)?;
         winners.push((first + index as u32, outcome));
     }
     Ok(winners.into_iter().min_by_key(|(_, outcome)| outcome.rank()).expect("a round has attempts"))

@@ -27,14 +27,14 @@ pub struct Survey {
 }
 
 pub fn survey(family: Family, items: &[Item], guess: f64) -> Result<Survey> {
-    let (job, frame) = (family.job, family.frame());
+    let (context, frame) = (family.context, family.frame());
     let cells = family.suitable_cells(items, guess, SURVEY_CELLS);
-    let draft = family.draft(items, Pen::new(frame, guess, cells), 1)?;
-    let board = draft.proportions.board((cells as i32).max(draft.least_side));
+    let drawn = family.draw(items, Pen::new(frame, guess, cells), 1)?;
+    let board = drawn.proportions.board((cells as i32).max(drawn.least_side));
     let size = board.with_y(2 * board.y);
     let attempt =
-        Attempt { size, obstacles: Vec::new(), steps: draft.sheet.pieces.clone(), rules: job.rules() };
-    let (_, outcome) = job.engine.best_attempt(&draft.sheet, &[attempt])?;
+        Attempt { size, obstacles: Vec::new(), steps: drawn.sheet.pieces.clone(), rules: context.rules() };
+    let (_, outcome) = context.engine.best_attempt(&drawn.sheet, &[attempt])?;
 
     let (front, mut dust) = (f64::from(outcome.front.max(board.y)), 0.0);
     let is_core = |(item, spot): (&Item, &Option<Spot>)| {

@@ -1,7 +1,7 @@
 //! How each effort spends its work.
 //!
 //! Work is an estimate made from the input alone, in nanoseconds of a plain core. It is never
-//! measured, so the same recipe comes out on every machine.
+//! measured, so the same split comes out on every machine.
 
 use super::refine::Race;
 use super::strategy::Rounds;
@@ -49,7 +49,7 @@ const CORNER_WORK: f64 = 150.0;
 /// The soft steps that one squeeze should have before there are more squeezes instead.
 const SQUEEZE_STEPS: f64 = 100.0;
 
-pub struct Recipe {
+pub struct WorkSplit {
     work: f64,
     core: usize,
     pub refines: bool,
@@ -64,7 +64,7 @@ fn power_of_two(count: f64) -> usize {
     (count as usize).next_power_of_two().clamp(2, MOST_RIVALS)
 }
 
-impl Recipe {
+impl WorkSplit {
     /// For `share` of the effort's work.
     pub fn new(effort: Effort, fanned: bool, share: f64, core: usize) -> Self {
         let typical =

@@ -37,7 +37,7 @@ pub struct Part {
 }
 
 impl Part {
-    /// The box around its pieces as they lie in the bin. `pieces` are all those of the task.
+    /// The box around its pieces as they lie in the bin. `pieces` are all those of the pack.
     pub fn bounds(&self, pieces: &[Piece]) -> Bounds {
         let boxes = (self.pieces.iter().zip(&self.layout.placements))
             .map(|(&piece, placement)| pieces[piece as usize].placed_bounds(placement, self.layout.scale));
@@ -57,7 +57,7 @@ pub enum Way {
 }
 
 #[derive(Clone, Copy)]
-pub struct Packer<'a> {
+pub struct Allocator<'a> {
     pub pieces: &'a [Piece],
     pub options: &'a Options,
     /// There is none in the box modes.
@@ -65,7 +65,7 @@ pub struct Packer<'a> {
     pub stop: Stop<'a>,
 }
 
-impl<'a> Packer<'a> {
+impl<'a> Allocator<'a> {
     /// For the work that finds a first layout, which nothing may cut short.
     pub fn unstoppable(self) -> Self {
         Self { stop: Stop::default(), ..self }

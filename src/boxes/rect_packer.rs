@@ -5,14 +5,14 @@ use crate::rect::skyline::{Priority, Skyline, Spot};
 use crate::rect::{Size, SpritePacker};
 
 #[derive(Clone, Copy, Debug)]
-pub enum Packer {
+pub enum RectPacker {
     Strip(StripMethod),
     /// Unlike the others, it turns single pieces to fill gaps, and knows where the room ends.
     Skyline(Priority),
     Sprite,
 }
 
-impl Packer {
+impl RectPacker {
     /// `sizes` has the preferred form of each of `count` boxes, and may go on with another of each.
     /// A strip's spots may reach above the room.
     pub fn run(self, sizes: &[Size], count: usize, room: Size) -> Vec<Spot> {

@@ -96,14 +96,14 @@ struct Progress {
     ended: bool,
 }
 
-#[pyclass(frozen, module = "skerry._native")]
-pub struct Search {
+#[pyclass(frozen, name = "Search", module = "skerry._native")]
+pub struct BackgroundPack {
     shared: Arc<Shared>,
     messages: Mutex<Receiver<logging::Message>>,
 }
 
 #[pymethods]
-impl Search {
+impl BackgroundPack {
     #[new]
     #[pyo3(signature = (meshes, options, *, endless = false))]
     fn new(meshes: Vec<Bound<PyDict>>, options: &Bound<PyDict>, endless: bool) -> PyResult<Self> {
@@ -167,7 +167,7 @@ impl Search {
     }
 }
 
-impl Drop for Search {
+impl Drop for BackgroundPack {
     fn drop(&mut self) {
         self.stop();
     }
