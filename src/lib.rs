@@ -14,6 +14,7 @@
 //! ```
 
 mod allocate;
+mod bin_packer;
 mod boxes;
 #[cfg(feature = "python")]
 mod carry;

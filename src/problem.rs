@@ -1,4 +1,4 @@
-//! The question that every mode answers, and its answer. All lengths are in texture pixels.
+//! Pieces, the bin that they go in, and their layout. All lengths are in texture pixels.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
@@ -28,6 +28,11 @@ impl Piece {
     /// Those of `turns` that this piece may take.
     pub fn allowed(&self, turns: Turns) -> Turns {
         if self.locked { Turns::Step(360.0) } else { turns }
+    }
+
+    /// Whether it is only a point, which fits at any scale.
+    pub fn is_sizeless(&self) -> bool {
+        self.hull.len() < 2
     }
 
     pub fn placed_bounds(&self, placement: &Placement, scale: f64) -> Bounds {
@@ -128,18 +133,22 @@ impl Stop<'_> {
     }
 }
 
-/// Follows a search.
-pub trait Listener: Sync {
-    /// The shares of the work that are done now, and that will be when the present stage ends.
-    fn stage(&self, done: f64, next: f64);
-    fn better(&self, layout: &Layout);
-}
-
 /// What a mode is asked: the largest scale at which all pieces fit the frame, or which fit at a given one.
 #[derive(Clone, Copy, Debug)]
 pub struct Problem<'a> {
     pub pieces: &'a [Piece],
     pub frame: Frame,
+    /// What is in the frame already.
+    pub obstacles: &'a [Outline],
+    /// A layout of the pieces, whose scale is to be changed.
+    pub start: Option<&'a Layout>,
     pub turns: Turns,
     pub stop: Stop<'a>,
+}
+
+impl<'a> Problem<'a> {
+    /// For an empty frame, from scratch.
+    pub fn new(pieces: &'a [Piece], frame: Frame, turns: Turns, stop: Stop<'a>) -> Self {
+        Self { pieces, frame, obstacles: &[], start: None, turns, stop }
+    }
 }

@@ -4,10 +4,10 @@ use rayon::prelude::*;
 
 use super::allocator::{ANY_SCALE, Allocator, Part, least_scale};
 use super::space::Bin;
+use crate::bin_packer::Budget;
 use crate::error::Result;
 use crate::options::Effort;
 use crate::random::Random;
-use crate::shape::Budget;
 
 /// Exchanges for each bin, at the least effort and at the others. Each costs two searches.
 const FAST_EXCHANGES: f64 = 1.5;
@@ -53,7 +53,7 @@ impl Allocator<'_> {
         let parts: Option<Vec<Part>> = hands.par_iter().zip(bins).map(fit).collect::<Result<_>>()?;
         let Some(mut parts) = parts else { return Ok(None) };
         self.exchange(&mut parts, fast, FAST_EXCHANGES)?;
-        if budget.effort > Effort::Fast && self.shaper.is_some() {
+        if self.can_try_harder(budget) {
             let again = |part: &mut Part| -> Result<()> {
                 if let Some(found) = self.fit(&part.pieces, &part.bin, budget, None)?
                     && found.layout.scale > part.layout.scale

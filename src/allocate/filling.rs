@@ -8,10 +8,10 @@ use super::regions::with_room;
 use super::space::{Bin, Space};
 use super::tiles::{allot, open_tiles};
 use super::{Packing, margins};
+use crate::bin_packer::Budget;
 use crate::error::{Error, Result};
 use crate::options::Effort;
 use crate::prepare::canvas::{Canvas, Claim};
-use crate::shape::Budget;
 
 /// The share of a search's work that tells the scale of a region.
 const REGION_SHARE: f64 = 0.3;
@@ -69,11 +69,12 @@ impl Allocator<'_> {
         }
         let bins: Vec<Vec<Bin>> = if canvas.has_regions {
             let budget = Budget { effort: Effort::Fast, share: REGION_SHARE * budget.share, ..budget };
-            let fit = |hand: &[u32], bin: &Bin| match self.shaper {
-                Some(_) => Ok(self
-                    .fit_over(hand, std::slice::from_ref(bin), budget)?
-                    .and_then(|mut parts| parts.pop())),
-                None => self.fit_roughly(hand, bin, budget),
+            let fit = |hand: &[u32], bin: &Bin| {
+                if self.packs_boxes() {
+                    self.fit_roughly(hand, bin, budget)
+                } else {
+                    self.fit_one(hand, bin, budget)
+                }
             };
             self.regions_of(canvas, &with_room(space.bins(&tiles[0])), fit)?
         } else {
@@ -98,10 +99,14 @@ impl Allocator<'_> {
     /// The quickest layout of a hand's boxes.
     pub(super) fn fit_roughly(&self, hand: &[u32], bin: &Bin, budget: Budget) -> Result<Option<Part>> {
         if bin.obstacles.is_empty() {
-            return Ok(self.rows(hand, bin));
+            Ok(self.rows(hand, bin))
+        } else {
+            self.by_boxes().fit_one(hand, bin, budget)
         }
-        let parts = Self { shaper: None, ..*self }.fit_over(hand, std::slice::from_ref(bin), budget)?;
-        Ok(parts.and_then(|mut parts| parts.pop()))
+    }
+
+    fn fit_one(&self, hand: &[u32], bin: &Bin, budget: Budget) -> Result<Option<Part>> {
+        Ok(self.fit_over(hand, std::slice::from_ref(bin), budget)?.and_then(|mut parts| parts.pop()))
     }
 
     fn fit_lots(&self, lots: &[Lot], budget: Budget) -> Result<Vec<Vec<Part>>> {
@@ -115,7 +120,7 @@ impl Allocator<'_> {
         let mut parts: Vec<Vec<Part>> = found.into_iter().collect::<Result<_>>()?;
 
         // Only the groups that hold the common scale back are worth the whole effort.
-        if first.effort < budget.effort && self.shaper.is_some() {
+        if shares_scale && self.can_try_harder(budget) {
             let mut order: Vec<usize> = (0..lots.len()).collect();
             order.sort_by(|&a, &b| least_scale(&parts[a]).total_cmp(&least_scale(&parts[b])));
             let mut common = ANY_SCALE;

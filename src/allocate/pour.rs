@@ -2,13 +2,13 @@
 
 use glam::{DVec2, DVec3, Vec2Swizzles};
 
-use super::allocator::{Allocator, Part, Way};
+use super::allocator::{Allocator, Part};
 use super::scale::{Trial, largest_scale};
 use super::space::Bin;
+use crate::bin_packer::Budget;
 use crate::error::Result;
 use crate::options::Effort;
 use crate::problem::Turns;
-use crate::shape::Budget;
 
 /// The share of the free area that a typical layout takes, margins and all: alone, and among obstacles.
 const TYPICAL_SHARES: [f64; 2] = [0.8, 0.68];
@@ -16,8 +16,6 @@ const TYPICAL_SHARES: [f64; 2] = [0.8, 0.68];
 const GRID_LOSS: f64 = 0.99;
 /// The share of the effort's work in one trial of a scale.
 const TRIAL_SHARE: f64 = 0.1;
-/// For each effort, how near the search comes to a scale that failed.
-const TOLERANCES: [f64; 3] = [0.02, 0.006, 0.002];
 
 pub struct Poured {
     pub parts: Vec<Part>,
@@ -25,13 +23,13 @@ pub struct Poured {
 }
 
 impl Allocator<'_> {
-    pub fn pour(&self, hand: &[u32], bins: &[Bin], scale: f64, way: Way) -> Result<Poured> {
+    pub fn pour(&self, hand: &[u32], bins: &[Bin], scale: f64, budget: Budget) -> Result<Poured> {
         let mut poured = Poured { parts: Vec::new(), loose: hand.to_vec() };
         for bin in bins {
             if poured.loose.is_empty() {
                 break;
             }
-            let part = self.place(&self.offer(&poured.loose, bin, scale), bin, scale, way)?;
+            let part = self.place(&self.offer(&poured.loose, bin, scale), bin, scale, budget)?;
             if part.pieces.is_empty() && bin.obstacles.is_empty() {
                 break;
             }
@@ -89,32 +87,27 @@ impl Allocator<'_> {
         let (mut guess, limit) = self.expected_scale(hand, bins);
         let margin = bins[0].frame.margin;
         let mut best: Option<(f64, Vec<Part>)> = None;
-        for effort in [Effort::Fast, Effort::Balanced, Effort::Best]
-            .into_iter()
-            .filter(|&effort| effort <= budget.effort)
-        {
+        let greatest = budget.effort.min(self.packer.greatest_effort());
+        for effort in Effort::ALL.into_iter().filter(|&effort| effort <= greatest) {
+            let tolerance = self.packer.scale_tolerance(effort);
             let (mut seed, mut has_layout) = (budget.seed, best.is_some());
-            // A box packer's trial is cheap, and it has no efforts.
-            let tolerance = TOLERANCES[if self.shaper.is_some() { effort as usize } else { 2 }];
             let trial = |scale: f64| {
                 if has_layout && self.stop.is_due() {
                     return Ok(Trial::Stopped);
                 }
                 seed += 1 << 32;
-                let way = self.way(Budget { effort, share: budget.share * TRIAL_SHARE, seed });
+                let budget = Budget::new(effort, budget.share * TRIAL_SHARE, seed);
                 let allocator = if has_layout { *self } else { self.unstoppable() };
-                let Poured { parts, loose } = allocator.pour(hand, bins, scale, way)?;
+                let Poured { parts, loose } = allocator.pour(hand, bins, scale, budget)?;
                 has_layout |= loose.is_empty();
                 let left_out = self.total_room(&loose, scale, margin) / self.total_room(hand, scale, margin);
                 Ok(if loose.is_empty() { Trial::Fits(parts) } else { Trial::LeavesOut(left_out) })
             };
             best = largest_scale(best, guess, limit, tolerance, trial)?;
-            let Some((scale, _)) =
-                best.as_ref().filter(|(scale, _)| self.shaper.is_some() && *scale < limit * GRID_LOSS)
-            else {
+            let Some((scale, _)) = best.as_ref().filter(|(scale, _)| *scale < limit * GRID_LOSS) else {
                 break;
             };
-            guess = scale * (1.0 + TOLERANCES[effort as usize]);
+            guess = scale * (1.0 + tolerance);
         }
         Ok(best.map(|(_, parts)| parts))
     }

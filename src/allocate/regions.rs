@@ -168,10 +168,8 @@ impl Allocator<'_> {
             border: tile.frame.border + spare / 2.0,
             ..tile.frame
         };
-        let layout = boxes::pack_in_strip(
-            &Problem { pieces: &pieces, frame, turns, stop: self.stop },
-            StripMethod::Best,
-        )?;
+        let layout =
+            boxes::pack_in_strip(&Problem::new(&pieces, frame, turns, self.stop), StripMethod::Best)?;
         let region = |(piece, placement): (&Piece, _)| {
             let Bounds { min, max } = piece.placed_bounds(placement, layout.scale);
             tile.part(Bounds { min: min - spare / 2.0, max: max + spare / 2.0 })

@@ -19,7 +19,7 @@ impl Allocator<'_> {
     pub(super) fn try_snapped(&self, canvas: &Canvas, space: &Space, terms: Terms) -> Result<Outcome> {
         let boxed = self.as_whole_boxes(canvas, space, terms)?;
         let tiles = |outcome: &Outcome| outcome.as_ref().map_or(u32::MAX, |parts| tile_count(parts));
-        if self.shaper.is_none() || tiles(&boxed) <= 1 {
+        if self.packs_boxes() || tiles(&boxed) <= 1 {
             return Ok(boxed);
         }
         // Rounding moves a piece by up to half a pixel each way.
@@ -50,7 +50,7 @@ impl Allocator<'_> {
         };
         (whole.area, whole.margin, whole.border, whole.hair) = (inner, space.margin.ceil(), 0.0, 0.0);
         whole.obstacles.values_mut().flatten().for_each(|outline| *outline = boxed(outline.bounds()));
-        let found = Allocator { pieces: &pieces, shaper: None, ..*self }.try_space(canvas, &whole, terms)?;
+        let found = Allocator { pieces: &pieces, ..self.by_boxes() }.try_space(canvas, &whole, terms)?;
         Ok(made_whole(found, |offset| (offset + 1e-6).floor()))
     }
 }

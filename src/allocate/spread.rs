@@ -2,12 +2,12 @@
 
 use rayon::prelude::*;
 
-use super::allocator::{ANY_SCALE, Allocator, Part, Way, least_scale};
+use super::allocator::{ANY_SCALE, Allocator, Part, least_scale};
 use super::pour::Poured;
 use super::space::Bin;
+use crate::bin_packer::Budget;
 use crate::error::Result;
 use crate::options::Effort;
-use crate::shape::{Budget, Grain};
 
 /// When a part cannot be lowered to the common scale, that drops by this share, and then by twice as much.
 const FIRST_RETREAT: f64 = 0.001;
@@ -91,14 +91,15 @@ impl Allocator<'_> {
             return Ok(hand.is_empty().then(Vec::new));
         }
 
-        let quick = Budget { effort: Effort::Fast, share: QUICK_SHARE, seed: budget.seed };
-        let mut ways = vec![(self.way(quick), scale)];
-        ways.extend(self.shaper.map(|_| (Way::Boxes, scale)));
-        ways.extend((!self.options.snap_to_pixels).then_some((Way::Boxes, scale * (1.0 - EXACT_FIT_LOSS))));
+        let quick = Budget::new(Effort::Fast, QUICK_SHARE, budget.seed);
+        let (own, boxes) = (self.unstoppable(), self.unstoppable().by_boxes());
+        let mut ways = vec![(own, scale, quick)];
+        ways.extend((!self.packs_boxes()).then_some((boxes, scale, quick)));
+        ways.extend((!self.options.snap_to_pixels).then_some((boxes, scale * (1.0 - EXACT_FIT_LOSS), quick)));
         let quick_ways = ways.len();
         let has_obstacles = bins.iter().any(|bin| !bin.obstacles.is_empty());
-        if care == Care::Full && self.shaper.is_some() && has_obstacles {
-            ways.extend([Grain::Usual, Grain::Finest].map(|grain| (Way::Shapes(budget, grain), scale)));
+        if care == Care::Full && has_obstacles {
+            ways.extend(self.packer.grains().iter().map(|&grain| (*self, scale, Budget { grain, ..budget })));
         }
 
         // `open` are the bins that a better result may use, and `excess` is the room that must go into them.
@@ -106,12 +107,11 @@ impl Allocator<'_> {
         let is_hopeful = |open: &[Bin], excess: f64| {
             open.len() >= fewest && excess <= HOPEFUL_SHARE * binful * open.len() as f64
         };
-        for (index, (way, scale)) in ways.into_iter().enumerate() {
+        for (index, (allocator, scale, budget)) in ways.into_iter().enumerate() {
             if open.len() < fewest || (index >= quick_ways && !is_hopeful(open, excess)) {
                 break;
             }
-            let allocator = if index < quick_ways { self.unstoppable() } else { *self };
-            let Poured { parts, loose } = allocator.pour(hand, open, scale, way)?;
+            let Poured { parts, loose } = allocator.pour(hand, open, scale, budget)?;
             if loose.is_empty() {
                 open = &open[..bins_used(bins, &parts).saturating_sub(1)];
                 excess = parts.last().map_or(0.0, |last| self.total_room(&last.pieces, scale, frame.margin));
@@ -138,7 +138,7 @@ impl Allocator<'_> {
         budget: Budget,
     ) -> Result<Option<Vec<Part>>> {
         let fast = Budget { effort: Effort::Fast, ..budget };
-        let harder = (budget.effort > Effort::Fast && self.shaper.is_some()).then_some(budget);
+        let harder = self.can_try_harder(budget).then_some(budget);
         for budget in std::iter::once(fast).chain(harder) {
             let Some(parts) = self.fit_over(hand, bins, budget)? else { break };
             let reached = least_scale(&parts);

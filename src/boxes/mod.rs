@@ -7,6 +7,7 @@
 mod demand;
 mod free;
 mod modes;
+mod packer;
 mod place;
 mod poses;
 mod rect_packer;
@@ -16,9 +17,10 @@ mod tests;
 mod tighten;
 mod trial;
 
-pub use modes::{pack_as_sprites, pack_in_strip};
-pub use place::{largest_free, place};
-pub use shelves::start;
+pub use modes::pack_in_strip;
+pub use packer::BoxPacker;
+pub use place::largest_free;
+pub use shelves::rows;
 
 /// The share of the scale given up to rounding in sums of up to a million lengths.
 const ROUNDING: f64 = 1e-10;

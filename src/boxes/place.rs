@@ -23,12 +23,7 @@ const MOST_SINGLE_SLOTS: usize = 256;
 const TRIED_BOXES: usize = 40_000;
 
 /// A placement for each piece that finds room. Without a strip `method`, the sprite packer places them.
-pub fn place(
-    problem: &Problem,
-    obstacles: &[Outline],
-    scale: f64,
-    method: Option<StripMethod>,
-) -> Vec<Option<Placement>> {
+pub fn place(problem: &Problem, scale: f64, method: Option<StripMethod>) -> Vec<Option<Placement>> {
     let frame = &problem.frame;
     let skylines = Priority::ALL.map(RectPacker::Skyline);
     let packers = match method {
@@ -47,7 +42,7 @@ pub fn place(
     };
     let (count, ways) = (problem.pieces.len(), ways_to_turn(problem));
     let least_side = ways.iter().flatten().flatten().flat_map(size).min().unwrap_or(1);
-    let free = free_room(frame, obstacles, least_side as i32);
+    let free = free_room(frame, problem.obstacles, least_side as i32);
 
     // The last way of turning has the smallest boxes.
     let stances =

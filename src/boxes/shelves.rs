@@ -21,7 +21,7 @@ const FIRST_FIT_BOXES: usize = 1000;
 const ROW_UNITS: u32 = 1 << 31;
 
 /// A valid layout of the pieces' boxes, or `None` if the margins alone overflow the frame.
-pub fn start(problem: &Problem) -> Option<Layout> {
+pub fn rows(problem: &Problem) -> Option<Layout> {
     let frame = &problem.frame;
     if frame.inner().min_element() < 0.0 {
         return None;

@@ -1,5 +1,6 @@
 use glam::DVec2;
 
+use super::modes::pack_as_sprites;
 use super::*;
 use crate::geometry::{Bounds, Outline, degrees_of, turn_by};
 use crate::options::StripMethod;
@@ -15,12 +16,7 @@ fn rectangle(width: f64, height: f64, degrees: f64) -> Piece {
 }
 
 fn problem(pieces: &[Piece], size: [f64; 2], margin: f64, turns: Turns) -> Problem<'_> {
-    Problem {
-        pieces,
-        frame: Frame { size: size.into(), margin, border: margin / 2.0 },
-        turns,
-        stop: Stop::default(),
-    }
+    Problem::new(pieces, Frame { size: size.into(), margin, border: margin / 2.0 }, turns, Stop::default())
 }
 
 fn assert_valid(problem: &Problem, layout: &Layout) {
@@ -42,8 +38,8 @@ fn assert_valid(problem: &Problem, layout: &Layout) {
     }
 }
 
-fn started(problem: &Problem) -> f64 {
-    let layout = start(problem).expect("the margins fit");
+fn scale_of_rows(problem: &Problem) -> f64 {
+    let layout = rows(problem).expect("the margins fit");
     assert_valid(problem, &layout);
     layout.scale
 }
@@ -83,11 +79,11 @@ const ALL_TURNS: [Turns; 8] = [
 const FRAMES: [[f64; 2]; 3] = [[2048.0, 2048.0], [4096.0, 512.0], [256.0, 1024.0]];
 
 #[test]
-fn start_gives_equal_squares_the_plain_grid() {
+fn rows_give_equal_squares_the_plain_grid() {
     for (count, columns) in GRIDS {
         for margin in [1e-4, 8.0] {
             for turns in ALL_TURNS {
-                let scale = started(&problem(&nearly_equal_squares(count), [2048.0; 2], margin, turns));
+                let scale = scale_of_rows(&problem(&nearly_equal_squares(count), [2048.0; 2], margin, turns));
                 assert!(scale > (2048.0 / columns - margin) * (1.0 - 1e-5), "{count} squares at {scale}");
             }
         }
@@ -95,39 +91,39 @@ fn start_gives_equal_squares_the_plain_grid() {
 }
 
 #[test]
-fn start_is_valid_and_gains_from_finer_turns() {
+fn rows_are_valid_and_gain_from_finer_turns() {
     for seed in 0..120 {
         let mut random = Random::new(seed);
         let count = 1 + random.below(80);
         let pieces = mixed_pieces(&mut random, count, [1e-12, 1.0, 1e12][seed as usize / 3 % 3]);
         let margin = [1e-4, 4.0, 16.0][random.below(3) as usize];
         let scales =
-            ALL_TURNS.map(|turns| started(&problem(&pieces, FRAMES[seed as usize % 3], margin, turns)));
+            ALL_TURNS.map(|turns| scale_of_rows(&problem(&pieces, FRAMES[seed as usize % 3], margin, turns)));
         assert!(scales[5] >= scales[2] && scales[7] >= scales[2], "seed {seed}: {scales:?}");
     }
 }
 
 #[test]
-fn start_reaches_the_scale_that_a_sliver_caps() {
+fn rows_reach_the_scale_that_a_sliver_caps() {
     let mut pieces = nearly_equal_squares(50);
     pieces.push(rectangle(0.1, 100.0, 0.0));
     for (size, turns, longest) in
         [(FRAMES[0], QUARTER, 2044.0), (FRAMES[1], QUARTER, 4092.0), (FRAMES[1], ALL_TURNS[0], 508.0)]
     {
-        assert!((started(&problem(&pieces, size, 4.0, turns)) * 100.0 - longest).abs() < 1e-3);
+        assert!((scale_of_rows(&problem(&pieces, size, 4.0, turns)) * 100.0 - longest).abs() < 1e-3);
     }
 }
 
 #[test]
-fn start_fails_only_when_the_margins_overflow() {
+fn rows_fail_only_when_the_margins_overflow() {
     // 6 x 3 points fit at a pitch of 10.
     let pieces = mixed_pieces(&mut Random::new(3), 19, 1.0);
     for turns in ALL_TURNS {
-        started(&problem(&pieces[..18], [60.001, 30.001], 10.0, turns));
-        assert!(start(&problem(&pieces, [69.0, 39.0], 10.0, turns)).is_none());
+        scale_of_rows(&problem(&pieces[..18], [60.001, 30.001], 10.0, turns));
+        assert!(rows(&problem(&pieces, [69.0, 39.0], 10.0, turns)).is_none());
     }
-    started(&problem(&vec![rectangle(0.0, 0.0, 0.0); 18], [60.0, 30.0], 10.0, QUARTER));
-    started(&problem(&[], [60.0, 30.0], 10.0, QUARTER));
+    scale_of_rows(&problem(&vec![rectangle(0.0, 0.0, 0.0); 18], [60.0, 30.0], 10.0, QUARTER));
+    scale_of_rows(&problem(&[], [60.0, 30.0], 10.0, QUARTER));
 }
 
 /// The sprite mode's scale, or a strip method's.

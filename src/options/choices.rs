@@ -139,3 +139,8 @@ choices! {
         Regions = "REGIONS", "Regions";
     }
 }
+
+impl Effort {
+    /// From the least to the greatest.
+    pub(crate) const ALL: [Self; 3] = [Self::Fast, Self::Balanced, Self::Best];
+}

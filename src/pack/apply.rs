@@ -206,7 +206,7 @@ mod tests {
                 bin: bin.clone(),
                 pieces: vec![0, 1],
                 layout: Layout { scale: 1.0, placements },
-                warning: None,
+                shortfall: None,
             };
             apply(&prepared, &[Packing { size_px, parts: vec![vec![part]] }])
                 .map(|_| ())

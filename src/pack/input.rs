@@ -56,7 +56,7 @@ pub fn packings(prepared: &Prepared, allocator: &Allocator) -> Result<Option<Vec
                     bin: space.bin(tile),
                     pieces: Vec::new(),
                     layout: Layout { scale, placements: Vec::new() },
-                    warning: None,
+                    shortfall: None,
                 });
                 part.pieces.push(piece);
                 let offset = (origin_uv - tile.as_dvec2()) * size_px - part.bin.corner_px;

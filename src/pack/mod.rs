@@ -16,13 +16,15 @@ use self::pipeline::Pipeline;
 pub use self::report::{GroupReport, Report};
 use self::watch::Watch;
 use crate::allocate::{Allocator, margins};
+use crate::bin_packer::BinPacker;
+use crate::boxes::BoxPacker;
 use crate::error::Result;
 use crate::options::{GroupBy, Mode, Options, Stacks};
 use crate::prepare::mesh::Mesh;
 use crate::prepare::pieces::Scene;
 use crate::prepare::prepared::Prepared;
 use crate::problem::Stop;
-use crate::shape::Shaper;
+use crate::shape::ShapePacker;
 
 /// Packs the selected islands of all `meshes` into one texture at one scale, or as the options group them.
 ///
@@ -59,10 +61,14 @@ fn pack_with(meshes: &[Mesh], options: &Options, watch: Option<Watch>) -> Result
 
     let deadline = (options.time_limit > 0.0).then(|| started + Duration::from_secs_f64(options.time_limit));
     let stop = Stop { deadline, asked: watch.map(|watch| watch.stopped) };
-    let shaper = (options.mode == Mode::Shape).then(|| Shaper::new(options, stop)).transpose()?;
+    let packer: &dyn BinPacker = match options.mode {
+        Mode::Shape => &ShapePacker::new(options, stop)?,
+        Mode::Strip => &BoxPacker::Strip(options.strip_method),
+        Mode::Sprite => &BoxPacker::Sprite,
+    };
     let pipeline = Pipeline::new(
         &prepared,
-        Allocator { pieces: &prepared.assembly.pieces, options, shaper: shaper.as_ref(), stop },
+        Allocator { pieces: &prepared.assembly.pieces, options, packer, stop },
         started,
     );
     let found = match watch {

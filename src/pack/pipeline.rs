@@ -11,12 +11,11 @@ use super::packed::Packed;
 use super::report::{Before, Report, offset_into_filled_tile};
 use crate::allocate::space::{Bin, Space};
 use crate::allocate::{Allocator, Packing, Part, fixed_scale, least_scale, margins, only_part, tile_count};
+use crate::bin_packer::{Budget, Listener};
 use crate::error::{Error, Result};
 use crate::options::{GroupBy, Mode, Orient};
 use crate::prepare::canvas::Canvas;
 use crate::prepare::prepared::Prepared;
-use crate::problem::Listener;
-use crate::shape::Budget;
 
 #[derive(Clone)]
 pub struct Found {
@@ -44,7 +43,7 @@ impl<'a> Pipeline<'a> {
     }
 
     pub fn budget(&self) -> Budget {
-        Budget { effort: self.prepared.options.effort, share: 1.0, seed: self.prepared.options.seed.into() }
+        Budget::new(self.prepared.options.effort, 1.0, self.prepared.options.seed.into())
     }
 
     /// The bin, if the pack is to fill just one that is empty. Only such a search has a listener.
@@ -187,7 +186,7 @@ impl<'a> Pipeline<'a> {
         let (prepared, kept_input) = (self.prepared, kept.is_some());
         let applied = kept.map_or_else(|| apply::apply(prepared, &packings), Ok)?;
         let mut report = Report::of(prepared, &self.before, &packings, &applied, kept_input);
-        if let Some(gpu) = self.allocator.shaper.and_then(|shaper| shaper.gpu()) {
+        if let Some(gpu) = self.allocator.packer.gpu_use().name {
             (report.device, report.gpu) = ("CUDA", Some(gpu));
         }
         report.seconds = self.started.elapsed().as_secs_f64();

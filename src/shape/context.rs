@@ -3,8 +3,8 @@
 use super::backend::engine::Engine;
 use super::grid::attempt::Rules;
 use super::grid::score::Terms;
-use crate::geometry::Outline;
-use crate::options::{Effort, Options};
+use crate::bin_packer::Budget;
+use crate::options::Options;
 use crate::problem::Problem;
 
 /// Positions scored for each pose. Few poses have more corners than this.
@@ -14,22 +14,11 @@ const HEADROOM: i32 = 16;
 /// A weight of 1, as a whole number.
 const UNIT_WEIGHT: f64 = 1024.0;
 
-/// How much work one search may do.
-#[derive(Clone, Copy, Debug)]
-pub struct Budget {
-    pub effort: Effort,
-    /// Of that effort's work, where many searches make one layout.
-    pub share: f64,
-    pub seed: u64,
-}
-
 pub struct Context<'a> {
     pub problem: &'a Problem<'a>,
     pub options: &'a Options,
     pub engine: &'a Engine<'a>,
     pub budget: Budget,
-    /// What is in the frame already. Only a search at a fixed scale has any.
-    pub obstacles: &'a [Outline],
 }
 
 /// A control's value, or `usual` where the effort is left to choose.

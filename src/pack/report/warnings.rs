@@ -4,6 +4,7 @@ use glam::{DVec2, IVec2, Vec2};
 
 use super::{Before, Report, overlaps};
 use crate::allocate::{Packing, Part};
+use crate::bin_packer::Shortfall;
 use crate::geometry::{Outline, udim};
 use crate::options::{Avoid, GroupBy, GroupLayout, ScaleMode};
 use crate::pack::apply::Applied;
@@ -104,7 +105,7 @@ impl Report {
                 format!("Packed islands overlap unselected ones of the same material, as at {face}")
             }));
         }
-        warnings.push(parts().find_map(|part| part.warning).map(String::from));
+        warnings.push(parts().find_map(|part| part.shortfall).map(|shortfall| explain(shortfall).into()));
         self.warnings = warnings.into_iter().flatten().collect();
     }
 }
@@ -180,4 +181,19 @@ fn spanning_island<'a>(prepared: &Prepared, parts: impl Iterator<Item = &'a Part
     });
     let (piece, _) = spans.clone().find(|&(_, spans)| spans)?;
     (!spans.all(|(_, spans)| spans)).then(|| prepared.island_of(piece))
+}
+
+fn explain(shortfall: Shortfall) -> &'static str {
+    match shortfall {
+        Shortfall::TooRestricted => {
+            "The search did no better than plain rows. \
+            Try it without the grid resolution, search depth or alignment that you set"
+        }
+        Shortfall::InRows => {
+            "The chosen method has no room for so many margins, so the islands were laid in plain rows"
+        }
+        Shortfall::FarBelowRows => {
+            "The chosen method covers far less than plain rows would. Use Strip mode with the Best method"
+        }
+    }
 }

@@ -10,10 +10,11 @@ use super::packed::Packed;
 use super::pipeline::{Found, Pipeline};
 use crate::allocate::space::Bin;
 use crate::allocate::{Allocator, Packing, Part, fixed_scale, only_part};
+use crate::bin_packer::{Budget, Listener};
+use crate::boxes::BoxPacker;
 use crate::error::Result;
-use crate::options::{Effort, Mode, Options, StripMethod};
-use crate::problem::{Layout, Listener};
-use crate::shape::Budget;
+use crate::options::{Effort, StripMethod};
+use crate::problem::Layout;
 
 /// The share of the work that the least effort takes, in a search at a greater one.
 const FAST_SHARE: f64 = 0.1;
@@ -77,9 +78,7 @@ impl Follower<'_> {
     /// Boxes in rows, which take no time. Where they do not fit, a search may yet.
     fn offer_rows(&self) -> Result<()> {
         let (pipeline, prepared) = (self.pipeline, self.pipeline.prepared);
-        let options =
-            Options { mode: Mode::Strip, strip_method: StripMethod::Ffdh, ..prepared.options.clone() };
-        let allocator = Allocator { options: &options, shaper: None, ..pipeline.allocator };
+        let allocator = Allocator { packer: &BoxPacker::Strip(StripMethod::Ffdh), ..pipeline.allocator };
         let rows = match &self.only_bin {
             Some(bin) => {
                 allocator.rows(&prepared.canvases[0].claims[0].pieces, bin).map(|part| self.alone(part))
@@ -95,8 +94,7 @@ impl Follower<'_> {
         for round in 0.. {
             let effort = [Effort::Fast, Effort::Balanced].get(round).copied().unwrap_or(Effort::Best);
             // The seed of the options is the one that most likely made the present layout.
-            let budget =
-                Budget { effort, share: 1.0, seed: pipeline.budget().seed + ((round as u64 + 1) << 48) };
+            let budget = Budget::new(effort, 1.0, pipeline.budget().seed + ((round as u64 + 1) << 48));
             for softness in SHAKES {
                 let mut packings = self.best().as_ref().map_or(Vec::new(), |(_, best)| best.packings.clone());
                 if let Some(part) = only_part(&mut packings)
@@ -125,7 +123,7 @@ impl Listener for Follower<'_> {
     fn better(&self, layout: &Layout) {
         let bin = self.only_bin.clone().expect("only the search of one bin has a listener");
         let pieces = self.pipeline.prepared.canvases[0].claims[0].pieces.clone();
-        let packings = self.alone(Part { bin, pieces, layout: layout.clone(), warning: None });
+        let packings = self.alone(Part { bin, pieces, layout: layout.clone(), shortfall: None });
         if let Err(error) = self.pipeline.or_input(packings).and_then(|found| self.offer(found)) {
             log::warn!("A preview was dropped: {error}");
         }
@@ -135,7 +133,7 @@ impl Listener for Follower<'_> {
 pub fn follow(pipeline: &Pipeline, watch: Watch) -> Result<Found> {
     let follower = Follower { pipeline, watch, only_bin: pipeline.only_bin()?, best: Mutex::new(None) };
     let budget = pipeline.budget();
-    let searches = pipeline.allocator.shaper.is_some();
+    let searches = !pipeline.allocator.packs_boxes();
     // Box packers and fixed scales leave nothing to search for.
     let endless = watch.endless && searches && fixed_scale(pipeline.prepared.options).is_none();
     if watch.endless
@@ -150,9 +148,8 @@ pub fn follow(pipeline: &Pipeline, watch: Watch) -> Result<Found> {
         return follower.go_on();
     }
     let mut done = 0.0;
-    if searches
+    if pipeline.allocator.can_try_harder(budget)
         && follower.only_bin.is_none()
-        && budget.effort > Effort::Fast
         && fixed_scale(pipeline.prepared.options).is_none()
     {
         watch.watcher.stage(0.0, FAST_SHARE);

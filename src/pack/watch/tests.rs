@@ -1,6 +1,7 @@
 use std::sync::atomic::Ordering;
 
 use super::*;
+use crate::options::Options;
 use crate::pack::{pack, pack_watched};
 use crate::prepare::mesh::Mesh;
 use crate::random::Random;

@@ -60,7 +60,7 @@ impl<'a> Family<'a> {
         let frame = self.frame();
         let side = frame.extent().element_product().sqrt();
         let outline: f64 = items.iter().map(|item| item.perimeter * scale + 3.0 * frame.margin).sum();
-        let outline = outline + self.context.obstacles.iter().map(Outline::length).sum::<f64>();
+        let outline = outline + self.context.problem.obstacles.iter().map(Outline::length).sum::<f64>();
         let cells = usual * libm::pow(outline / side / TYPICAL_OUTLINE, GRID_POWER);
         (cells.max(LEAST_CELLS) * frame.extent().max_element() / side).min(MOST_CELLS).floor()
     }

@@ -125,7 +125,7 @@ impl Grid {
         items: &[Item],
         layout: &Partial,
     ) -> Result<Vec<(IVec2, Footprint)>> {
-        let fixed = context.obstacles.iter().map(|outline| {
+        let fixed = context.problem.obstacles.iter().map(|outline| {
             (edges(outline, 1.0 / self.cell_px, false), Placement::new(DVec2::X, DVec2::ZERO))
         });
         let placed = layout.placed().map(|(index, placement)| {

@@ -2,6 +2,7 @@
 
 use super::strategy::{Strategy, best_of};
 use super::work_split::{GREEDY_FAN, WorkSplit};
+use crate::bin_packer::Grain;
 use crate::error::Result;
 use crate::shape::context::chosen;
 use crate::shape::footprints::drawn::DrawnPieces;
@@ -19,15 +20,7 @@ const HOPELESS: f64 = 0.15;
 const FINEST_PER_PX: f64 = 4.0;
 const FINEST_CELLS: f64 = 4096.0;
 
-/// How fine the grid is.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Grain {
-    Usual,
-    /// For a piece that only just fits its hole.
-    Finest,
-}
-
-pub fn place(family: Family, items: &[Item], scale: f64, grain: Grain) -> Result<Partial> {
+pub fn place(family: Family, items: &[Item], scale: f64) -> Result<Partial> {
     let (context, frame) = (family.context, family.frame());
     if items.len() > pass::LEAST_PIECES {
         let cells = pass::cells(family, items, scale, context.budget.effort);
@@ -35,7 +28,7 @@ pub fn place(family: Family, items: &[Item], scale: f64, grain: Grain) -> Result
     }
     let usual = family.suitable_cells(items, scale, WorkSplit::greedy_cells(context.budget.effort));
     let finest = (FINEST_PER_PX * frame.extent().max_element()).min(FINEST_CELLS);
-    let cells = if grain == Grain::Finest { usual.max(finest) } else { usual };
+    let cells = if context.budget.grain == Grain::Finest { usual.max(finest) } else { usual };
     let cells = chosen(context.options.grid_resolution, cells as u32).into();
     let grid = Grid::new(Filling::of(frame, cells, ONE_REGION, family.spread(GREEDY_FAN)), scale);
     let nothing = Partial::empty(scale, items.len());

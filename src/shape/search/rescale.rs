@@ -21,7 +21,7 @@ fn bodies(family: Family, items: &[Item], scale: f64) -> Option<Bodies> {
     let corners: usize = items.iter().map(|item| item.piece.outline.points.len()).sum();
     let pieces = items.iter().map(|item| item.piece);
     (corners <= MOST_SQUEEZED_CORNERS)
-        .then(|| Bodies::new(pieces, family.frame(), scale).among(family.context.obstacles))
+        .then(|| Bodies::new(pieces, family.frame(), scale).among(family.context.problem.obstacles))
 }
 
 /// `layout` at the smaller `scale`. Shrinking narrows the gaps, so they are first opened to match.

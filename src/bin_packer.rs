@@ -1,0 +1,99 @@
+//! The seam between the modes and the steps around them.
+
+use crate::error::Result;
+use crate::options::Effort;
+use crate::problem::{Layout, Piece, Placement, Problem};
+
+/// One mode's answers for one bin. Stacks, groups, tiles and fixed scales are steps over these.
+pub trait BinPacker: Sync {
+    /// All pieces at the largest scale found, from scratch and in a bin without obstacles. `None` if the
+    /// margins alone overflow it.
+    fn fit(
+        &self,
+        problem: &Problem,
+        budget: Budget,
+        listener: Option<&dyn Listener>,
+    ) -> Result<Option<Fitted>>;
+
+    /// A placement at `scale` for each piece that finds room among the obstacles.
+    fn place(&self, problem: &Problem, scale: f64, budget: Budget) -> Result<Vec<Option<Placement>>>;
+
+    /// The problem's starting layout at the smaller `scale`, if its arrangement can be kept.
+    fn lower(&self, problem: &Problem, scale: f64, budget: Budget) -> Result<Option<Layout>>;
+
+    /// The problem's starting layout at the largest scale that sliding allows. It may start with gaps
+    /// that are too narrow. A `softness` above 1 lets pieces move further.
+    fn grow(&self, problem: &Problem, budget: Budget, softness: f64) -> Option<Layout>;
+
+    /// What a piece takes at scale 1, without its margin.
+    fn area(&self, piece: &Piece) -> f64;
+
+    /// Above this, more effort finds nothing more.
+    fn greatest_effort(&self) -> Effort;
+
+    /// The grains that are worth a full effort each, where a quick `place` leaves pieces out.
+    fn grains(&self) -> &[Grain];
+
+    /// How near a search over `place` should come to a scale that failed, as a share of it.
+    fn scale_tolerance(&self, effort: Effort) -> f64;
+
+    /// A quicker packer, of the pieces' boxes, unless this is one.
+    fn box_packer(&self) -> Option<&dyn BinPacker>;
+
+    /// What a GPU has had to do with the answers so far.
+    fn gpu_use(&self) -> GpuUse {
+        GpuUse::default()
+    }
+}
+
+/// How much work one search may do.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    pub effort: Effort,
+    /// Of that effort's work, where many searches make one layout.
+    pub share: f64,
+    pub seed: u64,
+    pub grain: Grain,
+}
+
+impl Budget {
+    pub fn new(effort: Effort, share: f64, seed: u64) -> Self {
+        Self { effort, share, seed, grain: Grain::Usual }
+    }
+}
+
+/// How finely `place` looks for room.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Grain {
+    Usual,
+    /// For a piece that only just fits its hole.
+    Finest,
+}
+
+pub struct Fitted {
+    pub layout: Layout,
+    pub shortfall: Option<Shortfall>,
+}
+
+/// Why a layout is poorer than the user would expect.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shortfall {
+    /// The user's own limits on the search left it no better than plain rows.
+    TooRestricted,
+    /// The chosen method had no room for the margins, so these are plain rows.
+    InRows,
+    FarBelowRows,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct GpuUse {
+    /// The GPU's name, if the layout rests on any of its work.
+    pub name: Option<String>,
+}
+
+/// Follows a search.
+pub trait Listener: Sync {
+    /// The shares of the work that are done now, and that will be when the present stage ends.
+    fn stage(&self, done: f64, next: f64);
+    fn better(&self, layout: &Layout);
+}
