@@ -3,8 +3,7 @@
 import bpy
 
 from . import (
-    capping,
-    checking,
+    check_operator,
     history,
     marks,
     operators,
@@ -12,8 +11,9 @@ from . import (
     preferences,
     preset_menu,
     search,
+    select_capping,
     settings,
-    texture_size,
+    size_from_image,
     ui,
 )
 
@@ -23,11 +23,11 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
         operators.UV_OT_skerry_pack,
         operators.UV_OT_skerry_keep_searching,
         operators.UV_OT_skerry_stop,
-        capping.UV_OT_skerry_select_capping,
-        texture_size.UV_OT_skerry_size_from_image,
+        select_capping.UV_OT_skerry_select_capping,
+        size_from_image.UV_OT_skerry_size_from_image,
     )
 )
-_MODULES = (checking, marks, preferences, preset_menu, overlay, ui, search, history)
+_MODULES = (check_operator, marks, preferences, preset_menu, overlay, ui, search, history)
 
 
 def register() -> None:

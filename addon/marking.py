@@ -1,4 +1,4 @@
-"""Sets, clears and finds the marks of whole islands. Each function returns how many it reached."""
+"""Sets, clears and finds the marks of whole islands. Each action returns how many it reached."""
 
 import math
 from collections.abc import Iterator
@@ -17,6 +17,7 @@ from .stored_marks import Changes, Group
 from .version import require_matching_library
 
 LEAST_WEIGHT, MOST_WEIGHT = 0.01, 100.0
+_OBJECTS_LISTED = 200  # the panel reads their attributes' names on every redraw
 
 
 @dataclass
@@ -166,3 +167,13 @@ def _marked(source: Source, mark: str, group: str) -> Array:
             if group in {"", name}:
                 faces |= each.faces
     return faces
+
+
+def listed_groups(context: bpy.types.Context) -> dict[str, set[int]]:
+    """The chosen meshes' groups, with their tiles."""
+    found: dict[str, set[int]] = {}
+    for obj in targets.chosen(context)[:_OBJECTS_LISTED]:
+        if obj.type == "MESH":
+            for name, tiles in stored_marks.group_attributes(obj.data.attributes.keys()).values():
+                found.setdefault(name, set()).update(tiles)
+    return dict(sorted(found.items()))

@@ -1,4 +1,4 @@
-"""The operators and buttons that give islands a weight, a rotation lock or a group."""
+"""The operators that give islands a weight, a rotation lock or a group."""
 
 from typing import Any
 
@@ -6,9 +6,7 @@ import bpy
 
 from skerry import PackError
 
-from . import marking, reports, stored_marks, targets, tile_lists
-
-_OBJECTS_LISTED = 200  # the panel reads their attributes' names on every redraw
+from . import marking, reports
 
 _MARKS = (
     ("ALL", "All", "Weight, rotation lock and group", 0),
@@ -16,16 +14,6 @@ _MARKS = (
     ("LOCK", "Rotation Lock", "The lock that keeps an island from turning", 2),
     ("GROUP", "Group", "The group that was assigned", 3),
 )
-
-
-def _listed_groups(context: bpy.types.Context) -> dict[str, set[int]]:
-    """The chosen meshes' groups, with their tiles."""
-    found: dict[str, set[int]] = {}
-    for obj in targets.chosen(context)[:_OBJECTS_LISTED]:
-        if obj.type == "MESH":
-            for name, tiles in stored_marks.group_attributes(obj.data.attributes.keys()).values():
-                found.setdefault(name, set()).update(tiles)
-    return dict(sorted(found.items()))
 
 
 def _mark() -> Any:
@@ -36,7 +24,7 @@ def _group(description: str) -> Any:
     return bpy.props.StringProperty(
         name="Group",
         description=description,
-        search=lambda _self, context, _typed: list(_listed_groups(context)),
+        search=lambda _self, context, _typed: list(marking.listed_groups(context)),
         options={"SKIP_SAVE"},
     )
 
@@ -177,28 +165,3 @@ register, unregister = bpy.utils.register_classes_factory(
         UV_OT_skerry_select_marked,
     )
 )
-
-
-def draw(layout: Any, context: bpy.types.Context) -> None:
-    select = UV_OT_skerry_select_marked.bl_idname
-    column = layout.column(align=True)
-    for operator, text, mark in (
-        (UV_OT_skerry_set_weight, "Set Weight...", "WEIGHT"),
-        (UV_OT_skerry_lock_rotation, "Lock Rotation", "LOCK"),
-        (UV_OT_skerry_set_group, "Set Group...", "GROUP"),
-    ):
-        row = column.row(align=True)
-        row.operator(operator.bl_idname, text=text)
-        row.operator(select, text="", icon="RESTRICT_SELECT_OFF").mark = mark
-        row.operator(UV_OT_skerry_clear_marks.bl_idname, text="", icon="X").mark = mark
-
-    if groups := _listed_groups(context):
-        column = layout.box().column(align=True)
-        for name, tiles in groups.items():
-            row, listed = column.row(align=True), tile_lists.written(tiles)
-            row.label(text=name, translate=False)
-            button = row.operator(UV_OT_skerry_set_group_tiles.bl_idname, text=listed or "Any Tile")
-            button.group, button.tiles = name, listed
-            row.operator(select, text="", icon="RESTRICT_SELECT_OFF").group = name
-        if context.scene.skerry.group_by != "ATTRIBUTE":
-            layout.prop_enum(context.scene.skerry, "group_by", "ATTRIBUTE", text="Pack by These Groups")

@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from . import capping, reports
+from . import reports
 from .labels import in_panel_words
 from .reports import Report
 from .text import draw_sentence
@@ -66,7 +66,7 @@ def draw(layout: Any, context: bpy.types.Context) -> None:
     if report.get("culprit_faces"):
         draw_sentence(box, context, _CULPRITS[context.mode == "EDIT_MESH"], "RESTRICT_SELECT_OFF")
     if report.get("capping_island") is not None:
-        box.operator(capping.UV_OT_skerry_select_capping.bl_idname, icon="RESTRICT_SELECT_OFF")
+        box.operator("uv.skerry_select_capping", icon="RESTRICT_SELECT_OFF")
 
 
 def _draw_figures(layout: Any, report: Report) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from . import controls, marks, progress, result_box, search, settings, texture_size, version
+from . import controls, mark_buttons, progress, result_box, search, settings, texture_size, version
 from .preset_menu import SKERRY_PT_presets
 from .text import draw_sentence
 
@@ -102,7 +102,7 @@ class SKERRY_PT_marks(_SubPanel, bpy.types.Panel):
 
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.enabled = search.running is None
-        marks.draw(self.layout, context)
+        mark_buttons.draw(self.layout, context)
 
 
 *_USUAL_PANELS, _ADVANCED_PANEL = (_section_panel(*each) for each in settings.SECTIONS.items())

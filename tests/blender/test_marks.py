@@ -262,7 +262,7 @@ def test_panel_lists_the_groups_and_calls_only_real_operators(addon, mode):
     enter(mode)
     mark_all()
     layout = MagicMock()
-    addon.marks.draw(layout, bpy.context)
+    addon.mark_buttons.draw(layout, bpy.context)
     buttons = [call for call in layout.mock_calls if call[0].endswith(".operator")]
     assert {call.args[0] for call in buttons} <= {f"uv.{name}" for name in dir(ops)}
     assert {"Head", "1001-1003, 1011"} <= {call.kwargs.get("text") for call in layout.mock_calls}
