@@ -2,32 +2,24 @@
 
 import bpy
 
-from . import (
-    check_operator,
-    history,
-    marks,
-    operators,
-    overlay,
-    preferences,
-    preset_menu,
-    search,
-    select_capping,
-    settings,
-    size_from_image,
-    ui,
-)
+from . import preferences
+from .operators import check, select_capping, size_from_image
+from .operators import marks as mark_operators
+from .operators import pack as pack_operators
+from .pack import background, settings
+from .ui import history, overlay, panels, preset_menu
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     (
         settings.SkerrySettings,
-        operators.UV_OT_skerry_pack,
-        operators.UV_OT_skerry_keep_searching,
-        operators.UV_OT_skerry_stop,
+        pack_operators.UV_OT_skerry_pack,
+        pack_operators.UV_OT_skerry_keep_searching,
+        pack_operators.UV_OT_skerry_stop,
         select_capping.UV_OT_skerry_select_capping,
         size_from_image.UV_OT_skerry_size_from_image,
     )
 )
-_MODULES = (check_operator, marks, preferences, preset_menu, overlay, ui, search, history)
+_MODULES = (check, mark_operators, preferences, preset_menu, overlay, panels, background, history)
 
 
 def register() -> None:

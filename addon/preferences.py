@@ -9,7 +9,7 @@ import bpy
 from skerry import PackError, _native
 
 from . import version
-from .text import draw_sentence
+from .ui.text import draw_sentence
 
 _MOST_THREADS = 1024  # as Blender allows for rendering
 

@@ -11,9 +11,9 @@ from typing import Any
 
 from skerry import PackError
 
-from . import files, job, materials, scratch
+from . import files, materials, new_images, scratch
 from .drawing import Studio
-from .plan import Plan, planned
+from .painted_meshes import Plan, planned
 from .sizes import measure
 
 __all__ = ["Plan", "carried", "measure", "planned"]
@@ -37,7 +37,7 @@ def carried(
     try:
         with scratch.folder() as folder, ThreadPoolExecutor(1) as writer:
             studio = Studio(folder, writer)
-            drawn = job.draw(studio, plan, meshes, result, options)
+            drawn = new_images.draw(studio, plan, meshes, result, options)
             studio.finish()
             directory = files.directory(options["image_directory"])
             files.move(studio.pictures, directory or folder)

@@ -7,7 +7,7 @@ import numpy as np
 
 from skerry import PackError
 
-from ..attributes import Array
+from ..mesh.attributes import Array
 from . import cutouts, files, formulas, merging, pixels, scratch
 from .drawing import Faces, Paint, Studio
 from .files import Picture

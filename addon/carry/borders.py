@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from .. import reading
-from ..attributes import Array
+from ..mesh import reading
+from ..mesh.attributes import Array
 
 
 def take_densest(mesh: dict[str, Any], densities: Array) -> None:

@@ -10,10 +10,10 @@ import numpy as np
 
 from skerry import PackError, _native
 
-from .. import targets, tile_lists
-from ..attributes import Array
-from ..textures import Size
-from ..tile_lists import FIRST_TILE, TILES_PER_ROW
+from ..mesh import targets, tile_lists
+from ..mesh.attributes import Array
+from ..mesh.textures import Size
+from ..mesh.tile_lists import FIRST_TILE, TILES_PER_ROW
 from . import coordinates, files, pixels
 from .files import Picture
 from .layout import Moved, Sheet

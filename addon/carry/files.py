@@ -13,7 +13,7 @@ import numpy as np
 
 from skerry import PackError, _native
 
-from ..textures import Size
+from ..mesh.textures import Size
 from . import scratch
 from .pixels import Format
 

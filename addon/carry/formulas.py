@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..attributes import Array
+from ..mesh.attributes import Array
 from .graph import Node, Socket
 
 _LUMINANCE = np.array([[0.2126], [0.7152], [0.0722]], np.float32)

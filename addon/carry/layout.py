@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from .. import attributes
-from ..attributes import Array
-from ..textures import Size
-from ..tile_lists import FIRST_TILE
+from ..mesh import attributes
+from ..mesh.attributes import Array
+from ..mesh.textures import Size
+from ..mesh.tile_lists import FIRST_TILE
 from . import pixels
-from .plan import Painted
+from .painted_meshes import Painted
 
 STAYS = -1  # for a face that keeps its UVs and its old material
 

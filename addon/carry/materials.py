@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import bpy
 
-from .. import reading, targets
+from ..mesh import reading, targets
 from . import merged_material, rewiring, slots
 from .files import Picture
-from .job import Drawn
 from .layout import STAYS
 from .looks import Look
+from .new_images import Drawn
 from .slots import Made, Material
 
 Images = Mapping[Picture, bpy.types.Image]

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..attributes import Array
+from ..mesh.attributes import Array
 from . import cutouts, formulas, graph, normals, pixels
 from .formulas import Formula
 from .graph import Node, Socket, UnsupportedError

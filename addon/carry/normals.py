@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..attributes import Array
+from ..mesh.attributes import Array
 from . import formulas
 from .graph import Node, Socket
 

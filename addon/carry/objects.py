@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 import bpy
 
-from .. import reading, textures
+from ..mesh import reading, textures
 
 
 def problems(obj: bpy.types.Object, slots: Collection[int], uv_map: str, merges: bool) -> Iterator[str]:

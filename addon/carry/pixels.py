@@ -11,9 +11,9 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from ..attributes import Array
-from ..textures import Size
-from ..tile_lists import FIRST_TILE, TILES_PER_ROW
+from ..mesh.attributes import Array
+from ..mesh.textures import Size
+from ..mesh.tile_lists import FIRST_TILE, TILES_PER_ROW
 from . import scratch
 
 TYPES: dict[int, type] = {8: np.uint8, 16: np.uint16, 32: np.float32}

@@ -6,12 +6,12 @@ from typing import Any
 import bpy
 import numpy as np
 
-from .. import groups
-from ..attributes import Array
-from ..textures import Size
+from ..marks import groups
+from ..mesh.attributes import Array
+from ..mesh.textures import Size
 from . import borders, pixels
 from .looks import Look, Sampling
-from .plan import Plan
+from .painted_meshes import Plan
 
 _PATCH_SIZE = (64, 64)  # a merged material with no image counts as one of this size
 _LARGEST_SOURCE = 2**24  # pixels to a unit of UV, so that it fits the library's integers

@@ -6,9 +6,9 @@ from typing import NamedTuple, TypeAlias
 import bmesh
 import bpy
 
-from .. import reading
-from ..attributes import Array
-from ..reading import Source
+from ..mesh import reading
+from ..mesh.attributes import Array
+from ..mesh.reading import Source
 from .layout import Moved
 from .looks import Look
 

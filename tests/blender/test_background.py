@@ -17,12 +17,12 @@ LONG = {"effort": "BEST", "attempts": 65_536, "device": "CPU"}  # lasts until it
 
 @pytest.fixture
 def press(addon, monkeypatch):
-    def run(operator=addon.operators.UV_OT_skerry_pack, **arguments):
+    def run(operator=addon.operators.pack.UV_OT_skerry_pack, **arguments):
         return Press(addon, operator, monkeypatch, **arguments)
 
     yield run
-    if addon.search.running:
-        addon.search.running.close()
+    if addon.pack.background.running:
+        addon.pack.background.running.close()
 
 
 def test_button_gives_the_bits_that_a_script_does_with_the_panels_settings(addon, press, mode):
@@ -34,8 +34,8 @@ def test_button_gives_the_bits_that_a_script_does_with_the_panels_settings(addon
     pressed = press(margin_px=5.0)
     assert pressed.status == {"RUNNING_MODAL"}
     assert pressed.finish() == {"FINISHED"}
-    assert addon.search.running is None
-    assert pressed.messages == [addon.reports.summary(report())]
+    assert addon.pack.background.running is None
+    assert pressed.messages == [addon.pack.reports.summary(report())]
     from_button = uv(obj)
 
     bpy.ops.wm.read_homefile(use_empty=True)
@@ -47,7 +47,7 @@ def test_button_gives_the_bits_that_a_script_does_with_the_panels_settings(addon
 def test_invoking_with_no_window_blocks(addon):
     boxes()
     assert bpy.ops.uv.skerry_pack("INVOKE_DEFAULT", effort="FAST") == {"FINISHED"}
-    assert addon.search.running is None and report()["islands"] == 4
+    assert addon.pack.background.running is None and report()["islands"] == 4
 
 
 def test_stop_writes_a_layout_as_good_as_the_preview(press, mode):
@@ -84,18 +84,18 @@ def test_cancelling_changes_nothing(addon, press, mode, ending):
     ENDINGS[ending](pressed)
     assert pressed.status == {"CANCELLED"} and "No UVs were changed" in pressed.messages[0]
     assert (uv(bpy.context.object) == before).all()
-    assert addon.search.running is None and bpy.context.window_manager.skerry_report == ""
+    assert addon.pack.background.running is None and bpy.context.window_manager.skerry_report == ""
     assert pressed.search._native.wait(60)
 
 
 def test_bar_answers_stop_before_a_large_mesh_is_written(addon, press, monkeypatch):
-    monkeypatch.setattr(addon.search, "_QUICK_TRIANGLES", 10)
+    monkeypatch.setattr(addon.pack.background, "_QUICK_TRIANGLES", 10)
     boxes(sizes=SIZES)
     pressed = press(**LONG).until_preview()
     assert len(pressed.search.preview.triangles) == 0
     bpy.ops.uv.skerry_stop()
     assert pressed.send(TIMER) == {"PASS_THROUGH"}
-    assert "Writing the UVs" in drawn(addon.progress.draw_in_status_bar).text
+    assert "Writing the UVs" in drawn(addon.ui.progress.draw_in_status_bar).text
     assert pressed.send(TIMER) == {"FINISHED"}
 
 
@@ -107,7 +107,7 @@ def test_bar_says_that_textures_are_carried_before_blender_waits_for_that(addon,
     before = paints.state()
     pressed = press()
     pressed.until(lambda: pressed.search.is_over)
-    assert "Carrying the textures" in drawn(addon.progress.draw_in_status_bar).text
+    assert "Carrying the textures" in drawn(addon.ui.progress.draw_in_status_bar).text
     assert paints.state() == before
     assert pressed.send(TIMER) == {"FINISHED"}
     assert report()["images"] and len({obj.active_material for obj in bpy.context.selected_objects}) == 1
@@ -120,13 +120,13 @@ def test_other_events_pass_and_a_second_press_starts_nothing(addon, press):
     for operator in (bpy.ops.uv.skerry_pack, bpy.ops.uv.skerry_keep_searching):
         with pytest.raises(RuntimeError, match="already searching"):
             operator("INVOKE_DEFAULT")
-    assert addon.search.running is pressed.search
+    assert addon.pack.background.running is pressed.search
 
 
 def test_panel_and_status_bar_show_the_search_while_it_runs(addon, press):
     boxes(sizes=SIZES)
     pressed = press(**LONG).until_preview()
-    places = (bpy.types.SKERRY_PT_pack.draw, addon.progress.draw_in_status_bar)
+    places = (bpy.types.SKERRY_PT_pack.draw, addon.ui.progress.draw_in_status_bar)
     for layout in map(drawn, places):
         assert f"{pressed.search.preview.coverage:.1%}" in layout.text
         assert layout.buttons.count("uv.skerry_stop") == 2
@@ -143,7 +143,7 @@ def test_stale_layout_is_refused(addon, press):
     bpy.ops.uv.skerry_stop()
     assert pressed.finish() == {"CANCELLED"}
     assert "changed during the search" in report()["faults"][0]
-    assert (uv(obj) == edited).all() and addon.search.running is None
+    assert (uv(obj) == edited).all() and addon.pack.background.running is None
 
 
 def test_refusal_from_the_search_reaches_the_artist(press):
@@ -162,7 +162,7 @@ def test_refusal_reaches_the_artist_in_the_panels_words(press):
 
 def test_refusal_before_the_search_starts_none(addon, press):
     assert press().status == {"CANCELLED"}
-    assert addon.search.running is None and "Nothing to pack" in report()["faults"][0]
+    assert addon.pack.background.running is None and "Nothing to pack" in report()["faults"][0]
 
 
 def test_layout_waits_for_blenders_own_tool_but_not_for_an_add_ons(press):
@@ -198,7 +198,7 @@ def test_saving_stores_the_old_layout_and_opening_ends_the_search(addon, press, 
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"))
     assert pressed.send(TIMER) == {"PASS_THROUGH"}
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "saved.blend"))
-    assert addon.search.running is None
+    assert addon.pack.background.running is None
     assert pressed.send(TIMER) == {"CANCELLED"}
     assert (uv(bpy.context.object) == before).all() and len(bpy.data.meshes) == 1
 
@@ -208,7 +208,7 @@ def test_disabling_the_extension_ends_the_search(addon, press):
     pressed = press(**LONG).until_preview()
     addon.unregister()
     addon.register()
-    assert addon.search.running is None and pressed.search._native.wait(60)
+    assert addon.pack.background.running is None and pressed.search._native.wait(60)
     assert pack()["islands"] == len(SIZES)
 
 
@@ -217,7 +217,7 @@ def test_keep_searching_improves_the_present_layout_until_it_is_stopped(addon, p
     start = pack(mode="STRIP", strip_method="NFDH")["coverage"]
     stored = bpy.context.scene.skerry
     stored.effort, stored.time_limit = "FAST", 0.001
-    pressed = press(addon.operators.UV_OT_skerry_keep_searching).until_preview()
+    pressed = press(addon.operators.pack.UV_OT_skerry_keep_searching).until_preview()
     assert pressed.search.preview.coverage >= start - 1e-6
     pressed.until(lambda: pressed.search.preview.coverage > start + 0.01)
     assert not pressed.search._native.wait(0.3)
@@ -231,7 +231,7 @@ def test_keep_searching_goes_on_from_the_target_map(addon, press):
     boxes(sizes=SIZES)
     start = pack(target_uv_map="Lightmap")["coverage"]
     bpy.context.scene.skerry.target_uv_map = "Lightmap"
-    pressed = press(addon.operators.UV_OT_skerry_keep_searching).until_preview()
+    pressed = press(addon.operators.pack.UV_OT_skerry_keep_searching).until_preview()
     bpy.ops.uv.skerry_stop()
     assert pressed.finish() == {"FINISHED"}
     assert report()["coverage_before"] == pytest.approx(start, abs=0.005)
@@ -244,7 +244,7 @@ def test_keep_searching_goes_on_from_similar_stacks(addon, press, offset):
     polygons("Alike", [it + random.uniform(0, 1e-4, it.shape) + (0.37 * n, 0) for n, it in enumerate(shapes)])
     start = pack(stacks="SIMILAR", stack_offset=offset)
     bpy.context.scene.skerry.stacks, bpy.context.scene.skerry.stack_offset = "SIMILAR", offset
-    pressed = press(addon.operators.UV_OT_skerry_keep_searching)
+    pressed = press(addon.operators.pack.UV_OT_skerry_keep_searching)
     bpy.ops.uv.skerry_stop()  # before a new search could make up for a lost start
     assert pressed.search._native.wait(60) and pressed.finish() == {"FINISHED"}
     assert report()["stacks"] == start["stacks"] > 0
@@ -259,9 +259,9 @@ def test_keep_searching_refuses_a_script_which_could_never_stop_it():
 
 def test_redo_panel_ignores_a_setting_that_it_hides(addon):
     boxes()
-    operator = addon.operators._Packing()
-    vars(operator).update(addon.settings.values(bpy.context.scene.skerry), effort="FAST", stack_offset=1)
+    operator = addon.operators.pack._Packing()
+    vars(operator).update(addon.pack.settings.values(bpy.context.scene.skerry), effort="FAST", stack_offset=1)
     operator.report = lambda *_: None
     for is_repeat, status in ((True, "FINISHED"), (False, "CANCELLED")):
         operator.options = SimpleNamespace(is_repeat=is_repeat)
-        assert addon.operators.UV_OT_skerry_pack.execute(operator, bpy.context) == {status}
+        assert addon.operators.pack.UV_OT_skerry_pack.execute(operator, bpy.context) == {status}

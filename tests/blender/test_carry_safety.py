@@ -295,11 +295,14 @@ def test_generated_tiles_and_tiles_that_do_not_start_at_1001():
 
 def test_a_search_in_the_background_carries_what_it_finds_at_its_end(addon):
     ring = paints.model()
-    options = addon.settings.values(bpy.context.scene.skerry) | {"carry_textures": True, "effort": "FAST"}
+    options = addon.pack.settings.values(bpy.context.scene.skerry) | {
+        "carry_textures": True,
+        "effort": "FAST",
+    }
     before = paints.state()
-    prepared = addon.packing.prepare(bpy.context, options, [])
-    result = addon.packing._native.pack_meshes(prepared.meshes, prepared.options)
+    prepared = addon.pack.pipeline.prepare(bpy.context, options, [])
+    result = addon.pack.pipeline._native.pack_meshes(prepared.meshes, prepared.options)
     assert paints.state() == before
     node(ring, "Colour").image = painted.image("Later", np.ones((128, 128, 3)))
-    addon.packing.commit(bpy.context, prepared, result, [])
+    addon.pack.pipeline.commit(bpy.context, prepared, result, [])
     assert node(ring, "Colour").image.name == "Later_packed"

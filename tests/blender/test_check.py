@@ -30,16 +30,18 @@ def check(**options):
 
 def pressed(addon):
     """The button's arguments. Without a window Blender skips `invoke`, so it is called on a stand-in."""
-    defaults = addon.settings.values(bpy.context.window_manager.operator_properties_last("uv.skerry_check"))
+    defaults = addon.pack.settings.values(
+        bpy.context.window_manager.operator_properties_last("uv.skerry_check")
+    )
     operator = SimpleNamespace(properties=Mock(is_property_set=lambda _: False), execute=Mock(), **defaults)
-    addon.check_operator.UV_OT_skerry_check.invoke(operator, bpy.context, None)
+    addon.operators.check.UV_OT_skerry_check.invoke(operator, bpy.context, None)
     operator.execute.assert_called_once()
     return operator
 
 
 def selected_in_editor(addon):
-    targets = addon.targets.of_objects(bpy.context.objects_in_mode)
-    with addon.reading.opened(bpy.context, targets) as sources:
+    targets = addon.mesh.targets.of_objects(bpy.context.objects_in_mode)
+    with addon.mesh.reading.opened(bpy.context, targets) as sources:
         return [np.flatnonzero(source.selected).tolist() for source in sources]
 
 
@@ -91,13 +93,13 @@ def test_the_redo_panel_ignores_an_argument_that_it_hides(addon):
     operator.stack_offset, operator.report = 1, Mock()
     for is_repeat, status in ((True, "FINISHED"), (False, "CANCELLED")):
         operator.options = SimpleNamespace(is_repeat=is_repeat)
-        assert addon.check_operator.UV_OT_skerry_check.execute(operator, bpy.context) == {status}
+        assert addon.operators.check.UV_OT_skerry_check.execute(operator, bpy.context) == {status}
 
 
 def test_the_redo_panel_shows_the_arguments_that_apply(addon):
     arguments = bpy.context.window_manager.operator_properties_last("uv.skerry_check")
-    operator = SimpleNamespace(layout=Mock(), **addon.settings.values(arguments))
-    addon.check_operator.UV_OT_skerry_check.draw(operator, bpy.context)
+    operator = SimpleNamespace(layout=Mock(), **addon.pack.settings.values(arguments))
+    addon.operators.check.UV_OT_skerry_check.draw(operator, bpy.context)
     shown = {call.args[1] for call in operator.layout.column().prop.call_args_list}
     assert shown >= {"margin_px", "stacks", "shared_scale"}
     assert not shown & {"similar_tolerance", "effort"}

@@ -77,7 +77,7 @@ def test_unregistering_leaves_nothing_behind(addon):
             hasattr(bpy.context.scene, "skerry"),
             hasattr(bpy.context.window_manager, "skerry_report"),
             hasattr(bpy.types, "SKERRY_PT_pack"),
-            addon.ui.draw_menu_entry in bpy.types.IMAGE_MT_uvs.draw._draw_funcs,
+            addon.ui.panels.draw_menu_entry in bpy.types.IMAGE_MT_uvs.draw._draw_funcs,
         ]
 
     addon.unregister()

@@ -95,7 +95,7 @@ def test_an_island_is_in_one_group_and_a_group_keeps_its_tiles():
     ],
 )
 def test_tile_lists_are_read_as_people_type_them(addon, typed):
-    assert addon.tile_lists.written(addon.tile_lists.parse(typed)) == "1001-1003, 1011"
+    assert addon.mesh.tile_lists.written(addon.mesh.tile_lists.parse(typed)) == "1001-1003, 1011"
 
 
 @pytest.mark.parametrize(
@@ -103,7 +103,7 @@ def test_tile_lists_are_read_as_people_type_them(addon, typed):
 )
 def test_other_text_is_not_a_tile_list(addon, typed):
     with pytest.raises(PackError, match="1001 to 2000"):
-        addon.tile_lists.parse(typed)
+        addon.mesh.tile_lists.parse(typed)
 
 
 @pytest.mark.parametrize(
@@ -262,16 +262,16 @@ def test_panel_lists_the_groups_and_calls_only_real_operators(addon, mode):
     enter(mode)
     mark_all()
     layout = MagicMock()
-    addon.mark_buttons.draw(layout, bpy.context)
+    addon.ui.mark_buttons.draw(layout, bpy.context)
     buttons = [call for call in layout.mock_calls if call[0].endswith(".operator")]
     assert {call.args[0] for call in buttons} <= {f"uv.{name}" for name in dir(ops)}
     assert {"Head", "1001-1003, 1011"} <= {call.kwargs.get("text") for call in layout.mock_calls}
 
 
 def test_file_saved_by_the_first_release_opens_whole(addon):
-    defaults = addon.settings.values(bpy.context.scene.skerry)
+    defaults = addon.pack.settings.values(bpy.context.scene.skerry)
     bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).with_name("saved_by_0.1.0.blend")))
-    assert addon.settings.values(bpy.data.scenes["Saved"].skerry) == defaults | SAVED_SETTINGS
+    assert addon.pack.settings.values(bpy.data.scenes["Saved"].skerry) == defaults | SAVED_SETTINGS
 
 
 SAVED_SETTINGS = {

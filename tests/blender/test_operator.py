@@ -23,7 +23,7 @@ def test_packs_with_exact_margins_and_reports_it(mode):
 def test_summary_is_one_line(addon):
     made = {"coverage": 0.7126, "islands": 1200, "seconds": 0.118, "device": "CPU"}
     made |= {"faults": [], "warnings": ["One."]}
-    assert addon.reports.summary(made) == "71.3% coverage, 1,200 islands, 0.12 s on CPU, 1 warning"
+    assert addon.pack.reports.summary(made) == "71.3% coverage, 1,200 islands, 0.12 s on CPU, 1 warning"
 
 
 def test_gives_the_same_bits_as_the_library(mode):
@@ -94,7 +94,7 @@ def test_too_many_faces_are_refused_before_reading(addon, mode, monkeypatch):
     boxes()
     enter(mode)
     monkeypatch.setattr(skerry._native, "limits", lambda: {"triangles": 3})
-    monkeypatch.delattr(addon.access, "opened")
+    monkeypatch.delattr(addon.mesh.access, "opened")
     assert '"Boxes": 4 faces' in refused()
 
 

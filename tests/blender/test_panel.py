@@ -41,7 +41,7 @@ def test_option_has_one_control_while_it_applies(addon, option):
     for other, allowed in option["only_with"].items():
         setattr(stored, other, True if allowed == ["True"] else allowed[0])
     assert all_controls().count(name) == 1
-    assert name in drawn(addon.operators.UV_OT_skerry_pack.draw, stored).controls
+    assert name in drawn(addon.operators.pack.UV_OT_skerry_pack.draw, stored).controls
     assert stored.bl_rna.properties[name].description
 
 
@@ -70,7 +70,7 @@ def test_tiles_are_hidden_and_ignored_while_islands_stay_in_theirs(addon):
     stored = bpy.context.scene.skerry
     stored.effort, stored.tiles, stored.first_tile, stored.group_by = "FAST", 4, 1005, "TILE"
     assert not {"tiles", "first_tile", "tiles_per_row"} & set(all_controls())
-    assert pack(**addon.settings.applied_values(stored))["tiles"] == [1003, 1004]
+    assert pack(**addon.pack.settings.applied_values(stored))["tiles"] == [1003, 1004]
 
 
 @pytest.mark.parametrize("engine", [{"mip_levels": 4}, {"block_align": True}, {"mip_levels": 1}, {}])
@@ -100,14 +100,14 @@ def test_overlays_caption_keeps_clear_of_the_toolbar_and_the_headers(addon):
     view = SimpleNamespace(type="WINDOW", x=10, y=20, width=600, height=800)
     tools = SimpleNamespace(type="TOOLS", alignment="LEFT", x=10, width=56)
     header = SimpleNamespace(type="TOOL_HEADER", alignment="TOP", y=770, height=26)
-    assert addon.overlay._uncovered(SimpleNamespace(regions=[view]), view) == (0, 800)
-    assert addon.overlay._uncovered(SimpleNamespace(regions=[view, tools, header]), view) == (56, 750)
+    assert addon.ui.overlay._uncovered(SimpleNamespace(regions=[view]), view) == (0, 800)
+    assert addon.ui.overlay._uncovered(SimpleNamespace(regions=[view, tools, header]), view) == (56, 750)
 
 
 def test_both_editors_menus_offer_pack(addon):
     for menu in (bpy.types.IMAGE_MT_uvs, bpy.types.VIEW3D_MT_object):
-        assert addon.ui.draw_menu_entry in menu.draw._draw_funcs
-    assert drawn(addon.ui.draw_menu_entry).buttons == ["uv.skerry_pack"]
+        assert addon.ui.panels.draw_menu_entry in menu.draw._draw_funcs
+    assert drawn(addon.ui.panels.draw_menu_entry).buttons == ["uv.skerry_pack"]
 
 
 @pytest.mark.parametrize(("image", "typed"), [(None, (0, 0)), ((1024, 256), (0, 0)), ((1024, 256), (512, 0))])
@@ -236,21 +236,21 @@ def test_built_in_presets_are_listed_and_cannot_be_removed():
 
 
 def test_default_preset_takes_another_back(addon):
-    defaults = addon.settings.values(bpy.context.scene.skerry)
+    defaults = addon.pack.settings.values(bpy.context.scene.skerry)
     choose_preset("UDIM")
     choose_preset("Default")
-    assert addon.settings.values(bpy.context.scene.skerry) == defaults
+    assert addon.pack.settings.values(bpy.context.scene.skerry) == defaults
 
 
 @pytest.mark.parametrize("name", PRESETS)
 def test_preset_replaces_the_last_keeps_the_size_and_packs(addon, name):
     boxes()
     stored = bpy.context.scene.skerry
-    defaults = addon.settings.values(stored)
+    defaults = addon.pack.settings.values(stored)
     stored.texture_size, stored.seed = (2048, 2048), 9
     choose_preset(name)
-    chosen = addon.settings.values(stored)
-    assert chosen == addon.settings.applied_values(stored), "it sets something that does not apply"
+    chosen = addon.pack.settings.values(stored)
+    assert chosen == addon.pack.settings.applied_values(stored), "it sets something that does not apply"
     assert chosen | {"texture_size": (0, 0)} != defaults
     assert (chosen["texture_size"], chosen["seed"]) == ((2048, 2048), 0)
     made = pack(**chosen | {"effort": "FAST"})
@@ -261,12 +261,12 @@ def test_preset_replaces_the_last_keeps_the_size_and_packs(addon, name):
 def test_users_own_preset_is_saved_restored_and_removed(addon):
     stored = bpy.context.scene.skerry
     stored.texture_size, stored.rotation, stored.target_uv_map = (64, 32), "HALF", 'it\'s "mine"\\'
-    saved = addon.settings.values(stored)
+    saved = addon.pack.settings.values(stored)
     bpy.ops.uv.skerry_preset_add(name="Mine")
     try:
         bpy.ops.wm.read_homefile(use_empty=True)
         choose_preset("Mine")
-        assert addon.settings.values(bpy.context.scene.skerry) == saved
+        assert addon.pack.settings.values(bpy.context.scene.skerry) == saved
     finally:
         bpy.ops.uv.skerry_preset_add(name="Mine", remove_name=True)
     assert not bpy.utils.preset_find("Mine", "skerry")

@@ -183,7 +183,7 @@ def test_faces_that_skerry_selects_are_selected_to_blender(addon, mode, sync, se
     bpy.ops.uv.select_all(action="SELECT")
     bpy.ops.object.mode_set(mode=mode)
     chosen = {objects[0].data: np.array([2, 3]), objects[1].data: np.array([], int)}
-    addon.selection.select_only(bpy.context, chosen)
+    addon.mesh.selection.select_only(bpy.context, chosen)
     bpy.ops.object.mode_set(mode="EDIT")
     assert all((uv(obj) == was).all() for obj, was in zip(objects, before, strict=True))
     assert sum(obj.data.total_face_sel for obj in objects) == (2 if sync else 12)

@@ -11,7 +11,7 @@ OPTIONS = _native.options()
 def test_operator_and_scene_have_the_librarys_options_and_defaults(addon):
     defaults = {o["name"]: tuple(o["default"]) if o["kind"] == "size" else o["default"] for o in OPTIONS}
     arguments = bpy.context.window_manager.operator_properties_last("uv.skerry_pack")
-    assert addon.settings.values(bpy.context.scene.skerry) == defaults
+    assert addon.pack.settings.values(bpy.context.scene.skerry) == defaults
     assert list(arguments.bl_rna.properties.keys()) == ["rna_type", *defaults]
     assert all(arguments.bl_rna.properties[name].is_skip_save for name in defaults)
 
@@ -52,7 +52,7 @@ def test_stored_enum_numbers_never_change():
 def test_panel_stores_only_what_a_pack_takes(addon, name, click, least):
     for typed, kept in [(click, least), (0, 0), (40, 40)]:
         setattr(bpy.context.scene.skerry, name, typed)
-        assert addon.settings.values(bpy.context.scene.skerry)[name] == kept
+        assert addon.pack.settings.values(bpy.context.scene.skerry)[name] == kept
     assert f"| 0, or {least} to " in write_settings.page(OPTIONS, _native.limits())
 
 
@@ -77,7 +77,7 @@ def test_settings_that_the_first_release_saved_open_whole(addon, tmp_path):
         )
         seed: bpy.props.IntProperty()
 
-    defaults = addon.settings.values(bpy.context.scene.skerry)
+    defaults = addon.pack.settings.values(bpy.context.scene.skerry)
     addon.unregister()
     try:
         bpy.utils.register_class(Released)
@@ -90,7 +90,7 @@ def test_settings_that_the_first_release_saved_open_whole(addon, tmp_path):
         bpy.utils.unregister_class(Released)
         addon.register()
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "released.blend"))
-    assert addon.settings.values(bpy.context.scene.skerry) == defaults | saved
+    assert addon.pack.settings.values(bpy.context.scene.skerry) == defaults | saved
 
 
 def test_settings_page_is_current():

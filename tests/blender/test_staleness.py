@@ -14,10 +14,10 @@ def search(addon):
     """Starts a search, and returns the function that writes its result."""
 
     def start(**options):
-        options = addon.settings.values(bpy.context.scene.skerry) | {"effort": "FAST"} | options
-        prepared = addon.packing.prepare(bpy.context, options, [])
+        options = addon.pack.settings.values(bpy.context.scene.skerry) | {"effort": "FAST"} | options
+        prepared = addon.pack.pipeline.prepare(bpy.context, options, [])
         result = _native.pack_meshes(prepared.meshes, prepared.options)
-        return lambda: addon.packing.commit(bpy.context, prepared, result, [])
+        return lambda: addon.pack.pipeline.commit(bpy.context, prepared, result, [])
 
     return start
 

@@ -80,16 +80,16 @@ class Press:
     def __init__(self, addon, operator, monkeypatch, **arguments):
         self.addon, self.messages, self.tools = addon, [], []
         members = {name: getattr(operator, name) for name in ("invoke", "execute")}
-        self.operator = type("Pressed", (addon.operators._Packing,), members)()
+        self.operator = type("Pressed", (addon.operators.pack._Packing,), members)()
         vars(self.operator).update(
-            {option["name"]: option["default"] for option in addon.settings.OPTIONS} | arguments,
+            {option["name"]: option["default"] for option in addon.pack.settings.OPTIONS} | arguments,
             properties=SimpleNamespace(is_property_set=arguments.__contains__),
             report=lambda _kind, text: self.messages.append(text),
         )
         with monkeypatch.context() as patch:
-            patch.setattr(addon.operators, "bpy", Changed(bpy, app=SimpleNamespace(background=False)))
+            patch.setattr(addon.operators.pack, "bpy", Changed(bpy, app=SimpleNamespace(background=False)))
             self.status = self.operator.invoke(self.context, None)
-        self.search = addon.search.running
+        self.search = addon.pack.background.running
 
     @property
     def context(self):

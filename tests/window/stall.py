@@ -40,7 +40,7 @@ def set_up():
     yield from user.open_tab()
     buttons["pack"] = yield from user.find_button("skerry_pack")
     buttons["stop"] = yield from user.find_button("skerry_keep_searching")  # it takes that place
-    packing = importlib.import_module(f"{user.EXTENSION}.operators")._Packing
+    packing = importlib.import_module(f"{user.EXTENSION}.operators.pack")._Packing
     packing._start, packing._advance = timed(packing._start), timed(packing._advance)
     user.area().spaces[0].overlay.show_overlays = False
     bpy.context.scene.skerry.effort = "BEST"

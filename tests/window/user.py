@@ -28,7 +28,7 @@ def install():
 
 
 def running():
-    return importlib.import_module(f"{EXTENSION}.search").running
+    return importlib.import_module(f"{EXTENSION}.pack.background").running
 
 
 def report():

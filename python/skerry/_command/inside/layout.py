@@ -17,7 +17,7 @@ def save(file: Path, options: dict[str, Any]) -> None:
     settings = {name: option["default"] for name, option in OPTIONS.items()} | grouping
     if uv_map:
         settings["source_uv_map"] = uv_map
-    meshes = importlib.import_module("skerry._addon.packing").prepare(bpy.context, settings, []).meshes
+    meshes = importlib.import_module("skerry._addon.pack.pipeline").prepare(bpy.context, settings, []).meshes
 
     numbers: dict[str, int] = {}
     triangles, colours = [], []

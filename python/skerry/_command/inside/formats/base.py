@@ -74,7 +74,7 @@ class Format(ABC):
 
 def _remove_leftovers() -> None:
     """An engine would take the map of old UVs for a lightmap."""
-    old_map = importlib.import_module("skerry._addon.carry.plan").OLD_MAP
+    old_map = importlib.import_module("skerry._addon.carry.painted_meshes").OLD_MAP
     for mesh in bpy.data.meshes:
         for name in [layer.name for layer in mesh.uv_layers if layer.name.startswith(old_map)]:
             mesh.uv_layers.remove(mesh.uv_layers[name])

@@ -4,7 +4,9 @@ from typing import Any
 
 import bpy
 
-from . import controls, mark_buttons, progress, result_box, search, settings, texture_size, version
+from .. import version
+from ..pack import background, settings
+from . import controls, mark_buttons, progress, result_box, texture_size
 from .preset_menu import SKERRY_PT_presets
 from .text import draw_sentence
 
@@ -22,9 +24,9 @@ def _draw_buttons(layout: Any) -> None:
     large, small = column.row(align=True), column.row(align=True)
     large.scale_y = 1.6
     large.operator("uv.skerry_pack", text="Pack")
-    if search.running:
+    if background.running:
         progress.draw_buttons(small)
-        progress.draw_bar(layout, search.running)
+        progress.draw_bar(layout, background.running)
     else:
         split = small.split(factor=0.6, align=True)
         split.operator("uv.skerry_keep_searching", text="Keep Searching")
@@ -34,7 +36,7 @@ def _draw_buttons(layout: Any) -> None:
 def _settings_column(layout: Any) -> Any:
     """A running search would not see a change."""
     column = controls.column(layout)
-    column.enabled = search.running is None
+    column.enabled = background.running is None
     return column
 
 
@@ -72,7 +74,7 @@ class SKERRY_PT_pack(_InSidebar, bpy.types.Panel):
                 _draw_texture_size(column, context)
             else:
                 controls.draw(column, context.scene.skerry, name)
-        if not search.running:
+        if not background.running:
             result_box.draw(self.layout, context)
 
 
@@ -101,7 +103,7 @@ class SKERRY_PT_marks(_SubPanel, bpy.types.Panel):
     bl_label = "Island Marks"
 
     def draw(self, context: bpy.types.Context) -> None:
-        self.layout.enabled = search.running is None
+        self.layout.enabled = background.running is None
         mark_buttons.draw(self.layout, context)
 
 

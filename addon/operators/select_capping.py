@@ -2,7 +2,8 @@
 
 import bpy
 
-from . import capping, selection
+from ..mesh import selection
+from ..pack import capping
 
 
 class UV_OT_skerry_select_capping(bpy.types.Operator):

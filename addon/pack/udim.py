@@ -6,9 +6,9 @@ from typing import Any
 import bpy
 import numpy as np
 
-from . import reading, textures, tile_lists, uv_maps
-from .attributes import Array
-from .reading import Source
+from ..mesh import reading, textures, tile_lists, uv_maps
+from ..mesh.attributes import Array
+from ..mesh.reading import Source
 
 _Images = dict[bpy.types.Material, list[bpy.types.Image]]
 

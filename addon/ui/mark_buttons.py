@@ -4,7 +4,8 @@ from typing import Any
 
 import bpy
 
-from . import marking, tile_lists
+from ..marks import editing
+from ..mesh import tile_lists
 
 
 def draw(layout: Any, context: bpy.types.Context) -> None:
@@ -20,7 +21,7 @@ def draw(layout: Any, context: bpy.types.Context) -> None:
         row.operator(select, text="", icon="RESTRICT_SELECT_OFF").mark = mark
         row.operator("uv.skerry_clear_marks", text="", icon="X").mark = mark
 
-    if groups := marking.listed_groups(context):
+    if groups := editing.listed_groups(context):
         column = layout.box().column(align=True)
         for name, tiles in groups.items():
             row, listed = column.row(align=True), tile_lists.written(tiles)

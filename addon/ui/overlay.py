@@ -9,8 +9,8 @@ import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
 
-from . import search
-from .search import Preview
+from ..pack import background
+from ..pack.background import Preview
 
 _BACKDROP = (0.07, 0.08, 0.1, 0.98)  # dims the UVs that are there now
 _FILL = (0.16, 0.48, 0.58, 1.0)
@@ -31,7 +31,7 @@ _handles: list[object] = []
 
 
 def _preview() -> Preview | None:
-    return search.running.preview if search.running and bpy.context.space_data.mode == "UV" else None
+    return background.running.preview if background.running and bpy.context.space_data.mode == "UV" else None
 
 
 def _tile_corners(preview: Preview) -> Any:

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ..attributes import Array
+from ..mesh.attributes import Array
 from . import atlas, files, layout
 from .drawing import Faces, Paint, Studio
 from .files import Picture
 from .layout import STAYS, Moved, Sheet
 from .looks import Look, Sampling
+from .painted_meshes import Plan
 from .pixels import Pixels
-from .plan import Plan
 
 
 @dataclass

@@ -9,10 +9,12 @@ import numpy as np
 
 from skerry import _native
 
-from . import groups, production, reading, selection, settings, targets, textures
+from ..marks import groups
+from ..mesh import reading, selection, targets, textures
+from ..mesh.targets import Target
+from ..version import require_matching_library
+from . import inputs, settings
 from .reports import Report
-from .targets import Target
-from .version import require_matching_library
 
 
 def check(context: bpy.types.Context, asked: dict[str, Any], warnings: list[str]) -> Report:
@@ -28,7 +30,7 @@ def check(context: bpy.types.Context, asked: dict[str, Any], warnings: list[str]
             materials = reading.selected_materials(sources, first.session_uid if first else None)
             images = textures.active_images(materials)
             options["texture_size"], _ = textures.resolve_size(options["texture_size"], images, warnings)
-        meshes = production.library_meshes(context.scene, sources, options, warnings)
+        meshes = inputs.library_meshes(context.scene, sources, options, warnings)
     known = {option["name"]: options[option["name"]] for option in settings.OPTIONS if option["library"]}
     result = _native.check_meshes(meshes, known)
 

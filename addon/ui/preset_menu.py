@@ -1,4 +1,4 @@
-"""Presets, through Blender's own preset system. The built-in ones are in `presets/skerry`."""
+"""Presets, through Blender's own preset system. The built-in ones are in `../presets/skerry`."""
 
 from pathlib import Path
 
@@ -6,10 +6,10 @@ import bpy
 from bl_operators.presets import AddPresetBase
 from bl_ui.utils import PresetPanel
 
-from . import settings
+from ..pack import settings
 
 _SUBDIR = "skerry"
-_ROOT = str(Path(__file__).parent)
+_ROOT = str(Path(__file__).parents[1])
 
 
 class SKERRY_PT_presets(PresetPanel, bpy.types.Panel):

@@ -6,7 +6,8 @@ import bpy
 
 from skerry import PackError
 
-from . import marking, reports
+from ..marks import editing
+from ..pack import reports
 
 _MARKS = (
     ("ALL", "All", "Weight, rotation lock and group", 0),
@@ -24,7 +25,7 @@ def _group(description: str) -> Any:
     return bpy.props.StringProperty(
         name="Group",
         description=description,
-        search=lambda _self, context, _typed: list(marking.listed_groups(context)),
+        search=lambda _self, context, _typed: list(editing.listed_groups(context)),
         options={"SKIP_SAVE"},
     )
 
@@ -81,14 +82,14 @@ class UV_OT_skerry_set_weight(_Asking):
             name="Weight",
             description="The islands' texel density over that of the others. 1 takes the weight away",
             default=2,
-            soft_min=marking.LEAST_WEIGHT,
-            soft_max=marking.MOST_WEIGHT,
+            soft_min=editing.LEAST_WEIGHT,
+            soft_max=editing.MOST_WEIGHT,
             options={"SKIP_SAVE"},
         )
     }
 
     def run(self, context: bpy.types.Context, warnings: list[str]) -> int:
-        return marking.set_weight(context, self.weight, warnings)
+        return editing.set_weight(context, self.weight, warnings)
 
 
 class UV_OT_skerry_lock_rotation(_MarkOperator):
@@ -99,7 +100,7 @@ class UV_OT_skerry_lock_rotation(_MarkOperator):
     done = "Locked"
 
     def run(self, context: bpy.types.Context, warnings: list[str]) -> int:
-        return marking.lock_rotation(context, warnings)
+        return editing.lock_rotation(context, warnings)
 
 
 class UV_OT_skerry_set_group(_Asking):
@@ -113,7 +114,7 @@ class UV_OT_skerry_set_group(_Asking):
     }
 
     def run(self, context: bpy.types.Context, warnings: list[str]) -> int:
-        return marking.set_group(context, self.group, self.tiles, warnings)
+        return editing.set_group(context, self.group, self.tiles, warnings)
 
 
 class UV_OT_skerry_set_group_tiles(_Asking):
@@ -128,7 +129,7 @@ class UV_OT_skerry_set_group_tiles(_Asking):
     }
 
     def run(self, context: bpy.types.Context, warnings: list[str]) -> int:
-        return marking.set_group_tiles(context, self.group, self.tiles, warnings)
+        return editing.set_group_tiles(context, self.group, self.tiles, warnings)
 
 
 class UV_OT_skerry_clear_marks(_MarkOperator):
@@ -140,7 +141,7 @@ class UV_OT_skerry_clear_marks(_MarkOperator):
     __annotations__ = {"mark": _mark()}
 
     def run(self, context: bpy.types.Context, warnings: list[str]) -> int:
-        return marking.clear(context, self.mark, warnings)
+        return editing.clear(context, self.mark, warnings)
 
 
 class UV_OT_skerry_select_marked(_MarkOperator):
@@ -152,7 +153,7 @@ class UV_OT_skerry_select_marked(_MarkOperator):
     __annotations__ = {"mark": _mark(), "group": _group("Empty selects every group")}
 
     def run(self, context: bpy.types.Context, _warnings: list[str]) -> int:
-        return marking.select(context, "GROUP" if self.group else self.mark, self.group)
+        return editing.select(context, "GROUP" if self.group else self.mark, self.group)
 
 
 register, unregister = bpy.utils.register_classes_factory(

@@ -6,9 +6,9 @@ from typing import Any
 
 import bpy
 
-from . import reports
+from ..pack import reports
+from ..pack.reports import Report
 from .labels import in_panel_words
-from .reports import Report
 from .text import draw_sentence
 
 _MOST_SENTENCES = 6  # of each kind; more would push the settings out of sight

@@ -4,9 +4,10 @@ import bpy
 
 from skerry import PackError, _native
 
-from . import checking, controls, reports, settings
-from .reports import Report
-from .version import mismatch
+from ..pack import checking, reports, settings
+from ..pack.reports import Report
+from ..ui import controls
+from ..version import mismatch
 
 
 class UV_OT_skerry_check(bpy.types.Operator):

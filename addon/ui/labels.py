@@ -2,7 +2,7 @@
 
 import re
 
-from .settings import BY_NAME, OPTIONS
+from ..pack.settings import BY_NAME, OPTIONS
 
 _VALUES = {value: label for option in OPTIONS for value, label, _ in option.get("items") or ()}
 # Quoted text is a name that the artist gave.

@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from . import targets, textures, uv_maps
-from .reading import Source
+from ..mesh import targets, textures, uv_maps
+from ..mesh.reading import Source
 
 
 def warnings(

@@ -2,7 +2,9 @@
 
 import bpy
 
-from . import groups, settings, targets, textures
+from ..marks import groups
+from ..mesh import targets, textures
+from ..pack import settings
 
 _DEFAULT_PX = 2048  # the library's
 _MOST_OBJECTS = 100  # more would slow every redraw of the panel

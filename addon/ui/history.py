@@ -4,7 +4,8 @@ from typing import Any
 
 import bpy
 
-from . import handlers, reports, settings
+from .. import handlers
+from ..pack import reports, settings
 
 _before_undo: dict[int, dict[str, Any]] = {}  # a scene's settings, by its session_uid
 

@@ -14,22 +14,13 @@ import numpy as np
 
 from skerry import PackError, _native
 
-from . import (
-    capping,
-    carry,
-    groups,
-    paintwork,
-    production,
-    reading,
-    staleness,
-    targets,
-    textures,
-    udim,
-    uv_maps,
-)
-from .reading import Source
+from .. import carry
+from ..marks import groups
+from ..mesh import reading, targets, textures, uv_maps
+from ..mesh.reading import Source
+from ..version import require_matching_library
+from . import capping, inputs, paintwork, staleness, udim
 from .reports import Report
-from .version import require_matching_library
 
 # What the library's refusals say when the texture size is a cause.
 _SIZE_REFUSALS = ("texture_size must", "The margins alone overflow", "px/m, ")
@@ -86,7 +77,7 @@ def commit(
         now, plan = _read(
             context.scene, sources, prepared.asked, prepared.first_material, prepared.started, []
         )
-        staleness.require_same(prepared.meshes, now.meshes, production.measures_world(prepared.asked))
+        staleness.require_same(prepared.meshes, now.meshes, inputs.measures_world(prepared.asked))
         if now.options != prepared.options:
             raise staleness.stale("The texture size changed")
         report = _write(sources, prepared, plan, result, warnings)
@@ -119,7 +110,7 @@ def _read(
         if source.selected.any():
             uv_maps.require_writable(source, options["target_uv_map"])
     plan = carry.planned(sources, options)
-    meshes = production.library_meshes(scene, sources, options, warnings)
+    meshes = inputs.library_meshes(scene, sources, options, warnings)
     meshes = uv_maps.as_in_target(sources, meshes, options["target_uv_map"])
     carried_size = carry.measure(plan, meshes, options) if plan else None
     size, image_name = carried_size or (options["texture_size"], None)

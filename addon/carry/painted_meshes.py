@@ -9,8 +9,8 @@ import numpy as np
 
 from skerry import PackError
 
-from .. import attributes, reading, targets, uv_maps
-from ..reading import Source
+from ..mesh import attributes, reading, targets, uv_maps
+from ..mesh.reading import Source
 from . import files, looks, merging, objects
 from .graph import UnsupportedError
 from .looks import Look, Maps

@@ -11,10 +11,10 @@ import numpy as np
 
 from skerry import PackError
 
-from . import uv_maps
-from .attributes import Array
-from .reading import Source
-from .targets import Target, why_not_packable
+from ..mesh import uv_maps
+from ..mesh.attributes import Array
+from ..mesh.reading import Source
+from ..mesh.targets import Target, why_not_packable
 
 _ROUNDING = 1e-5  # of a float32 matrix, squared
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from . import search
-from .search import Search
+from ..pack import background
+from ..pack.background import Search
 
 _STATUS_BAR_UNITS = 11  # the bar's width there
 _SWEEP_SECONDS = 10  # an endless search has no share done, so its bar fills again and again
@@ -34,12 +34,12 @@ def draw_buttons(layout: Any) -> None:
 
 
 def draw_in_status_bar(header: bpy.types.Header, _context: bpy.types.Context) -> None:
-    if search.running:
+    if background.running:
         row = header.layout.row(align=True)
         row.label(text="Skerry")
         bar = row.row(align=True)
         bar.ui_units_x = _STATUS_BAR_UNITS
-        draw_bar(bar, search.running)
+        draw_bar(bar, background.running)
         draw_buttons(row)
         header.layout.separator(factor=3)
 
@@ -47,7 +47,7 @@ def draw_in_status_bar(header: bpy.types.Header, _context: bpy.types.Context) ->
 def redraw(context: bpy.types.Context) -> None:
     """A sidebar is cheap to draw. An editor full of UVs is not."""
     global _shown
-    running = search.running
+    running = background.running
     bar, preview = (_bar(running), running.preview) if running else (None, None)
     kinds = {
         kind for kind, now, was in zip(("UI", "WINDOW"), (bar, preview), _shown, strict=True) if now != was

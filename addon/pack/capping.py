@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
-from . import access
-from .attributes import Array
+from ..mesh import access
+from ..mesh.attributes import Array
 from .staleness import Bookmark
 
 

@@ -10,11 +10,12 @@ import numpy as np
 
 from skerry import PackError
 
-from . import reading, selection, stored_marks, targets, tile_lists
-from .attributes import Array
-from .reading import Source
-from .stored_marks import Changes, Group
-from .version import require_matching_library
+from ..mesh import reading, selection, targets, tile_lists
+from ..mesh.attributes import Array
+from ..mesh.reading import Source
+from ..version import require_matching_library
+from . import storage
+from .storage import Changes, Group
 
 LEAST_WEIGHT, MOST_WEIGHT = 0.01, 100.0
 _OBJECTS_LISTED = 200  # the panel reads their attributes' names on every redraw
@@ -53,7 +54,7 @@ def _selected(sources: list[Source]) -> list[_Islands]:
 
 
 def _write(found: list[_Islands], changes: list[Changes]) -> int:
-    stored_marks.write([(islands.source, each) for islands, each in zip(found, changes, strict=True)])
+    storage.write([(islands.source, each) for islands, each in zip(found, changes, strict=True)])
     return sum(islands.count for islands in found)
 
 
@@ -62,13 +63,13 @@ def set_weight(context: bpy.types.Context, weight: float, warnings: list[str]) -
         raise PackError(f"weight must be from {LEAST_WEIGHT:g} to {MOST_WEIGHT:g}, not {weight:g}.")
     with _opened(context, warnings) as sources:
         found = _selected(sources)
-        return _write(found, [stored_marks.with_weight(each.source, each.faces, weight) for each in found])
+        return _write(found, [storage.with_weight(each.source, each.faces, weight) for each in found])
 
 
 def lock_rotation(context: bpy.types.Context, warnings: list[str]) -> int:
     with _opened(context, warnings) as sources:
         found = _selected(sources)
-        return _write(found, [stored_marks.with_lock(each.source, each.faces, True) for each in found])
+        return _write(found, [storage.with_lock(each.source, each.faces, True) for each in found])
 
 
 def set_group(context: bpy.types.Context, name: str, tile_list: str, warnings: list[str]) -> int:
@@ -76,26 +77,26 @@ def set_group(context: bpy.types.Context, name: str, tile_list: str, warnings: l
     name, tiles = _group_name(name), set(tile_lists.parse(tile_list))
     with _opened(context, warnings) as sources:
         found = _selected(sources)
-        tables = [stored_marks.groups(source) for source in sources]
+        tables = [storage.groups(source) for source in sources]
         tiles = tiles or {tile for table in tables if name in table for tile in table[name].tiles}
         for islands, table in zip(found, tables, strict=True):
             members = islands.faces | table[name].faces if name in table else islands.faces
             _take_out(table, islands.faces)
             table[name] = Group(members, tiles)
-        return _write(found, list(map(stored_marks.with_groups, sources, tables)))
+        return _write(found, list(map(storage.with_groups, sources, tables)))
 
 
 def set_group_tiles(context: bpy.types.Context, name: str, tile_list: str, warnings: list[str]) -> int:
     name, tiles = _group_name(name), set(tile_lists.parse(tile_list))
     with _opened(context, warnings) as sources:
-        sources = [source for source in sources if name in stored_marks.groups(source)]
+        sources = [source for source in sources if name in storage.groups(source)]
         if not sources:
             raise PackError(f'No selected mesh has a group named "{name}".')
-        tables = [stored_marks.groups(source) for source in sources]
+        tables = [storage.groups(source) for source in sources]
         for table in tables:
             table[name].tiles = tiles
         found = _grown(sources, [table[name].faces for table in tables])
-        return _write(found, list(map(stored_marks.with_groups, sources, tables)))
+        return _write(found, list(map(storage.with_groups, sources, tables)))
 
 
 def clear(context: bpy.types.Context, mark: str, warnings: list[str]) -> int:
@@ -107,13 +108,13 @@ def clear(context: bpy.types.Context, mark: str, warnings: list[str]) -> int:
 def _cleared(islands: _Islands, mark: str) -> Changes:
     changes: Changes = {}
     if mark in {"WEIGHT", "ALL"}:
-        changes |= stored_marks.with_weight(islands.source, islands.faces, 1)
+        changes |= storage.with_weight(islands.source, islands.faces, 1)
     if mark in {"LOCK", "ALL"}:
-        changes |= stored_marks.with_lock(islands.source, islands.faces, False)
+        changes |= storage.with_lock(islands.source, islands.faces, False)
     if mark in {"GROUP", "ALL"}:
-        table = stored_marks.groups(islands.source)
+        table = storage.groups(islands.source)
         _take_out(table, islands.faces)
-        changes |= stored_marks.with_groups(islands.source, table)
+        changes |= storage.with_groups(islands.source, table)
     return changes
 
 
@@ -126,8 +127,8 @@ def _group_name(typed: str) -> str:
     name = typed.strip()
     if not name:
         raise PackError("Give the group a name.")
-    if len(name.encode()) > stored_marks.LONGEST_GROUP_BYTES:
-        raise PackError(f'The group name "{name}" is longer than {stored_marks.LONGEST_GROUP_BYTES} bytes.')
+    if len(name.encode()) > storage.LONGEST_GROUP_BYTES:
+        raise PackError(f'The group name "{name}" is longer than {storage.LONGEST_GROUP_BYTES} bytes.')
     return name
 
 
@@ -158,12 +159,12 @@ def select(context: bpy.types.Context, mark: str, group: str) -> int:
 
 def _marked(source: Source, mark: str, group: str) -> Array:
     faces: Array = np.zeros(len(source.selected), np.bool_)
-    if mark in {"WEIGHT", "ALL"} and (weights := stored_marks.weights(source)) is not None:
+    if mark in {"WEIGHT", "ALL"} and (weights := storage.weights(source)) is not None:
         faces |= weights != 1
-    if mark in {"LOCK", "ALL"} and (locked := stored_marks.locked(source)) is not None:
+    if mark in {"LOCK", "ALL"} and (locked := storage.locked(source)) is not None:
         faces |= locked
     if mark in {"GROUP", "ALL"}:
-        for name, each in stored_marks.groups(source).items():
+        for name, each in storage.groups(source).items():
             if group in {"", name}:
                 faces |= each.faces
     return faces
@@ -174,6 +175,6 @@ def listed_groups(context: bpy.types.Context) -> dict[str, set[int]]:
     found: dict[str, set[int]] = {}
     for obj in targets.chosen(context)[:_OBJECTS_LISTED]:
         if obj.type == "MESH":
-            for name, tiles in stored_marks.group_attributes(obj.data.attributes.keys()).values():
+            for name, tiles in storage.group_attributes(obj.data.attributes.keys()).values():
                 found.setdefault(name, set()).update(tiles)
     return dict(sorted(found.items()))

@@ -5,10 +5,12 @@ from typing import Any
 import bpy
 import numpy as np
 
-from . import groups, reading, stored_marks, targets, udim
-from .attributes import Array
-from .reading import Source
-from .targets import Target
+from ..marks import groups, storage
+from ..mesh import reading, targets
+from ..mesh.attributes import Array
+from ..mesh.reading import Source
+from ..mesh.targets import Target
+from . import udim
 
 _SAME_SCALE = 1e-3  # closer than this, two objects' densities look alike
 
@@ -22,8 +24,8 @@ def library_meshes(
     metres = 1.0 if units.system == "NONE" else units.scale_length  # Blender ignores it too
     for source, mesh in zip(sources, meshes, strict=True):
         per_face = {
-            "weights": stored_marks.weights(source),
-            "locked": stored_marks.locked(source),
+            "weights": storage.weights(source),
+            "locked": storage.locked(source),
             "tiled": udim.tiled_faces(source, tiled_materials),
             "hidden": source.hidden if options["avoid"] == "VISIBLE" else None,
         }

@@ -8,7 +8,7 @@ import bpy
 
 from skerry import PackError, _native
 
-from . import settings
+from ..pack import settings
 
 _BOX_SIDES = ("Min U", "V", "Max U", "V")
 _MARGIN_NAMES = ("margin_px", "border_px", "mip_levels", "block_align")

@@ -9,8 +9,9 @@ import numpy as np
 
 from skerry import PackError, _native
 
-from . import handlers, packing
-from .attributes import Array
+from .. import handlers
+from ..mesh.attributes import Array
+from . import pipeline
 from .reports import Report
 
 # How often the search is looked at. Stop waits this long at most.
@@ -54,7 +55,7 @@ class Search:
         self.cancelled: str | None = None  # why nothing is to be written
         self.waits_for: str | None = None  # why it cannot be written yet
         self.warnings = warnings
-        self._prepared = packing.prepare(context, options, warnings)
+        self._prepared = pipeline.prepare(context, options, warnings)
         searched = _with_present_stacks(self._prepared) if endless else self._prepared.options
         self._native = _native.Search(self._prepared.meshes, searched, endless=endless)
         self._triangles = sum(mesh["triangles"].size for mesh in self._prepared.meshes) // 3
@@ -98,7 +99,7 @@ class Search:
     def commit(self, context: bpy.types.Context) -> Report | None:
         """Writes the best layout, if there is one yet. `PackError` means that nothing was written."""
         best = self._best()
-        return packing.commit(context, self._prepared, best, self.warnings) if best else None
+        return pipeline.commit(context, self._prepared, best, self.warnings) if best else None
 
     def close(self) -> None:
         global running
@@ -130,7 +131,7 @@ class Search:
         return None
 
 
-def _with_present_stacks(prepared: packing.Prepared) -> dict[str, Any]:
+def _with_present_stacks(prepared: pipeline.Prepared) -> dict[str, Any]:
     """Similar would lay its stacks anew, each a little otherwise, and so lose the layout to improve."""
     options = prepared.options
     if options["stacks"] == "SIMILAR":

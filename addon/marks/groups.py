@@ -5,9 +5,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from . import reading, stored_marks, targets, textures, tile_lists
-from .attributes import Array
-from .reading import Source
+from ..mesh import reading, targets, textures, tile_lists
+from ..mesh.attributes import Array
+from ..mesh.reading import Source
+from . import storage
 
 # The library finds the other kinds of group itself.
 KINDS = {"OBJECT", "MATERIAL", "COLLECTION", "ATTRIBUTE"}
@@ -30,7 +31,7 @@ def add(
     """Gives each mesh its `groups` and `group_table`."""
     kind, tiles = options["group_by"], {}
     if kind == "ATTRIBUTE":
-        tables = [stored_marks.groups(source) for source in sources]
+        tables = [storage.groups(source) for source in sources]
         groupings = list(map(_by_marks, sources, tables))
         tiles = _given_tiles(sources, tables, warnings)
         if not any(tables):
@@ -88,7 +89,7 @@ def _collections(scene: bpy.types.Scene, sources: list[Source], warnings: list[s
     return names
 
 
-def _by_marks(source: Source, table: dict[str, stored_marks.Group]) -> _Grouping:
+def _by_marks(source: Source, table: dict[str, storage.Group]) -> _Grouping:
     of_face: Array = np.full(len(source.slots), len(table))
     for number, group in reversed(list(enumerate(table.values()))):
         of_face[group.faces] = number
@@ -103,7 +104,7 @@ def _by_marks(source: Source, table: dict[str, stored_marks.Group]) -> _Grouping
 
 
 def _given_tiles(
-    sources: list[Source], tables: list[dict[str, stored_marks.Group]], warnings: list[str]
+    sources: list[Source], tables: list[dict[str, storage.Group]], warnings: list[str]
 ) -> dict[str, list[int]]:
     given: dict[str, dict[str, set[int]]] = {}
     for source, table in zip(sources, tables, strict=True):

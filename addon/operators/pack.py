@@ -6,8 +6,10 @@ import bpy
 
 from skerry import PackError
 
-from . import controls, packing, preferences, progress, reports, search, settings, version
-from .labels import in_panel_words
+from .. import preferences, version
+from ..pack import background, pipeline, reports, settings
+from ..ui import controls, progress
+from ..ui.labels import in_panel_words
 
 
 class _Packing:
@@ -18,7 +20,7 @@ class _Packing:
 
     @classmethod
     def poll(cls: Any, context: bpy.types.Context) -> bool:
-        if search.running:
+        if background.running:
             cls.poll_message_set("Skerry is already searching. Stop that search first")
             return False
         cls.poll_message_set("Skerry packs in Object Mode, or in a mesh's Edit Mode")
@@ -27,7 +29,7 @@ class _Packing:
     def _start(self, context: bpy.types.Context, options: dict[str, Any], *, endless: bool) -> set[str]:
         warnings: list[str] = []
         try:
-            self._search = search.Search(context, preferences.steered(options), warnings, endless=endless)
+            self._search = background.Search(context, preferences.steered(options), warnings, endless=endless)
         except PackError as error:
             return self._refuse(context, error, warnings)
         context.window_manager.modal_handler_add(self)
@@ -101,7 +103,7 @@ class UV_OT_skerry_pack(_Packing, bpy.types.Operator):
         """Scripts and the redo panel come this way, and wait for the result."""
         warnings: list[str] = []
         try:
-            report = packing.pack(context, preferences.steered(settings.given_values(self)), warnings)
+            report = pipeline.pack(context, preferences.steered(settings.given_values(self)), warnings)
         except PackError as error:
             return self._refuse(context, error, warnings, to_script=not self.options.is_repeat)
         return self._finish(context, report)
@@ -165,13 +167,13 @@ class UV_OT_skerry_stop(bpy.types.Operator):
     @classmethod
     def poll(cls, _context: bpy.types.Context) -> bool:
         cls.poll_message_set("Skerry is not searching")
-        return search.running is not None
+        return background.running is not None
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         """The searching operator does the rest, so that the pack is one undo step."""
-        if search.running and self.discard:
-            search.running.cancel()
-        elif search.running:
-            search.running.stop()
+        if background.running and self.discard:
+            background.running.cancel()
+        elif background.running:
+            background.running.stop()
         progress.redraw(context)
         return {"FINISHED"}

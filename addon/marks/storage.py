@@ -17,9 +17,9 @@ import numpy as np
 
 from skerry import PackError
 
-from . import attributes, tile_lists
-from .attributes import Array
-from .reading import Source
+from ..mesh import attributes, tile_lists
+from ..mesh.attributes import Array
+from ..mesh.reading import Source
 
 _WEIGHT, _LOCKED = "skerry_weight", "skerry_locked"
 _GROUP = re.compile(r"skerry_group(?:_([0-9]{4})-([0-9]{4}))?:(.+)", re.DOTALL)

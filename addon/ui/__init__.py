@@ -1,0 +1,1 @@
+"""Draws the panel, the status bar and the overlay. It names operators only by their ids."""
