@@ -14,8 +14,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import blender_profile
-import package
 import toolbox
+from shipping import builds
 
 SUFFIXES = (".glb", ".fbx", ".obj", ".usdc", ".blend")
 SAMPLE_SECONDS = 0.1  # far shorter than a start of Blender, so that none is missed
@@ -95,7 +95,7 @@ def main() -> None:
         make_assets(asked.make.resolve(), count)
         return
 
-    with package.importable(asked.wheel) as site, tempfile.TemporaryDirectory() as scratch:
+    with builds.importable(asked.wheel) as site, tempfile.TemporaryDirectory() as scratch:
         assets = Path(scratch, "assets")
         maker = [sys.executable, __file__, "--assets", str(count), "--make", str(assets)]
         subprocess.run(maker, check=True, capture_output=True)

@@ -23,9 +23,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import package
 import toolbox
 from bench import cli
+from shipping import builds
 
 _LONGER_SIDE_PX = 4096
 _ROTATIONS = {(0,): "NONE", (0, 180): "HALF", (0, 90, 180, 270): "QUARTER"}
@@ -148,7 +148,7 @@ def main() -> None:
     add("--wheel", type=Path, metavar="FILE", help="the wheel to measure (default: build it)")
     args = parser.parse_args()
     toolbox.continue_in(toolbox.check_python())
-    with package.importable(args.wheel):
+    with builds.importable(args.wheel):
         try:
             measures[args.measure](importlib.import_module("skerry"), args)
         except (OSError, ValueError, KeyError) as error:

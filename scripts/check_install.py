@@ -12,14 +12,13 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-import package
 import toolbox
-from shipping import extension
+from shipping import builds, extension
 from toolbox import ROOT
 
 SOURCES: dict[str, Callable[[], str | Path]] = {
-    "wheel": lambda: package.build().wheel,
-    "source": package.build_source,
+    "wheel": lambda: builds.build().wheel,
+    "source": builds.build_source,
     "git": lambda: f"git+{ROOT.as_uri()}",
 }
 # pip's builds share a target folder, so that the dependencies are compiled once.

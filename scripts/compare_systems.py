@@ -12,22 +12,21 @@ import sys
 import tempfile
 from pathlib import Path
 
-import package
 import toolbox
-from shipping import systems, wine
+from shipping import builds, systems, wine
 
 _FINGERPRINTS = Path(__file__).resolve().parent / "shipping" / "fingerprints.py"
 
 
 def record_here(record: Path) -> None:
-    with package.importable() as site:
+    with builds.importable() as site:
         toolbox.run(
             toolbox.check_python(), _FINGERPRINTS, "--record", record.resolve(), env={"PYTHONPATH": site}
         )
 
 
 def record_under_wine(record: Path) -> None:
-    with package.importable(package.build(systems.WINDOWS).wheel) as site:
+    with builds.importable(builds.build(systems.WINDOWS).wheel) as site:
         packages = [Path(site), wine.install("windows-numpy", "numpy")]
         wine.run_python(wine.path(_FINGERPRINTS), "--record", wine.path(record), packages=packages)
 

@@ -6,8 +6,8 @@ import json
 from pathlib import Path
 
 import blender_profile
-import package
 import toolbox
+from shipping import builds
 
 
 def add_sample() -> None:
@@ -50,4 +50,4 @@ def demonstrate(extension: Path, picture: Path) -> None:
 if __name__ == "__main__":
     argparse.ArgumentParser(description=__doc__).parse_args()
     toolbox.continue_in(toolbox.blender_python(toolbox.OLDEST_BLENDER))
-    demonstrate(package.build().extension, package.DIST / "demo.png")
+    demonstrate(builds.build().extension, builds.DIST / "demo.png")

@@ -4,8 +4,8 @@
 import importlib
 from typing import Any
 
-import package
 import toolbox
+from shipping import builds
 
 _FOLDER = toolbox.ROOT / "docs" / "pictures"
 _STAGES: dict[str, dict[str, Any]] = {
@@ -59,7 +59,7 @@ def main() -> None:
     toolbox.continue_in(toolbox.check_python())
     _FOLDER.mkdir(exist_ok=True)
     draw_footprint()
-    with package.importable():
+    with builds.importable():
         draw_stages(importlib.import_module("skerry"))
 
 

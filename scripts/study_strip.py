@@ -18,8 +18,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import package
 import toolbox
+from shipping import builds
 
 METHODS = ["NFDH", "FFDH", "SLEATOR", "SPLIT", "SAS", "AD_SAS", "SKYLINE", "BEST"]
 COUNTS = [10, 30, 100, 300, 1000, 3000, 10_000]
@@ -199,7 +199,7 @@ def main() -> None:
     )
     args = parser.parse_args()
     toolbox.continue_in(toolbox.check_python())
-    with package.importable():
+    with builds.importable():
         if args.instances:
             study_instances(args.instances)
             return

@@ -6,8 +6,8 @@ import functools
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 
-import package
 import toolbox
+from shipping import builds
 from toolbox import run
 
 BLENDERS = (toolbox.OLDEST_BLENDER, toolbox.NEWEST_BLENDER)
@@ -18,8 +18,8 @@ _background = ThreadPoolExecutor()
 
 
 @functools.cache
-def building() -> Future[package.Built]:
-    return _background.submit(package.build)
+def building() -> Future[builds.Built]:
+    return _background.submit(builds.build)
 
 
 def lint() -> None:
@@ -39,7 +39,7 @@ def rust() -> None:
 
 def wheel() -> None:
     # Unpacked beside the shared environment, not into it, so that checkouts cannot mix.
-    with package.importable(building().result().wheel) as site:
+    with builds.importable(building().result().wheel) as site:
         tests = ("tests", "--ignore=tests/blender", "--ignore=tests/command")
         run(toolbox.check_python(), *PYTEST, *tests, env={"PYTHONPATH": site})
 
@@ -59,7 +59,7 @@ def command() -> None:
             f"tests/command/test_{name}.py" for name in ("round_trip", "formats", "patching")
         ],
     }
-    with package.importable(building().result().wheel) as site:
+    with builds.importable(building().result().wheel) as site:
         for version, tests in runs.items():
             run(toolbox.blender_python(version), *PYTEST, *tests, env={"PYTHONPATH": site})
 

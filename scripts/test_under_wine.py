@@ -4,9 +4,8 @@
 import argparse
 from pathlib import Path
 
-import package
 import toolbox
-from shipping import systems, wine
+from shipping import builds, systems, wine
 
 # pip goes by this machine's markers, so it would leave out the colorama that pytest needs on Windows.
 _PACKAGES = ("numpy<2", "pytest", "colorama", "scipy", "shapely", "matplotlib")
@@ -15,9 +14,9 @@ _PYTEST = ("-m", "pytest", "-p", "no:cacheprovider")
 
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
-    built = package.build(systems.WINDOWS)
+    built = builds.build(systems.WINDOWS)
     packages = wine.install("windows-bpy", f"bpy=={toolbox.OLDEST_BLENDER}.*", *_PACKAGES)
-    with package.importable(built.wheel) as site:
+    with builds.importable(built.wheel) as site:
         wine.run_python(*_PYTEST, "tests/python", "tests/cuda", packages=[Path(site), packages])
     # The benchmarks would download a second Blender.
     skipped = ["--ignore", "tests/blender/test_benchmarks.py"]

@@ -3,12 +3,12 @@
 
 import argparse
 
-import package
 import toolbox
+from shipping import builds
 
 _FINGERPRINTS = toolbox.ROOT / "scripts" / "shipping" / "fingerprints.py"
 
 if __name__ == "__main__":
     argparse.ArgumentParser(description=__doc__).parse_args()
-    with package.importable() as site:
+    with builds.importable() as site:
         toolbox.run(toolbox.check_python(), _FINGERPRINTS, "--rewrite", env={"PYTHONPATH": site})

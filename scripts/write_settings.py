@@ -5,8 +5,8 @@ import argparse
 import importlib
 from typing import Any
 
-import package
 import toolbox
+from shipping import builds
 from toolbox import ROOT
 
 PAGE = ROOT / "docs" / "settings.md"
@@ -76,7 +76,7 @@ def page(options: list[dict[str, Any]], limits: dict[str, int]) -> str:
 if __name__ == "__main__":
     argparse.ArgumentParser(description=__doc__).parse_args()
     toolbox.continue_in(toolbox.check_python())  # for numpy
-    with package.importable():
+    with builds.importable():
         native = importlib.import_module("skerry._native")
         PAGE.write_text(page(native.options(), native.limits()), encoding="utf-8")
     print(PAGE)

@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-import package
 import toolbox
+from shipping import builds
 
 PEERS = {
     "blender": "Blender",
@@ -44,4 +44,4 @@ def parser(description: str | None) -> argparse.ArgumentParser:
 
 
 def extension(args: argparse.Namespace) -> Path:
-    return args.zip or package.build().extension
+    return args.zip or builds.build().extension

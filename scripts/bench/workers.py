@@ -11,7 +11,7 @@ from typing import TypeVar
 import numpy as np
 
 import blender_profile
-import package
+from shipping import builds
 from shipping.extension import wheel_in
 
 from .layout import Layout, row_numbers
@@ -56,7 +56,7 @@ def peer(layout: Layout, task: Task, name: str) -> Packed:
 
 def library(layout: Layout, task: Task, extension: Path, effort: str) -> Packed:
     """`skerry.pack` from the wheel inside the zip, with no Blender."""
-    with package.importable(wheel_in(extension)):
+    with builds.importable(wheel_in(extension)):
         module = importlib.import_module("skerry")
     # The library joins faces by shared rows of `uv`, so equal corners must be one row.
     rows = row_numbers(layout.corner_verts, layout.uv)

@@ -5,10 +5,9 @@ import importlib
 import pytest
 
 import blender_profile
-import package
-from shipping import extension, systems
+from shipping import builds, extension, systems
 
-ZIP = package.DIST / systems.here().zip_name(extension.VERSION)
+ZIP = builds.DIST / systems.here().zip_name(extension.VERSION)
 if not ZIP.exists():
     pytest.exit(f"{ZIP} is missing: run scripts/package.py first")
 blender_profile.start(ZIP)

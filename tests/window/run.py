@@ -12,8 +12,8 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[2] / "scripts"))
 
-import package
 import toolbox
+from shipping import builds
 from toolbox import ROOT
 
 
@@ -32,11 +32,11 @@ def main():
     toolbox.continue_in(toolbox.check_python())
     from program import Program
 
-    program = Program(args.blender and args.blender.resolve(), args.zip or package.build().extension)
+    program = Program(args.blender and args.blender.resolve(), args.zip or builds.build().extension)
 
     if args.job == "test":
-        package.DIST.mkdir(exist_ok=True)  # for the screenshot of a failure
-        passed = program.run("clicks", args.only, pictures=package.DIST)
+        builds.DIST.mkdir(exist_ok=True)  # for the screenshot of a failure
+        passed = program.run("clicks", args.only, pictures=builds.DIST)
         passed &= program.run("script", background=True)
     else:
         passed = program.run(
