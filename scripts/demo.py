@@ -5,9 +5,8 @@ import argparse
 import json
 from pathlib import Path
 
-import blender_profile
 import toolbox
-from shipping import builds
+from shipping import blender_profile, builds
 
 
 def add_sample() -> None:

@@ -49,9 +49,9 @@ jobs:
         if: runner.os != 'Linux'
         run: python scripts/test.py rust wheel blender command
       - name: Install with pip
-        run: python scripts/check_install.py # which also leaves the source package in dist/
+        run: python scripts/shipping/check_install.py # which also leaves the source package in dist/
       - name: Record the results' bits
-        run: python scripts/compare_systems.py --record "dist/${{ matrix.system }}.json"
+        run: python scripts/shipping/compare_systems.py --record "dist/${{ matrix.system }}.json"
       - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.system }}
@@ -79,7 +79,7 @@ jobs:
         with:
           path: dist
           merge-multiple: true
-      - run: python3 scripts/compare_systems.py dist/*.json
+      - run: python3 scripts/shipping/compare_systems.py dist/*.json
 
   release:
     name: Attach the builds to the release

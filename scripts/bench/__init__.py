@@ -1,1 +1,4 @@
-"""The parts of the benchmarks. Only `scene` and `operators` import bpy."""
+"""The benchmarks, which are the `measure_*` scripts and `study_strip`, and their parts.
+
+Only `scene`, `painted` and `operators` import bpy at once.
+"""

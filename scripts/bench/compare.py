@@ -8,9 +8,9 @@ from pathlib import Path
 
 from . import figures, judge, results, workers
 from .cli import PEERS
+from .contract import Packed, Task
 from .layout import Layout
 from .results import Row
-from .task import Packed, Task
 
 Packer = Callable[[Layout, Task], Packed]
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 import bpy
 
 from . import scene
+from .contract import Packed, Task, cost_of
 from .layout import Layout
-from .task import Packed, Task, cost_of
 
 # Blender cannot turn by 180 degrees only, so it gets quarter turns there, which favours it.
 _ROTATE_METHOD = {"NONE": "CARDINAL", "HALF": "CARDINAL", "QUARTER": "CARDINAL", "ANY": "ANY"}

@@ -1,4 +1,4 @@
-"""The steps of benchmark_carry.py. Each starts Blender, so each needs a process of its own."""
+"""The steps of measure_carry.py. Each starts Blender, so each needs a process of its own."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-import blender_profile
+from shipping import blender_profile
 
-from .task import Cost, cost_of
+from .contract import Cost, cost_of
 
 _CUTS = 64  # along an island, which makes 49,152 triangles
 _DETAIL_PX = 48  # roughly the pattern's pitch

@@ -10,12 +10,11 @@ from typing import TypeVar
 
 import numpy as np
 
-import blender_profile
-from shipping import builds
+from shipping import blender_profile, builds
 from shipping.extension import wheel_in
 
+from .contract import Packed, Task, cost_of
 from .layout import Layout, row_numbers
-from .task import Packed, Task, cost_of
 
 Result = TypeVar("Result")
 

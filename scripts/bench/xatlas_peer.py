@@ -1,12 +1,12 @@
-"""xatlas, held to the same task as the others. benchmark.py's docstring explains how."""
+"""xatlas, held to the same task as the others. measure_packers.py's docstring explains how."""
 
 import math
 
 import numpy as np
 import xatlas
 
+from .contract import Packed, Task, cost_of
 from .layout import Layout, row_numbers
-from .task import Packed, Task, cost_of
 
 _DENSITY_TOLERANCE = 1.002  # 0.4% of the coverage; halving it costs one more pack
 _LEAST_DENSITY = 1 / 32  # of the density that would cover the whole texture

@@ -1,1 +1,1 @@
-"""What scripts/package.py is made of: the systems, their wheels, and Blender's zip around a wheel."""
+"""Builds the wheels and Blender's zips for each system, and checks what was built."""

@@ -23,7 +23,7 @@ import skerry
 from skerry import _native
 
 COMMITTED = Path(__file__).with_name("layout_digests.json")
-HOW_TO_REWRITE = "If that is meant, run scripts/write_digests.py, and say why in the commit"
+HOW_TO_REWRITE = "If that is meant, run scripts/shipping/write_digests.py, and say why in the commit"
 
 Mesh = dict[str, Any]
 _RIM = [(4, 0), (3, 2), (1, 4), (-1, 4), (-3, 3), (-4, 0), (-3, -3), (0, -4), (3, -3)]

@@ -4,8 +4,7 @@ import importlib
 
 import pytest
 
-import blender_profile
-from shipping import builds, extension, systems
+from shipping import blender_profile, builds, extension, systems
 
 ZIP = builds.DIST / systems.here().zip_name(extension.VERSION)
 if not ZIP.exists():

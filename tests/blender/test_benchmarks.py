@@ -7,9 +7,8 @@ import bpy
 import numpy as np
 import pytest
 
-import benchmark_scale
 import toolbox
-from bench import judge, multiply, scene
+from bench import judge, measure_scale, multiply, scene
 from scenes import SQUARE, boxes, dominoes, polygons
 
 BLENDER = "{}.{}".format(*bpy.app.version)
@@ -65,7 +64,7 @@ def test_benchmark_compares_all_packers_and_names_a_broken_file(tmp_path, extens
     (tmp_path / "broken.npz").write_text("not an archive")
     out = tmp_path / "out"
     flags = ["--zip", extension_zip, "--texture-px", "256", "--json", out / "rows.json", "--pictures", out]
-    done = run("benchmark.py", tmp_path, *flags)
+    done = run("bench/measure_packers.py", tmp_path, *flags)
     assert done.returncode == 1
     assert "broken.npz" in done.stderr and "Traceback" not in done.stderr
     rows = json.loads((out / "rows.json").read_text())
@@ -74,14 +73,14 @@ def test_benchmark_compares_all_packers_and_names_a_broken_file(tmp_path, extens
     assert rows[0]["least_gap_px"] < 4.5
     assert (out / "$a^^b$-quarter.png").exists()
 
-    assert run("benchmark.py", out / "rows.json", "--chart", out / "chart.svg").returncode == 0
+    assert run("bench/measure_packers.py", out / "rows.json", "--chart", out / "chart.svg").returncode == 0
     assert "Skerry FAST" in (out / "chart.svg").read_text()
 
 
 def test_scale_benchmark_keeps_the_room_per_island_within_the_texture_limit():
     args = SimpleNamespace(texture_px=None, gap_px=4)
-    assert benchmark_scale.texture_and_gap_px(args, 100_000) == (12_288, 4)
-    assert benchmark_scale.texture_and_gap_px(args, 1_000_000) == (19_429, 2)
+    assert measure_scale.texture_and_gap_px(args, 100_000) == (12_288, 4)
+    assert measure_scale.texture_and_gap_px(args, 1_000_000) == (19_429, 2)
 
 
 @once
@@ -89,7 +88,7 @@ def test_scale_benchmark_runs_the_library(tmp_path, extension_zip):
     dominoes()
     bpy.ops.wm.obj_export(filepath=str(tmp_path / "model.obj"))
     flags = ["--islands", "200", "--library", "--zip", extension_zip, "--json", tmp_path / "rows.json"]
-    done = run("benchmark_scale.py", tmp_path / "model.obj", *flags)
+    done = run("bench/measure_scale.py", tmp_path / "model.obj", *flags)
     assert done.returncode == 0, done.stderr
     (row,) = json.loads((tmp_path / "rows.json").read_text())
     assert row["islands"] == 200 and 0.15 < row["coverage"] < 1

@@ -10,7 +10,8 @@ from toolbox import ROOT
 
 # A Blender of its own, since the driver is looked for by the paths that a process starts with.
 PACK_ON_BOTH = """
-import sys, pathlib, blender_profile
+import sys, pathlib
+from shipping import blender_profile
 blender_profile.start(pathlib.Path(sys.argv[1]))
 import bpy, layouts, scenes
 results = []

@@ -1,7 +1,7 @@
 import bpy
 import pytest
 
-import write_settings
+from docs import write_settings
 from scenes import boxes, pack
 from skerry import _native
 
@@ -95,4 +95,4 @@ def test_settings_that_the_first_release_saved_open_whole(addon, tmp_path):
 
 def test_settings_page_is_current():
     expected = write_settings.page(OPTIONS, _native.limits())
-    assert write_settings.PAGE.read_text(encoding="utf-8") == expected, "run scripts/write_settings.py"
+    assert write_settings.PAGE.read_text(encoding="utf-8") == expected, "run scripts/docs/write_settings.py"

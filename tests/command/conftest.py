@@ -2,7 +2,7 @@
 
 import pytest
 
-import blender_profile
+from shipping import blender_profile
 
 blender_profile.start()
 

@@ -5,7 +5,7 @@ import compile_kernels
 
 
 def test_the_committed_ptx_is_current(emulated):
-    emulated(sys.executable, "scripts/compile_kernels.py", "--check")
+    emulated(sys.executable, "scripts/gpu/compile_kernels.py", "--check")
 
 
 def test_the_ptx_rounds_floats_as_the_cpu_does():

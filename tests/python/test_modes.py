@@ -5,9 +5,9 @@ import pytest
 import shapely
 
 import skerry
+from bench.study_strip import METHODS
 from judge import judge, pack_valid
 from shapes import blobs, fan, join, moved, rectangle, spread
-from study_strip import METHODS
 
 BOX_MODES = [{"mode": "SPRITE"}] + [{"mode": "STRIP", "strip_method": method} for method in METHODS]
 ANGLES = np.array([10, 40, 50, 100, 170, 200, 290])

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import skerry
-import study_strip
+from bench import study_strip
 
 SIZES = [(1, 7), (4, 5), (7, 5), (3, 3), (5, 4), (3, 6), (1, 3), (4, 3), (2, 6)]
 FIRST_FIT = [[0, 0], [6, 0], [0, 7], [7, 7], [0, 12], [1, 0], [9, 12], [5, 12], [4, 0]]

@@ -9,10 +9,8 @@ import zipfile
 
 import pytest
 
-import check_install
 import toolbox
-import write_licences
-from shipping import extension, fingerprints, systems
+from shipping import check_install, extension, fingerprints, systems, write_licences
 from skerry import _native
 
 
@@ -28,7 +26,7 @@ def test_the_licences_name_every_crate_that_is_linked():
     linked = set(re.findall(r"^(?!skerry )\S+ v\S+", tree, re.M))
     named = set(re.findall(r"^(\S+ v\S+) \(", write_licences.NOTICES.read_text(encoding="utf-8"), re.M))
     assert any(crate.startswith("pyo3 ") for crate in linked)
-    assert not linked - named, "run scripts/write_licences.py"
+    assert not linked - named, "run scripts/shipping/write_licences.py"
 
 
 def test_the_zip_holds_every_file_of_the_add_on_but_litter(tmp_path, monkeypatch):
@@ -92,6 +90,6 @@ def test_records_must_agree_in_every_case(tmp_path, other, said):
     paths = [tmp_path / "one.json", tmp_path / "other.json"]
     for path, digests in zip(paths, ({"a": "1", "b": "2"}, other), strict=True):
         path.write_text(json.dumps({"system": path.stem, "digests": digests}))
-    done = script("compare_systems.py", *paths)
+    done = script("shipping/compare_systems.py", *paths)
     assert said in done.stdout + done.stderr
     assert done.returncode == (0 if said == "2 of 2 cases" else 1)

@@ -11,6 +11,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
 import toolbox
 from toolbox import ROOT
 
@@ -21,7 +23,7 @@ _RULE = "=" * 79
 _INTRODUCTION = """\
 Skerry's native module is built from the software below, which is used under
 the licences that follow each group of names. Where its authors offer a choice
-of licences, one is given. This file is written by scripts/write_licences.py.
+of licences, one is given. This file is written by scripts/shipping/write_licences.py.
 """
 
 

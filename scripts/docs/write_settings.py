@@ -3,7 +3,11 @@
 
 import argparse
 import importlib
+import sys
+from pathlib import Path
 from typing import Any
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import toolbox
 from shipping import builds
@@ -11,7 +15,7 @@ from toolbox import ROOT
 
 PAGE = ROOT / "docs" / "settings.md"
 _INTRODUCTION = """\
-<!-- Written by scripts/write_settings.py from the library's table of options. -->
+<!-- Written by scripts/docs/write_settings.py from the library's table of options. -->
 # Settings
 
 Each setting is a control in the Skerry tab, an argument of `bpy.ops.uv.skerry_pack`, a flag of

@@ -2,7 +2,10 @@
 """On Linux, build for Windows, and test the wheel and the zip under wine, in Blender for Windows."""
 
 import argparse
+import sys
 from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import toolbox
 from shipping import builds, systems, wine

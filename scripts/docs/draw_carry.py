@@ -2,11 +2,14 @@
 """Draw the picture of docs/textures.md, from a generated model and the built extension."""
 
 import argparse
+import sys
 from pathlib import Path
 
-import blender_profile
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
 import toolbox
 from bench import cli
+from shipping import blender_profile
 
 _PICTURE = toolbox.ROOT / "docs" / "pictures" / "carry.jpg"
 

@@ -12,10 +12,12 @@ import sys
 import tempfile
 from pathlib import Path
 
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
 import toolbox
 from shipping import builds, systems, wine
 
-_FINGERPRINTS = Path(__file__).resolve().parent / "shipping" / "fingerprints.py"
+_FINGERPRINTS = Path(__file__).resolve().with_name("fingerprints.py")
 
 
 def record_here(record: Path) -> None:

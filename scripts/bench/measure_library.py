@@ -6,7 +6,7 @@ nesting
   by `=` and a density in per cent to compare with. The texture has the shape of the strip at that
   density, with no margin and the instance's own turns.
 threads
-  Each FILE is an .npz layout, as benchmark.py takes. It is packed on one thread and on all.
+  Each FILE is an .npz layout, as measure_packers.py takes. It is packed on one thread and on all.
 tiles
   Each layout is packed into one tile, and into 4 and 12 with as many pixels in all.
 pins
@@ -22,6 +22,8 @@ import sys
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import toolbox
 from bench import cli

@@ -13,9 +13,10 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import blender_profile
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
 import toolbox
-from shipping import builds
+from shipping import blender_profile, builds
 
 SUFFIXES = (".glb", ".fbx", ".obj", ".usdc", ".blend")
 SAMPLE_SECONDS = 0.1  # far shorter than a start of Blender, so that none is missed

@@ -2,7 +2,11 @@
 """Draw the pictures of docs/method.md, from generated islands and the built wheel."""
 
 import importlib
+import sys
+from pathlib import Path
 from typing import Any
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import toolbox
 from shipping import builds

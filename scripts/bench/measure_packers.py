@@ -30,6 +30,8 @@ import argparse
 import sys
 from pathlib import Path
 
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
 import toolbox
 from bench import cli
 
@@ -63,7 +65,7 @@ def main() -> int:
     args = parse_args()
     toolbox.continue_in(toolbox.blender_python(args.blender))
     from bench import compare, figures, results
-    from bench.task import Task
+    from bench.contract import Task
 
     saved = [path for path in args.files if path.suffix.lower() == ".json"]
     rows = [row for path in saved for row in results.load(path)]

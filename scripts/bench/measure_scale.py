@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measure Skerry and Blender's packer on very many different islands.
 
-The islands are stretched and turned copies of those in FILE, which is any file that benchmark.py
+The islands are stretched and turned copies of those in FILE, which is any file that measure_packers.py
 takes; a scan suits best. The packers run as they do there. Coverage is the sum of the faces'
 areas, and the gap is not measured, since exact geometry would take longer than the packing.
 
@@ -13,6 +13,8 @@ import argparse
 import math
 import sys
 from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import toolbox
 from bench import cli
@@ -45,7 +47,7 @@ def main() -> int:
     args = parse_args()
     toolbox.continue_in(toolbox.blender_python(args.blender))
     from bench import compare, multiply, results
-    from bench.task import Task
+    from bench.contract import Task
 
     peers = [] if args.library else ["blender"]
     packers = compare.packers(peers, args.effort, cli.extension(args), args.library)

@@ -2,11 +2,15 @@
 """Build the wheel, and rewrite the committed digests of its layouts."""
 
 import argparse
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import toolbox
 from shipping import builds
 
-_FINGERPRINTS = toolbox.ROOT / "scripts" / "shipping" / "fingerprints.py"
+_FINGERPRINTS = Path(__file__).resolve().with_name("fingerprints.py")
 
 if __name__ == "__main__":
     argparse.ArgumentParser(description=__doc__).parse_args()

@@ -5,6 +5,9 @@ import argparse
 import ctypes
 import importlib.metadata
 import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import toolbox
 
@@ -60,7 +63,7 @@ def main() -> None:
     if not check:
         PTX.write_bytes(ptx)
     elif not PTX.exists() or PTX.read_bytes() != ptx:
-        sys.exit(f"{PTX} is stale: run scripts/compile_kernels.py")
+        sys.exit(f"{PTX} is stale: run scripts/gpu/compile_kernels.py")
 
 
 if __name__ == "__main__":
