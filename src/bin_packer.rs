@@ -89,6 +89,8 @@ pub enum Shortfall {
 pub struct GpuUse {
     /// The GPU's name, if the layout rests on any of its work.
     pub name: Option<String>,
+    /// Why the CPU took over, if the GPU failed or answered wrongly.
+    pub failure: Option<String>,
 }
 
 /// Follows a search.

@@ -23,6 +23,7 @@ mod check;
 mod error;
 mod geometry;
 mod limits;
+mod message;
 mod options;
 mod pack;
 mod prepare;
@@ -31,14 +32,17 @@ mod problem;
 mod python;
 mod random;
 mod rect;
+mod refusal;
 mod shape;
 mod verify;
 
 pub use error::Error;
+pub use message::{Message, Place, Remedy, Value};
 pub use options::{
     Avoid, Device, Effort, GroupBy, GroupLayout, Mode, Options, Orient, Rotation, ScaleMode, Stacks,
     StripMethod,
 };
-pub use pack::{GroupReport, Packed, Report, pack};
+pub use pack::{GroupReport, Packed, Report, pack, pack_explained};
 pub use prepare::mesh::{Group, Mesh};
 pub use rect::{SpritePacker, StripPacking, pack_strip};
+pub use refusal::Refusal;

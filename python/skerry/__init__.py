@@ -6,7 +6,7 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from skerry import _native, _types
+from skerry import _native, _refusal, _types
 from skerry._carry import carry_texture
 from skerry._native import PackError, SpritePacker, __version__
 from skerry._strip import StripPacking, pack_strip
@@ -64,7 +64,8 @@ def pack(
         **options: `texture_size`, `margin_px`, `border_px`, `rotation`, `effort` and the rest.
 
     Raises:
-        PackError: The mesh or an option's value is refused. The text says why.
+        PackError: The mesh or an option's value is refused. The text says why, and `details` holds
+            the same as data, with the settings that would mend it.
         TypeError: An option is unknown, or an argument has the wrong type.
     """
     indices = _indices(triangles)
@@ -94,7 +95,7 @@ def _array(name: str, values: ArrayLike, kinds: str, wanted: str) -> NDArray[np.
     try:
         array = np.asarray(values)
     except ValueError as error:
-        raise PackError(f"{name} must be flat, or have rows of one length") from error
+        raise _refusal.refusal("invalid_mesh", f"{name} must be flat, or have rows of one length") from error
     if array.size and array.dtype.kind not in kinds:
         raise TypeError(f"{name} must hold {wanted}, not {array.dtype}")
     return np.atleast_1d(array)
@@ -118,7 +119,8 @@ def _indices(values: ArrayLike) -> NDArray[np.uint32]:
     array = _array("triangles", values, "iu", "whole numbers")
     count, limit = array.size // 3, _native.limits()["triangles"]
     if count > limit:  # here as well as in the library, because the conversion below copies
-        raise PackError(f"Too many triangles: {count}, and the limit is {limit}")
+        sentence = f"Too many triangles: {count}, and the limit is {limit}"
+        raise _refusal.refusal("too_many", sentence, figures={"count": count, "limit": limit})
     if array.dtype == np.int32:
         array = array.view(np.uint32)
     elif array.itemsize > 4 and array.size:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from skerry import _native
-from skerry._native import PackError
+from skerry._refusal import refusal
 
 _RGBA_FROM = {1: [0, 0, 0, 0], 2: [0, 0, 0, 1], 3: [0, 1, 2, 0], 4: [0, 1, 2, 3]}
 _FROM_RGBA = {1: [0], 2: [0, 3], 3: [0, 1, 2], 4: [0, 1, 2, 3]}
@@ -54,10 +54,12 @@ def carry_texture(
     texels = _texels(image)
     height, width, channels = texels.shape
     if kind == "NORMAL" and channels < 3:
-        raise PackError(f"A normal map needs three channels, and the image has {channels}")
+        raise refusal("invalid_texture", f"A normal map needs three channels, and the image has {channels}")
     limit = _native.limits()["texture_px"]
     if len(texture_size) != 2 or not all(0 <= side <= limit for side in texture_size):
-        raise PackError(f"texture_size must be two sides from 0 to {limit}, not {texture_size}")
+        raise refusal(
+            "invalid_option", f"texture_size must be two sides from 0 to {limit}, not {texture_size}"
+        )
     size = (texture_size[0] or width, texture_size[1] or height)
 
     corners = _rows("triangles", triangles, 3, "iu").astype(np.int64).clip(-1, 2**32 - 1).astype(np.uint32)
@@ -92,7 +94,7 @@ def carry_texture(
 
 def _chosen(name: str, value: str, *allowed: str) -> str:
     if str(value).upper() not in allowed:
-        raise PackError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
+        raise refusal("invalid_option", f"{name} must be one of {', '.join(allowed)}, not {value!r}")
     return value.upper()
 
 
@@ -103,14 +105,17 @@ def _texels(image: ArrayLike) -> NDArray[Any]:
     if array.dtype.str[1:] not in types:
         raise TypeError(f"image must hold uint8, uint16 or floats, not {array.dtype}")
     if array.ndim not in {2, 3} or not array.size or np.atleast_3d(array).shape[2] not in _RGBA_FROM:
-        raise PackError(f"image must have rows, columns and 1 to 4 channels, but its shape is {array.shape}")
+        raise refusal(
+            "invalid_texture",
+            f"image must have rows, columns and 1 to 4 channels, but its shape is {array.shape}",
+        )
     return np.atleast_3d(array).astype(types[array.dtype.str[1:]], copy=False)
 
 
 def _rows(name: str, values: ArrayLike, width: int, kinds: str) -> NDArray[Any]:
     array = np.asarray(values)
     if not array.size or array.size % width or array.shape[1:] not in {(), (width,)}:
-        raise PackError(f"{name} must have rows of {width}, but its shape is {array.shape}")
+        raise refusal("invalid_texture", f"{name} must have rows of {width}, but its shape is {array.shape}")
     if array.dtype.kind not in kinds:
         raise TypeError(f"{name} cannot hold {array.dtype}")
     return array.reshape(-1, width)

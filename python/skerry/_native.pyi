@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import Any, Literal, NotRequired, SupportsFloat, TypedDict, final, type_check_only
 
+from skerry._messages import Message
 from skerry._types import Report
 
 __version__: str
 
-class PackError(ValueError): ...
+class PackError(ValueError):
+    details: Message | None  # None only in one that was made from a bare sentence
 
 @type_check_only
 class Option(TypedDict):
@@ -23,6 +25,8 @@ class Option(TypedDict):
     section: str
     library: bool  # False if only the add-on reads it
     only_with: dict[str, list[str]]  # a bool option that is on counts as "True"
+    not_with: dict[str, list[str]]  # it is unused while all of these hold
+    idle_with: dict[str, list[str]]
 
 @type_check_only
 class Limits(TypedDict):
@@ -42,6 +46,7 @@ class PackedMeshes(TypedDict):
 @type_check_only
 class CheckedMeshes(TypedDict):
     culprits: list[bytearray]  # for each mesh, a byte per triangle: 1 if it is to be shown
+    islands: list[bytearray]  # for each mesh, an int32 per triangle: -1 if the mesh was not judged
     report: dict[str, Any]
 
 @type_check_only
@@ -116,6 +121,18 @@ def pack_strip(sizes: object, width: SupportsFloat, method: str) -> tuple[bytear
 
 def options() -> list[Option]:
     """The table of options, in the panel's order."""
+
+def option_uses(values: dict[str, Any]) -> dict[str, Literal["active", "idle", "unused"]]:
+    """For every option, beside these values and the other defaults. An idle one has no effect for now.
+
+    `values` may also hold the fact `all_selected`.
+    """
+
+def require_consistent(options: dict[str, Any]) -> None:
+    """Raises the `PackError` that a pack would for these options alone."""
+
+def raised_margins(options: dict[str, Any]) -> dict[str, float]:
+    """`margin_px` and `border_px`, as the other options raise them."""
 
 def gpu_name() -> str:
     """Raises `PackError` with the reason if there is no GPU to use."""

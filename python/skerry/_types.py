@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal, TypedDict
 
+from skerry._messages import Message
+
 StripMethod = Literal[
     "NFDH", "FFDH", "SLEATOR", "SPLIT", "SAS", "AD_SAS", "SKYLINE", "BEST",
     "nfdh", "ffdh", "sleator", "split", "sas", "ad_sas", "skyline", "best",
@@ -93,3 +95,4 @@ class Report(TypedDict):
     zero_area_triangles: int
     faults: list[str]
     warnings: list[str]
+    messages: list[Message]

@@ -8,11 +8,13 @@ use super::scale::{Trial, largest_scale};
 use super::space::Space;
 use super::spread::Care;
 use super::tiles::open_tiles;
-use crate::error::{Error, Result};
+use super::ways::{Way, advised};
 use crate::limits::TEXTURE_PX;
-use crate::options::{GroupBy, Options, ScaleMode};
+use crate::message::{Sentence, Setting, sentence};
+use crate::options::{Avoid, GroupBy, Options, ScaleMode, setting};
 use crate::prepare::assembly::density::UNIT_DENSITY;
 use crate::prepare::canvas::{Canvas, Claim};
+use crate::refusal::{Refusal, Result};
 
 /// How near the advised scale comes to one that failed.
 const TOLERANCE: f64 = 0.02;
@@ -25,7 +27,7 @@ impl Allocator<'_> {
         failed: usize,
         claim: usize,
         terms: Terms,
-    ) -> Result<Error> {
+    ) -> Result<Refusal> {
         let (canvas, options) = (&canvases[failed], self.options);
         let (claim, size) = (&canvas.claims[claim], canvas.size_px);
         let quick = Terms { care: Care::Quick, ..terms };
@@ -53,24 +55,27 @@ impl Allocator<'_> {
 
         let unit = if is_set { UNIT_DENSITY } else { 100.0 };
         let scale = if margins.is_ok() { self.fitting_scale(canvases, quick, unit)? } else { None };
-        let unsnapped = if options.snap_to_pixels { " without snap_to_pixels" } else { "" };
         let scale = scale.map(|figure| match is_set {
-            true => format!("a texel density of {figure} px/m"),
-            false => format!("scale_mode='FIT'{unsnapped}, as they fit at {figure}% of their size"),
+            true => Way::of(format!("a texel density of {figure} px/m"), setting!(texel_density = figure)),
+            false => fitted(options, figure),
         });
         // A kept size is a share of the texture, so a larger texture would not hold more.
         let larger =
             if is_set && !canvas.is_sized_to_fit { self.smallest_for_all(canvases, terms)? } else { None };
-        let larger = larger.map(|size| format!("a texture of {} x {} px", size.x, size.y));
+        let larger = larger.map(|size| {
+            let phrase = format!("a texture of {} x {} px", size.x, size.y);
+            Way::of(phrase, setting!(texture_size = size.as_uvec2().into()))
+        });
         let more = self.tiles_needed(canvases, canvas, claim, quick)?;
-        let ways: Vec<String> = [more, larger, scale].into_iter().flatten().collect();
-        let advice = if ways.is_empty() {
+        let ways: Vec<Way> = [more, larger, scale].into_iter().flatten().collect();
+        let refusal = if ways.is_empty() {
             margins?;
-            "Use a smaller margin, or let more islands move".into()
+            letting_more_move(problem, sentence!["a smaller ", Sentence::name_as("margin", "margin_px")])
         } else {
-            format!("Use {}", ways.join(", or "))
+            advised(ways, |advice| Refusal::does_not_fit(problem, advice))
         };
-        Ok(Error::DoesNotFit { problem, advice })
+        let refusal = refusal.figure("texture_size", size.as_uvec2().to_array()).figure("tiles", tiles);
+        Ok(if is_set { refusal.figure("texel_density", options.texel_density) } else { refusal })
     }
 
     /// The largest scale found for all canvases, times `unit`, with three figures.
@@ -123,7 +128,7 @@ impl Allocator<'_> {
         canvas: &Canvas,
         claim: &Claim,
         terms: Terms,
-    ) -> Result<Option<String>> {
+    ) -> Result<Option<Way>> {
         if canvas.is_sized_to_fit || terms.tiles == 0 {
             return Ok(None);
         }
@@ -148,7 +153,7 @@ impl Allocator<'_> {
                 ..*canvas
             };
             let count = needed(&alone)?.filter(|&count| count > claim.tiles.len());
-            return Ok(count.map(|count| format!("{count} tiles for that group")));
+            return Ok(count.map(|count| Way::without_settings(format!("{count} tiles for that group"))));
         }
         let counts = canvases
             .iter()
@@ -159,11 +164,35 @@ impl Allocator<'_> {
             let columns = count.min(self.options.tiles_per_row as usize);
             let collides =
                 canvas.stack_reach > 0 && (1..columns).contains(&(self.options.stack_offset as usize));
+            let tiles = Way::of(format!("{count} tiles"), setting!(tiles = count as u32));
             if collides {
-                format!("{count} tiles with a stack_offset of {columns}")
+                let phrase = format!("a stack_offset of {columns}");
+                tiles.and(" with ", Way::of(phrase, setting!(stack_offset = columns as u32)))
             } else {
-                format!("{count} tiles")
+                tiles
             }
         }))
     }
+}
+
+/// Gives up a kept size, and the settings that need one.
+fn fitted(options: &Options, percent: f64) -> Way {
+    let plain = |setting: Setting| Way { words: Sentence::setting(setting.clone()), settings: vec![setting] };
+    let mut way = plain(setting!(scale_mode = ScaleMode::Fit));
+    if options.tiles == 0 {
+        way = way.and(" and ", plain(setting!(tiles = 1)));
+    }
+    if options.snap_to_pixels {
+        let settings = vec![setting!(snap_to_pixels = false)];
+        way = way.and(" without ", Way { words: Sentence::name("snap_to_pixels"), settings });
+    }
+    // The share was found for as many tiles as there are, not for one.
+    let share = (options.tiles > 0).then(|| format!(", as they fit at {percent}% of their size"));
+    Way { words: way.words.then(share), ..way }
+}
+
+/// For where no figure is known to do. `roomier` names the settings to try.
+pub(super) fn letting_more_move(problem: String, roomier: Sentence) -> Refusal {
+    Refusal::does_not_fit(problem, sentence!["Use ", roomier, ", or let more islands move"])
+        .remedy([setting!(keep_pinned = false), setting!(avoid = Avoid::None)])
 }

@@ -7,10 +7,10 @@ use glam::DVec2;
 use super::space::Bin;
 use crate::bin_packer::{BinPacker, Budget, Fitted, Listener, Shortfall};
 use crate::boxes;
-use crate::error::Result;
 use crate::geometry::Bounds;
 use crate::options::{Effort, Options};
 use crate::problem::{Layout, Piece, Problem, Stop};
+use crate::refusal::Result;
 
 /// Below this share of a layout's scale, placing the pieces afresh is likely to succeed.
 const FAR_LOWER: f64 = 0.85;

@@ -5,9 +5,9 @@ use rayon::prelude::*;
 use super::allocator::{ANY_SCALE, Allocator, Part, least_scale};
 use super::space::Bin;
 use crate::bin_packer::Budget;
-use crate::error::Result;
 use crate::options::Effort;
 use crate::random::Random;
+use crate::refusal::Result;
 
 /// Exchanges for each bin, at the least effort and at the others. Each costs two searches.
 const FAST_EXCHANGES: f64 = 1.5;

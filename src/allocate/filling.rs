@@ -3,15 +3,18 @@
 use glam::{DVec2, IVec2};
 use rayon::prelude::*;
 
+use super::advice::letting_more_move;
 use super::allocator::{ANY_SCALE, Allocator, Part, least_scale};
+use super::margins::Crowd;
 use super::regions::with_room;
 use super::space::{Bin, Space};
 use super::tiles::{allot, open_tiles};
 use super::{Packing, margins};
 use crate::bin_packer::Budget;
-use crate::error::{Error, Result};
+use crate::message::{Sentence, sentence};
 use crate::options::Effort;
 use crate::prepare::canvas::{Canvas, Claim};
+use crate::refusal::{Refusal, Result};
 
 /// The share of a search's work that tells the scale of a region.
 const REGION_SHARE: f64 = 0.3;
@@ -145,43 +148,23 @@ impl Allocator<'_> {
     }
 
     pub(super) fn check_margins(&self, claim: &Claim, size_px: DVec2, tiles: usize) -> Result<()> {
-        margins::check(size_px, self.options, claim.pieces.len().div_ceil(tiles))
-            .map_err(|error| of_claim(error, claim, tiles))
+        margins::check(size_px, self.options, Crowd::of(claim, tiles))
     }
 
-    fn no_room(&self, Lot { claim, size_px, bins }: &Lot) -> Error {
+    fn no_room(&self, Lot { claim, size_px, bins }: &Lot) -> Refusal {
         let whose = claim.islands();
-        let (problem, advice) = if bins.iter().any(|bin| !bin.obstacles.is_empty()) {
-            (
-                format!("The pinned and avoided islands leave no room for {whose} and their margins"),
-                "Use more tiles or a smaller margin, or let more islands move",
-            )
+        let narrower = Sentence::name_as("margin", "margin_px");
+        let roomier = sentence!["more ", Sentence::name("tiles"), " or a smaller ", narrower];
+        if bins.iter().any(|bin| !bin.obstacles.is_empty()) {
+            let problem =
+                format!("The pinned and avoided islands leave no room for {whose} and their margins");
+            letting_more_move(problem, roomier)
         } else if bins[0].frame.border == 0.0 {
-            (
-                format!("The margins of {whose} overflow their region"),
-                "Use a larger texture, more tiles or a smaller margin",
-            )
+            let larger = Sentence::name_as("texture", "texture_size");
+            let problem = format!("The margins of {whose} overflow their region");
+            Refusal::does_not_fit(problem, sentence!["Use a larger ", larger, ", ", roomier])
         } else {
-            return of_claim(
-                margins::refusal(*size_px, self.options, claim.pieces.len().div_ceil(bins.len())),
-                claim,
-                bins.len(),
-            );
-        };
-        Error::DoesNotFit { problem, advice: advice.into() }
-    }
-}
-
-/// The refusal of one tile's margins, restated for a whole group.
-fn of_claim(mut error: Error, claim: &Claim, tiles: usize) -> Error {
-    if let Error::NoRoom { islands, advice, .. } = &mut error {
-        *islands = claim.pieces.len();
-        if tiles > 1 {
-            *advice += &format!(", or more than {tiles} tiles");
-        }
-        if !claim.name.is_empty() {
-            *advice += &format!(", for {}", claim.islands());
+            margins::refusal(*size_px, self.options, Crowd::of(claim, bins.len()))
         }
     }
-    error
 }

@@ -11,9 +11,9 @@ use super::space::{Bin, Space};
 use super::spread::{Care, bins_used};
 use super::tiles::{open_tiles, take_homes};
 use crate::bin_packer::Budget;
-use crate::error::Result;
 use crate::limits::TEXTURE_PX;
 use crate::prepare::canvas::{Canvas, Claim};
+use crate::refusal::Result;
 
 /// Each group's parts, or else the index of the first group that does not fit.
 pub type Outcome = std::result::Result<Vec<Vec<Part>>, usize>;

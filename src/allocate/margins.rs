@@ -2,10 +2,13 @@
 
 use glam::DVec2;
 
-use crate::error::{Error, Result};
+use super::ways::{Way, advised};
 use crate::limits;
-use crate::options::Options;
+use crate::message::{Sentence, sentence};
+use crate::options::{Options, setting};
+use crate::prepare::canvas::Claim;
 use crate::problem::Frame;
+use crate::refusal::{Refusal, Result};
 
 /// The hair, as a share of the texture's longer side: 32 times the most that float32 rounds a UV by.
 const HAIR: f64 = 1.0 / (1 << 20) as f64;
@@ -25,17 +28,43 @@ fn texture(size_px: DVec2, options: &Options) -> Frame {
     Frame { size: size_px, margin: options.raised_margin_px(), border: options.raised_border_px() }
 }
 
-/// For the islands of one tile.
-pub fn check(size_px: DVec2, options: &Options, islands: usize) -> Result<()> {
-    if holds(&texture(size_px, options), options, islands) {
+/// The islands whose margins need room.
+#[derive(Clone, Copy)]
+pub struct Crowd<'a> {
+    islands: usize,
+    tiles: usize,
+    claim: Option<&'a Claim>,
+}
+
+impl<'a> Crowd<'a> {
+    pub fn in_one_tile(islands: usize) -> Self {
+        Self { islands, tiles: 1, claim: None }
+    }
+
+    pub fn of(claim: &'a Claim, tiles: usize) -> Self {
+        Self { islands: claim.pieces.len(), tiles, claim: Some(claim) }
+    }
+
+    fn in_each_tile(self) -> usize {
+        self.islands.div_ceil(self.tiles)
+    }
+
+    fn group(self) -> Option<&'a Claim> {
+        self.claim.filter(|claim| !claim.name.is_empty())
+    }
+}
+
+pub fn check(size_px: DVec2, options: &Options, crowd: Crowd) -> Result<()> {
+    if holds(&texture(size_px, options), options, crowd.in_each_tile()) {
         Ok(())
     } else {
-        Err(refusal(size_px, options, islands))
+        Err(refusal(size_px, options, crowd))
     }
 }
 
 /// Says which margin, or else which border, and which texture of the same shape would do.
-pub fn refusal(size_px: DVec2, options: &Options, islands: usize) -> Error {
+pub fn refusal(size_px: DVec2, options: &Options, crowd: Crowd) -> Refusal {
+    let islands = crowd.in_each_tile();
     let asked = texture(size_px, options);
     let largest_below = |limit: f64, options_with: &dyn Fn(f64) -> Options| {
         (0..limit.ceil() as u32)
@@ -49,21 +78,44 @@ pub fn refusal(size_px: DVec2, options: &Options, islands: usize) -> Error {
         largest_below(options.mip_levels.into(), &with)
     };
     let narrower = margin
-        .map(|px| format!("a margin of at most {px} px"))
-        .or_else(|| border().map(|px| format!("a border of at most {px} px")))
-        .or_else(|| levels().map(|levels| format!("mip_levels of at most {levels}")));
+        .map(|px| Way::of(format!("a margin of at most {px} px"), setting!(margin_px = px.into())))
+        .or_else(|| {
+            border()
+                .map(|px| Way::of(format!("a border of at most {px} px"), setting!(border_px = px.into())))
+        })
+        .or_else(|| {
+            levels().map(|most| Way::of(format!("mip_levels of at most {most}"), setting!(mip_levels = most)))
+        });
 
     let longer = asked.size.max_element();
     let larger = (longer as u32 + 1..=limits::TEXTURE_PX)
         .map(|side| (asked.size * f64::from(side) / longer).ceil())
         .find(|&size| holds(&Frame { size, ..asked }, options, islands))
-        .map(|size| format!("a texture of at least {} x {} px", size.x, size.y));
+        .map(|size| {
+            let phrase = format!("a texture of at least {} x {} px", size.x, size.y);
+            Way::of(phrase, setting!(texture_size = size.as_uvec2().into()))
+        });
 
-    let ways: Vec<String> = narrower.into_iter().chain(larger).collect();
-    let advice = if ways.is_empty() {
-        "Use a smaller margin and a smaller border".into()
-    } else {
-        format!("Use {}", ways.join(", or "))
-    };
-    Error::NoRoom { islands, texture_size: asked.size.as_uvec2().into(), advice }
+    let mut ways: Vec<Way> = narrower.into_iter().chain(larger).collect();
+    if ways.is_empty() {
+        let (margin, border) =
+            (Sentence::name_as("margin", "margin_px"), Sentence::name_as("border", "border_px"));
+        let words = sentence!["a smaller ", margin, " and a smaller ", border];
+        ways.push(Way { words, settings: Vec::new() });
+    }
+    ways.extend((crowd.tiles > 1).then(|| more_tiles(&asked, options, crowd)));
+    let whose = crowd.group().map(|claim| format!(", for {}", claim.islands()));
+    advised(ways, |advice| Refusal::no_room(crowd.islands, size_px.as_uvec2().into(), advice.then(whose)))
+}
+
+/// A group gets only some of the tiles, so no count is certain to do for it.
+fn more_tiles(texture: &Frame, options: &Options, crowd: Crowd) -> Way {
+    let phrase = format!("more than {} tiles", crowd.tiles);
+    let enough = (crowd.tiles..=limits::TILES as usize)
+        .skip(1)
+        .find(|&tiles| holds(texture, options, Crowd { tiles, ..crowd }.in_each_tile()));
+    match enough.filter(|_| crowd.group().is_none()) {
+        Some(tiles) => Way::of(phrase, setting!(tiles = tiles as u32)),
+        None => Way::without_settings(phrase),
+    }
 }

@@ -13,6 +13,7 @@ mod snap;
 pub mod space;
 mod spread;
 mod tiles;
+mod ways;
 
 use glam::DVec2;
 

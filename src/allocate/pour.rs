@@ -6,9 +6,9 @@ use super::allocator::{Allocator, Part};
 use super::scale::{Trial, largest_scale};
 use super::space::Bin;
 use crate::bin_packer::Budget;
-use crate::error::Result;
 use crate::options::Effort;
 use crate::problem::Turns;
+use crate::refusal::Result;
 
 /// The share of the free area that a typical layout takes, margins and all: alone, and among obstacles.
 const TYPICAL_SHARES: [f64; 2] = [0.8, 0.68];

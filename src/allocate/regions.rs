@@ -12,10 +12,10 @@ use super::allocator::{ANY_SCALE, Allocator, Part};
 use super::balance::deal;
 use super::space::Bin;
 use crate::boxes;
-use crate::error::Result;
 use crate::geometry::{Bounds, Outline};
 use crate::options::StripMethod;
 use crate::problem::{Frame, Piece, Problem, Turns};
+use crate::refusal::Result;
 
 /// Each round packs every group again.
 const CUTTING_ROUNDS: u32 = 6;

@@ -1,6 +1,6 @@
 //! The search for the largest scale at which a trial fits.
 
-use crate::error::Result;
+use crate::refusal::Result;
 
 /// Enough to come down to a millionth of the first guess, and then to narrow in.
 const MOST_TRIALS: usize = 40;

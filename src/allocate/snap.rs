@@ -7,10 +7,10 @@ use glam::DVec2;
 use super::allocator::Allocator;
 use super::fixed::{Outcome, Terms, tile_count};
 use super::space::Space;
-use crate::error::Result;
 use crate::geometry::{Bounds, Outline};
 use crate::prepare::canvas::Canvas;
 use crate::problem::Piece;
+use crate::refusal::Result;
 
 /// A side this far over a pixel's edge, in hairs, is on it but for the rounding of its UVs.
 const ON_EDGE: f64 = 0.25;

@@ -6,8 +6,8 @@ use super::allocator::{ANY_SCALE, Allocator, Part, least_scale};
 use super::pour::Poured;
 use super::space::Bin;
 use crate::bin_packer::Budget;
-use crate::error::Result;
 use crate::options::Effort;
+use crate::refusal::Result;
 
 /// When a part cannot be lowered to the common scale, that drops by this share, and then by twice as much.
 const FIRST_RETREAT: f64 = 0.001;

@@ -2,11 +2,12 @@
 
 use glam::IVec2;
 
-use crate::error::{Error, Result};
 use crate::geometry::udim;
-use crate::limits::LAST_TILE;
-use crate::options::Options;
+use crate::limits::{FIRST_TILE, LAST_TILE, TILE_COLUMNS, TILES};
+use crate::message::{Sentence, sentence};
+use crate::options::{Options, setting};
 use crate::prepare::canvas::{Canvas, Claim};
+use crate::refusal::{Refusal, Result};
 
 /// A tile with this coverage has no room left.
 const FULL: f64 = 0.8;
@@ -23,7 +24,13 @@ pub fn open_tiles(canvas: &Canvas, count: u32, options: &Options) -> Result<Vec<
     if open.len() < wanted {
         let reason =
             format!("{wanted} tiles are needed, and those rows have only {} up to {LAST_TILE}", open.len());
-        return Err(Error::Conflict { settings: "tiles, first_tile and tiles_per_row", reason });
+        let [tiles, first, per_row] = ["tiles", "first_tile", "tiles_per_row"].map(Sentence::name);
+        let all_rows = [setting!(first_tile = FIRST_TILE), setting!(tiles_per_row = TILE_COLUMNS)];
+        let would_do = wanted + given.len() <= TILES as usize;
+        return Err(Refusal::conflict(sentence![tiles, ", ", first, " and ", per_row], reason.into())
+            .figure("needed", wanted)
+            .figure("available", open.len())
+            .remedy(all_rows.into_iter().filter(|_| would_do)));
     }
     Ok(open)
 }

@@ -1,13 +1,17 @@
-//! What a check found: one sentence for each kind of culprit, their counts, and their triangles.
+//! What a check found: one message for each kind of culprit, their counts, and their triangles.
 
 use std::collections::BTreeSet;
 
 use super::survey::Survey;
-use crate::prepare::face_name::FaceName;
+use crate::message::{Message, Sentence, sentence};
+use crate::options::{Stacks, setting};
+use crate::prepare::face_name;
 use crate::prepare::mesh::Mesh;
 
 /// Culprits named in one sentence. More would not fit in a message.
 const EXAMPLES: usize = 3;
+const HAS: [&str; 2] = ["island has", "islands have"];
+const IS: [&str; 2] = ["island is", "islands are"];
 
 #[derive(Debug, Default, pyo3::IntoPyObject)]
 pub struct Counts {
@@ -32,8 +36,7 @@ pub struct Clash {
 #[derive(Default)]
 pub struct Findings {
     pub counts: Counts,
-    pub faults: Vec<String>,
-    pub warnings: Vec<String>,
+    pub messages: Vec<Message>,
     /// For each mesh, whether each triangle is a culprit.
     pub culprits: Vec<Vec<bool>>,
     islands: Vec<usize>,
@@ -49,53 +52,61 @@ impl Findings {
     }
 
     pub fn note_overlaps(&mut self, survey: &Survey, Clash { islands, pairs }: Clash, has_stacks: bool) {
-        let examples =
-            pairs.iter().map(|&([a, b], _)| format!("{} with {}", name(survey, a), name(survey, b)));
-        let advice = if has_stacks { ". If those that match are meant to, set Stacks to Keep" } else { "" };
-        let fault = sentence(islands.len(), ["island overlaps", "islands overlap"], "", examples);
-        self.faults.extend(fault.map(|fault| fault + advice));
-        self.counts.overlapping_islands = self.blame(islands);
+        let examples = pairs.iter().map(|&([a, b], _)| sentence![name(survey, a), " with ", name(survey, b)]);
+        let keep = has_stacks.then(|| setting!(stacks = Stacks::Keep));
+        let advice = keep.clone().map(|keep| {
+            sentence![". If those that match are meant to, ", Sentence::order("set Stacks to Keep", keep)]
+        });
+        let found = counted(islands.len(), ["island overlaps", "islands overlap"], "", examples).then(advice);
+        self.counts.overlapping_islands = self.blame(Message::fault("overlap", found).remedy(keep), islands);
     }
 
     pub fn note_gaps(&mut self, survey: &Survey, Clash { islands, mut pairs }: Clash, margin_px: f64) {
         pairs.sort_by(|a, b| a.1.total_cmp(&b.1));
-        let examples = (pairs.iter())
-            .map(|&([a, b], px)| format!("{} is {} px from {}", name(survey, a), short(px), name(survey, b)));
-        let what = format!(" a gap under the margin of {margin_px} px");
-        self.faults.extend(sentence(islands.len(), ["island has", "islands have"], &what, examples));
-        self.counts.short_gap_islands = self.blame(islands);
+        let examples = pairs.iter().map(|&([a, b], px)| {
+            sentence![name(survey, a), format!(" is {} px from ", short(px)), name(survey, b)]
+        });
+        let found =
+            counted(islands.len(), HAS, &format!(" a gap under the margin of {margin_px} px"), examples);
+        let fault = Message::fault("short_gap", found).figure("margin_px", margin_px);
+        self.counts.short_gap_islands = self.blame(fault, islands);
     }
 
     pub fn note_borders(&mut self, survey: &Survey, mut near: Vec<(usize, f64)>, border_px: f64) {
         near.sort_by(|a, b| a.1.total_cmp(&b.1));
-        let examples =
-            near.iter().map(|&(island, px)| format!("{} has {} px", name(survey, island), short(px)));
-        let what = format!(" a border under {border_px} px");
-        self.faults.extend(sentence(near.len(), ["island has", "islands have"], &what, examples));
-        self.counts.short_border_islands = self.blame(near.into_iter().map(|(island, _)| island));
+        let examples = near
+            .iter()
+            .map(|&(island, px)| sentence![name(survey, island), format!(" has {} px", short(px))]);
+        let found = counted(near.len(), HAS, &format!(" a border under {border_px} px"), examples);
+        let fault = Message::fault("short_border", found).figure("border_px", border_px);
+        self.counts.short_border_islands = self.blame(fault, near.into_iter().map(|(island, _)| island));
     }
 
     pub fn note_crossing(&mut self, survey: &Survey, islands: Vec<usize>) {
         let (verbs, examples) = (["island lies", "islands lie"], names(survey, &islands));
-        self.faults.extend(sentence(islands.len(), verbs, " across a tile's edge", examples));
-        self.counts.crossing_islands = self.blame(islands);
+        let found = counted(islands.len(), verbs, " across a tile's edge", examples);
+        self.counts.crossing_islands = self.blame(Message::fault("crossing", found), islands);
     }
 
     pub fn note_mirrored(&mut self, survey: &Survey, islands: Vec<usize>) {
-        let examples = names(survey, &islands);
-        self.warnings.extend(sentence(islands.len(), ["island is", "islands are"], " mirrored", examples));
-        self.counts.mirrored_islands = self.blame(islands);
+        let found = counted(islands.len(), IS, " mirrored", names(survey, &islands));
+        self.counts.mirrored_islands = self.blame(Message::warning("mirrored", found), islands);
     }
 
     /// Each face is given by its mesh and its first triangle.
     pub fn note_faces(&mut self, survey: &Survey, folded: &[(usize, u32)], flat: &[(usize, u32)]) {
-        for (faces, verbs, what) in [
-            (folded, ["face is", "faces are"], " folded over, and will not bake cleanly"),
-            (flat, ["face has", "faces have"], " zero area"),
+        let scene = &survey.scene;
+        for (kind, faces, verbs, what) in [
+            ("folded_faces", folded, ["face is", "faces are"], " folded over, and will not bake cleanly"),
+            ("zero_area_faces", flat, ["face has", "faces have"], " zero area"),
         ] {
-            let examples =
-                faces.iter().map(|&(mesh, at)| FaceName::of_triangle(&survey.scene, mesh, at).to_string());
-            self.warnings.extend(sentence(faces.len(), verbs, what, examples));
+            let examples = faces.iter().map(|&(mesh, at)| face_name::of_triangle(scene, mesh, at));
+            let islands: BTreeSet<usize> =
+                faces.iter().map(|&(mesh, at)| scene.islands[mesh][at as usize] as usize).collect();
+            self.note(
+                Message::warning(kind, counted(faces.len(), verbs, what, examples)).about(islands),
+                faces.len(),
+            );
         }
         (self.counts.folded_faces, self.counts.zero_area_faces) = (folded.len(), flat.len());
     }
@@ -105,26 +116,32 @@ impl Findings {
         let oddness = |ratio: f64| ratio.max(1.0 / ratio);
         uneven.sort_by(|a, b| oddness(b.1).total_cmp(&oddness(a.1)));
         let examples = (uneven.iter()).map(|&(island, ratio)| {
-            format!("{} has {:.0}% of the usual", name(survey, island), 100.0 * ratio)
+            sentence![name(survey, island), format!(" has {:.0}% of the usual", 100.0 * ratio)]
         });
-        let verbs = ["island has", "islands have"];
-        self.warnings.extend(sentence(uneven.len(), verbs, " an uneven texel density", examples));
-        self.counts.uneven_islands = uneven.len();
+        let found = counted(uneven.len(), HAS, " an uneven texel density", examples);
         self.uneven = uneven.into_iter().map(|(island, _)| island).collect();
+        self.counts.uneven_islands = self.uneven.len();
+        self.note(Message::warning("uneven_density", found).about(self.uneven.clone()), self.uneven.len());
     }
 
     pub fn note_loose(&mut self, survey: &Survey, islands: &[usize]) {
-        let verbs = ["island is", "islands are"];
         let what = " stacked over half a texel out of line, so a pack would part the stack";
-        self.warnings.extend(sentence(islands.len(), verbs, what, names(survey, islands)));
-        self.counts.loosely_stacked_islands = self.blame(islands.iter().copied());
+        let warning =
+            Message::warning("loose_stack", counted(islands.len(), IS, what, names(survey, islands)));
+        self.counts.loosely_stacked_islands = self.blame(warning, islands.iter().copied());
     }
 
-    /// Returns how many they are.
-    fn blame(&mut self, islands: impl IntoIterator<Item = usize>) -> usize {
-        let before = self.islands.len();
-        self.islands.extend(islands);
-        self.islands.len() - before
+    /// Notes a message whose islands are culprits, and returns how many they are.
+    fn blame(&mut self, message: Message, islands: impl IntoIterator<Item = usize>) -> usize {
+        let message = message.about(islands);
+        let count = message.islands.len();
+        self.islands.extend(&message.islands);
+        self.note(message, count);
+        count
+    }
+
+    fn note(&mut self, message: Message, count: usize) {
+        self.messages.extend((count > 0).then(|| message.figure("count", count)));
     }
 
     /// Marks the triangles of the islands that were noted. Uneven ones are often many, and meant, so they
@@ -141,11 +158,11 @@ impl Findings {
     }
 }
 
-fn name(survey: &Survey, island: usize) -> String {
-    FaceName::of_island(&survey.scene, island).to_string()
+fn name(survey: &Survey, island: usize) -> Sentence {
+    face_name::of_island(&survey.scene, island)
 }
 
-fn names(survey: &Survey, islands: &[usize]) -> impl Iterator<Item = String> {
+fn names(survey: &Survey, islands: &[usize]) -> impl Iterator<Item = Sentence> {
     islands.iter().map(|&island| name(survey, island))
 }
 
@@ -154,17 +171,17 @@ fn short(px: f64) -> f64 {
     (px * 100.0 + 0.1).floor() / 100.0
 }
 
-/// As in `2 islands are mirrored: face 0 of "a", face 7 of "b"`. There is none for a count of 0.
-fn sentence(
+/// As in `2 islands are mirrored: face 0 of "a", face 7 of "b"`.
+fn counted(
     count: usize,
     [one, many]: [&str; 2],
     what: &str,
-    examples: impl Iterator<Item = String>,
-) -> Option<String> {
-    let mut examples: Vec<String> = examples.take(EXAMPLES + 1).collect();
+    examples: impl Iterator<Item = Sentence>,
+) -> Sentence {
+    let mut examples: Vec<Sentence> = examples.take(EXAMPLES + 1).collect();
     if let Some(last) = examples.get_mut(EXAMPLES) {
         *last = "and more".into();
     }
-    (count > 0)
-        .then(|| format!("{count} {}{what}: {}", if count == 1 { one } else { many }, examples.join(", ")))
+    let examples = sentence![": ", Sentence::join(examples, ", ")].examples();
+    sentence![format!("{count} {}{what}", if count == 1 { one } else { many }), examples]
 }

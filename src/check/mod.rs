@@ -14,10 +14,13 @@ use std::time::Instant;
 
 use glam::DVec2;
 
-use crate::error::{Error, Result};
+use crate::error::{self, Error};
+use crate::message::{self, Message};
 use crate::options::{Options, ScaleMode};
 use crate::prepare::assembly::density::Areas;
+use crate::prepare::islands::UNSELECTED;
 use crate::prepare::mesh::Mesh;
+use crate::refusal::Result;
 use findings::{Counts, Findings};
 use piles::Piles;
 use survey::Survey;
@@ -64,12 +67,16 @@ pub struct Report {
     counts: Counts,
     faults: Vec<String>,
     warnings: Vec<String>,
+    messages: Vec<Message>,
 }
 
 pub struct Checked {
     pub report: Report,
     /// For each mesh, whether each triangle is a culprit.
     pub culprits: Vec<Vec<bool>>,
+    /// For each mesh, the island of each triangle, as messages number them. A mesh that could not be
+    /// judged has [`Packed::UNSELECTED`](crate::Packed::UNSELECTED) throughout.
+    pub islands: Vec<Vec<u32>>,
 }
 
 /// Judges all the islands of `meshes`, selected or not.
@@ -77,9 +84,14 @@ pub struct Checked {
 /// # Errors
 /// Only for options or arrays that are invalid, or beyond a limit. Anything wrong with the UVs is a fault.
 pub fn check(meshes: &[Mesh], options: &Options) -> Result<Checked> {
-    let started = Instant::now();
     // The scale is whatever it is, so it rules out no count of tiles.
-    Options { scale_mode: ScaleMode::Keep, ..options.clone() }.check()?;
+    let options = Options { scale_mode: ScaleMode::Keep, ..options.clone() };
+    judge(meshes, &options).map_err(|refusal| options.fit_refusal(refusal))
+}
+
+fn judge(meshes: &[Mesh], options: &Options) -> Result<Checked> {
+    let started = Instant::now();
+    options.check()?;
     let mut findings = Findings::new(meshes);
     let mut usable = Vec::new();
     for (index, mesh) in meshes.iter().enumerate() {
@@ -101,7 +113,9 @@ pub fn check(meshes: &[Mesh], options: &Options) -> Result<Checked> {
         counts: Counts::default(),
         faults: Vec::new(),
         warnings: Vec::new(),
+        messages: Vec::new(),
     };
+    let mut islands = vec![Vec::new(); meshes.len()];
     if usable.iter().any(|mesh| !mesh.triangles.is_empty()) {
         let survey = Survey::new(&usable, options)?;
         let piles = Piles::new(&survey, options);
@@ -120,26 +134,38 @@ pub fn check(meshes: &[Mesh], options: &Options) -> Result<Checked> {
             .fold(DVec2::ZERO, DVec2::max)
             .as_uvec2()
             .into();
+        islands = survey.scene.islands;
     }
-    let Findings { counts, faults, warnings, culprits, .. } = findings;
+    for (islands, mesh) in islands.iter_mut().zip(meshes) {
+        islands.resize(mesh.triangles.len(), UNSELECTED);
+    }
+    let Findings { counts, mut messages, culprits, .. } = findings;
+    messages.sort_by_key(|message| !message.is_fault);
+    messages.iter_mut().for_each(|message| options.fit_remedies(message));
+    let [faults, warnings] = [true, false].map(|of_faults| message::sentences(&messages, of_faults));
     let seconds = started.elapsed().as_secs_f64();
-    Ok(Checked { report: Report { counts, faults, warnings, seconds, ..report }, culprits })
+    Ok(Checked {
+        report: Report { counts, faults, warnings, messages, seconds, ..report },
+        culprits,
+        islands,
+    })
 }
 
 /// A mesh whose UVs are no layout at all is one fault, and the others are judged without it.
 fn is_usable(index: usize, mesh: &Mesh, findings: &mut Findings) -> Result<bool> {
     let is_point = |corners: &[u32; 3]| corners.iter().all(|&at| mesh.uv_key(at) == mesh.uv_key(corners[0]));
     match mesh.check() {
-        Err(error @ Error::NotFinite { .. }) => {
+        Err(Error::NotFinite { object, face }) => {
             let is_broken = |corners: &[u32; 3]| corners.iter().any(|&at| !mesh.point(at).is_finite());
             findings.culprits[index] = mesh.triangles.iter().map(is_broken).collect();
-            findings.faults.push(format!("{error}, so the rest of that mesh was not checked"));
+            let found = error::not_finite(&object, face).then(", so the rest of that mesh was not checked");
+            findings.messages.push(Message::fault("not_finite", found));
         }
-        Err(error) => return Err(error),
+        Err(error) => return Err(error.into()),
         Ok(()) if mesh.triangles.is_empty() || !mesh.triangles.iter().all(is_point) => return Ok(true),
         Ok(()) => {
             findings.culprits[index].fill(true);
-            findings.faults.push(Error::NotUnwrapped { object: mesh.name.into() }.to_string());
+            findings.messages.push(Error::NotUnwrapped { object: mesh.name.into() }.message());
         }
     }
     Ok(false)

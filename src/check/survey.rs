@@ -2,7 +2,6 @@
 
 use glam::DVec2;
 
-use crate::error::Result;
 use crate::options::{GroupBy, GroupLayout, Options};
 use crate::prepare::assembly::density::Areas;
 use crate::prepare::assembly::facts::{Facts, facts};
@@ -12,6 +11,7 @@ use crate::prepare::mesh::Mesh;
 use crate::prepare::pieces::Scene;
 use crate::prepare::stacks::Lying;
 use crate::problem::Piece;
+use crate::refusal::Result;
 
 pub struct Survey<'a> {
     pub scene: Scene<'a>,

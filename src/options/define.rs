@@ -59,8 +59,13 @@ macro_rules! choices {
             $($(#[doc = $doc])+ $variant,)+
         }
 
-        #[cfg(feature = "python")]
-        impl $crate::options::export::Choice for $name {
+        impl From<$name> for $crate::message::Value {
+            fn from(choice: $name) -> Self {
+                $crate::options::field::AnyChoice::identifier(&choice).into()
+            }
+        }
+
+        impl $crate::options::field::Choice for $name {
             const ITEMS: &[(Self, [&str; 3])] =
                 &[$((Self::$variant, [$identifier, $label, concat!($($doc),+).trim_ascii()]),)+];
         }
@@ -68,12 +73,15 @@ macro_rules! choices {
 }
 
 /// Defines a struct of options. After its name, each row has its tooltip, then
-/// `name: Type = default, "Label", "section" [, range] [; only with option = "A" | "B"]`, in braces.
+/// `name: Type = default, "Label", "section" [, range]`, then the clauses of its `Rule`, all in braces.
+/// They are `; only with`, `; not with` and `; idle with`, each before `option = "A" | "B", other = "C"`.
 macro_rules! options {
     ($(#[$about:meta])* $table:ident $({
         $(#[doc = $doc:literal])+
         $name:ident: $type:ty = $default:expr, $label:literal, $section:literal $(, $range:expr)?
-        $(; only with $other:ident = $($identifier:literal)|+)*
+        $(; only with $($only:ident = $($only_value:literal)|+),+)?
+        $(; not with $($not:ident = $($not_value:literal)|+),+)?
+        $(; idle with $($idle:ident = $($idle_value:literal)|+),+)?
     })+) => {
         $(#[$about])*
         #[derive(Clone, Debug, PartialEq)]
@@ -89,23 +97,39 @@ macro_rules! options {
         }
 
         impl $table {
+            /// In the table's order, as are the other lists.
+            pub(crate) const RULES: &[$crate::options::applies::Rule] = &[$($crate::options::applies::Rule {
+                name: stringify!($name),
+                only_with: &[$($((stringify!($only), &[$($only_value),+])),+)?],
+                not_with: &[$($((stringify!($not), &[$($not_value),+])),+)?],
+                idle_with: &[$($((stringify!($idle), &[$($idle_value),+])),+)?],
+            },)+];
+
             #[allow(dead_code, reason = "a table may have no numbers")]
             pub(super) fn check_ranges(&self) -> $crate::error::Result<()> {
                 $($($crate::options::define::Bounded::check(self.$name, stringify!($name), $range)?;)?)+
                 Ok(())
             }
 
-            /// Each option's description and its value, in the table's order.
+            pub(crate) fn fields(&mut self) -> Vec<(&'static str, $crate::options::field::Field<'_>)> {
+                vec![$((stringify!($name), (&mut self.$name).into()),)+]
+            }
+
+            pub(crate) fn texts(&self) -> Vec<(&'static str, String)> {
+                self.clone().fields().into_iter().map(|(name, field)| (name, field.to_string())).collect()
+            }
+
             #[cfg(feature = "python")]
             pub(crate) fn rows(&mut self) -> Vec<$crate::options::export::Row<'_>> {
+                let mut rules = Self::RULES.iter();
                 vec![$($crate::options::export::Row {
                     name: stringify!($name),
                     label: $label,
                     description: concat!($($doc),+).trim_ascii(),
                     section: $section,
                     range: None$(.or(Some($range)))?,
-                    only_with: &[$((stringify!($other), &[$($identifier),+])),*],
-                    field: $crate::options::export::Field::from(&mut self.$name),
+                    rule: *rules.next().expect("each option has one"),
+                    field: (&mut self.$name).into(),
                 },)+]
             }
         }

@@ -1,15 +1,19 @@
 //! The options, and what follows from them.
 
+pub mod applies;
 mod choices;
 mod conflicts;
 pub mod define;
 #[cfg(feature = "python")]
 pub mod export;
+pub mod field;
 #[cfg(feature = "python")]
 pub mod host;
+mod remedies;
 mod table;
 
 pub use choices::*;
+pub(crate) use remedies::setting;
 pub use table::Options;
 
 use crate::problem::Turns;

@@ -1,4 +1,6 @@
 //! The one table of options, in the panel's order. A doc comment here is also the tooltip.
+//!
+//! `all_selected` is no option, but a fact that a host may give beside them.
 
 use super::choices::*;
 use super::define::{between, options, zero_or};
@@ -37,8 +39,8 @@ options! {
     }
     {
         /// Degrees between the allowed angles. Set 45 or 15 to keep angles regular. 0 allows every angle
-        rotation_step: f64 = 0.0, "Rotation Step", "main", zero_or(0.1, 180); only with rotation = "ANY";
-        only with orient = "NONE" | "AUTO"
+        rotation_step: f64 = 0.0, "Rotation Step", "main", zero_or(0.1, 180);
+        only with rotation = "ANY", orient = "NONE" | "AUTO"
     }
     {
         /// How much work the search does. Raise it for a fuller texture, and lower it for a quicker answer
@@ -67,7 +69,7 @@ options! {
     }
     {
         /// Which unselected islands the selected ones pack around. Set it to add a part to a finished layout
-        avoid: Avoid = Avoid::None, "Avoid", "around"
+        avoid: Avoid = Avoid::None, "Avoid", "around"; idle with all_selected = "True"
     }
     {
         /// How large islands become. Choose Density when the project fixes one, and Keep to add to a
@@ -87,15 +89,18 @@ options! {
     {
         /// How many UDIM tiles to fill, at one scale. Raise it when one texture has too few pixels. At a
         /// fixed scale, 0 takes as few as will do
-        tiles: u32 = 1, "Tiles", "tiles", between(0, limits::TILES)
+        tiles: u32 = 1, "Tiles", "tiles", between(0, limits::TILES);
+        not with group_by = "TILE", group_layout = "TILES"
     }
     {
         /// The UDIM number of the first tile to fill. Raise it to leave earlier tiles to other parts
-        first_tile: u32 = 1001, "First Tile", "tiles", between(limits::FIRST_TILE, limits::LAST_TILE)
+        first_tile: u32 = 1001, "First Tile", "tiles", between(limits::FIRST_TILE, limits::LAST_TILE);
+        not with group_by = "TILE", group_layout = "TILES"
     }
     {
         /// How many tiles lie side by side before the next row starts. Lower it for a compact block
-        tiles_per_row: u32 = 10, "Tiles per Row", "tiles", between(1, limits::TILE_COLUMNS)
+        tiles_per_row: u32 = 10, "Tiles per Row", "tiles", between(1, limits::TILE_COLUMNS);
+        not with group_by = "TILE", group_layout = "TILES"; idle with tiles = "1", group_by = "AUTO" | "NONE"
     }
     {
         /// What makes islands a group. Set it to keep objects or materials apart
@@ -109,8 +114,8 @@ options! {
     {
         /// All groups share one scale, and texture sets one texel density. Turn it off to let each group
         /// fill its own space
-        shared_scale: bool = true, "Shared Scale", "tiles"; only with scale_mode = "FIT";
-        only with group_by = "AUTO" | "OBJECT" | "MATERIAL" | "COLLECTION" | "TILE" | "ATTRIBUTE"
+        shared_scale: bool = true, "Shared Scale", "tiles"; only with scale_mode = "FIT",
+        group_by = "AUTO" | "OBJECT" | "MATERIAL" | "COLLECTION" | "TILE" | "ATTRIBUTE"
     }
     {
         /// The part of each tile to fill: the least U and V, then the greatest. Shrink it to keep room for

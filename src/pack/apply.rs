@@ -7,14 +7,15 @@ use rayon::prelude::*;
 
 use crate::allocate::space::Space;
 use crate::allocate::{Packing, Part};
-use crate::error::{Error, Result};
+use crate::error::Error;
 use crate::geometry::{Outline, udim};
 use crate::prepare::assembly::Link;
-use crate::prepare::face_name::FaceName;
+use crate::prepare::face_name;
 use crate::prepare::islands::{ITEMS_PER_TASK, UNSELECTED};
 use crate::prepare::mesh::Mesh;
 use crate::prepare::prepared::Prepared;
 use crate::problem::{Frame, Placement};
+use crate::refusal::Result;
 use crate::verify::shapes::Shapes;
 use crate::verify::{self, Fault};
 
@@ -156,7 +157,7 @@ fn check_tile(
 fn describe(prepared: &Prepared, pieces: &[u32], fault: Fault) -> String {
     let name = |shape: usize| match pieces.get(shape) {
         Some(&piece) => {
-            format!("the island at {}", FaceName::of_island(prepared.scene, prepared.island_of(piece)))
+            format!("the island at {}", face_name::of_island(prepared.scene, prepared.island_of(piece)))
         }
         None => "an island that stays".into(),
     };

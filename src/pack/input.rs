@@ -6,11 +6,11 @@ use glam::{DMat2, DVec2, IVec2};
 
 use crate::allocate::space::Space;
 use crate::allocate::{Allocator, Packing, Part, fixed_scale};
-use crate::error::Result;
 use crate::geometry::{Bounds, udim};
 use crate::prepare::assembly::Link;
 use crate::prepare::prepared::Prepared;
 use crate::problem::{Layout, Placement};
+use crate::refusal::Result;
 
 /// An island whose size is within this share of the one that was asked for has it already.
 const SAME_SIZE: f64 = 1e-4;

@@ -15,15 +15,17 @@ pub use self::packed::Packed;
 use self::pipeline::Pipeline;
 pub use self::report::{GroupReport, Report};
 use self::watch::Watch;
+use crate::allocate::margins::Crowd;
 use crate::allocate::{Allocator, margins};
 use crate::bin_packer::BinPacker;
 use crate::boxes::BoxPacker;
-use crate::error::Result;
+use crate::error::Error;
 use crate::options::{GroupBy, Mode, Options, Stacks};
 use crate::prepare::mesh::Mesh;
 use crate::prepare::pieces::Scene;
 use crate::prepare::prepared::Prepared;
 use crate::problem::Stop;
+use crate::refusal::{Refusal, Result};
 use crate::shape::ShapePacker;
 
 /// Packs the selected islands of all `meshes` into one texture at one scale, or as the options group them.
@@ -33,14 +35,33 @@ use crate::shape::ShapePacker;
 ///
 /// # Errors
 /// An [`Error`] says which option or mesh is at fault, or which limit the job is beyond.
-pub fn pack(meshes: &[Mesh], options: &Options) -> Result<Packed> {
-    pack_with(meshes, options, None)
+pub fn pack(meshes: &[Mesh], options: &Options) -> std::result::Result<Packed, Error> {
+    Ok(pack_explained(meshes, options)?)
+}
+
+/// As [`pack`], but a refusal comes as data too, with the settings that would mend it.
+///
+/// ```
+/// let uv = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [2.0, 0.0], [3.0, 0.0], [2.0, 1.0]];
+/// let meshes = [skerry::Mesh::new(&uv, &[[0, 1, 2], [3, 4, 5]])];
+/// let mut options = skerry::Options::default();
+/// (options.effort, options.tiles) = (skerry::Effort::Fast, 0);
+///
+/// let message = skerry::pack_explained(&meshes, &options).unwrap_err().message;
+/// assert_eq!(message.kind, "conflict");
+/// assert!(skerry::pack(&meshes, &options.with(&message.remedies[0])).is_ok());
+/// ```
+///
+/// # Errors
+/// Those of [`pack`].
+pub fn pack_explained(meshes: &[Mesh], options: &Options) -> std::result::Result<Packed, Refusal> {
+    pack_with(meshes, options, None).map_err(|refusal| options.fit_refusal(refusal))
 }
 
 /// As [`pack`], and with the same result unless it is stopped.
 #[cfg(any(test, feature = "python"))]
 pub fn pack_watched(meshes: &[Mesh], options: &Options, watch: Watch) -> Result<Packed> {
-    pack_with(meshes, options, Some(watch))
+    pack_with(meshes, options, Some(watch)).map_err(|refusal| options.fit_refusal(refusal))
 }
 
 fn pack_with(meshes: &[Mesh], options: &Options, watch: Option<Watch>) -> Result<Packed> {
@@ -54,7 +75,7 @@ fn pack_with(meshes: &[Mesh], options: &Options, watch: Option<Watch>) -> Result
         && matches!(options.group_by, GroupBy::Auto | GroupBy::None)
         && meshes.iter().all(|mesh| mesh.tiled.is_none() && mesh.sources.is_none());
     let scene = Scene::new(meshes, base_px, |islands| {
-        if is_plain { margins::check(base_px, options, islands) } else { Ok(()) }
+        if is_plain { margins::check(base_px, options, Crowd::in_one_tile(islands)) } else { Ok(()) }
     })?;
     let prepared = Prepared::new(&scene, base_px, options)?;
     log::debug!("Found {} islands after {:.1?}", scene.pieces.len(), started.elapsed());

@@ -9,13 +9,16 @@ use super::apply::{self, Applied};
 use super::input;
 use super::packed::Packed;
 use super::report::{Before, Report, offset_into_filled_tile};
+use crate::allocate::margins::Crowd;
 use crate::allocate::space::{Bin, Space};
 use crate::allocate::{Allocator, Packing, Part, fixed_scale, least_scale, margins, only_part, tile_count};
 use crate::bin_packer::{Budget, Listener};
-use crate::error::{Error, Result};
-use crate::options::{GroupBy, Mode, Orient};
+use crate::error::Error;
+use crate::message::{Sentence, sentence};
+use crate::options::{GroupBy, Mode, Orient, setting};
 use crate::prepare::canvas::Canvas;
 use crate::prepare::prepared::Prepared;
+use crate::refusal::{Refusal, Result};
 
 #[derive(Clone)]
 pub struct Found {
@@ -64,8 +67,10 @@ impl<'a> Pipeline<'a> {
     pub fn search(&self, budget: Budget, listener: Option<&dyn Listener>) -> Result<Found> {
         match self.solve(self.allocator, budget, listener) {
             Ok(packings) => self.or_input(packings),
-            Err(error @ Error::DoesNotFit { .. }) => self.valid_input()?.ok_or(error),
-            Err(error) => Err(error),
+            Err(refusal @ Refusal { error: Error::DoesNotFit { .. }, .. }) => {
+                self.valid_input()?.ok_or(refusal)
+            }
+            Err(refusal) => Err(refusal),
         }
     }
 
@@ -80,7 +85,8 @@ impl<'a> Pipeline<'a> {
             (Some(bin), _) => {
                 let (size_px, pieces) = (canvases[0].size_px, &canvases[0].claims[0].pieces);
                 let part = allocator.fit(pieces, &bin, budget, listener)?;
-                let part = part.ok_or_else(|| margins::refusal(size_px, options, pieces.len()))?;
+                let part =
+                    part.ok_or_else(|| margins::refusal(size_px, options, Crowd::in_one_tile(pieces.len())))?;
                 vec![Packing { size_px, parts: vec![vec![part]] }]
             }
             (None, Some(scale)) => allocator.at_fixed_scale(canvases, scale, budget)?,
@@ -89,13 +95,7 @@ impl<'a> Pipeline<'a> {
             }
         };
         match offset_into_filled_tile(self.prepared, &packings).filter(|_| options.stack_offset > 0) {
-            Some((_, tile)) => Err(Error::Conflict {
-                settings: "stack_offset and the tiles to fill",
-                reason: format!(
-                    "offset islands would land on others in tile {tile}. Use an offset of {}",
-                    columns(&packings)
-                ),
-            }),
+            Some((_, tile)) => Err(offset_refusal(tile, columns(&packings))),
             None => Ok(packings),
         }
     }
@@ -186,8 +186,10 @@ impl<'a> Pipeline<'a> {
         let (prepared, kept_input) = (self.prepared, kept.is_some());
         let applied = kept.map_or_else(|| apply::apply(prepared, &packings), Ok)?;
         let mut report = Report::of(prepared, &self.before, &packings, &applied, kept_input);
-        if let Some(gpu) = self.allocator.packer.gpu_use().name {
-            (report.device, report.gpu) = ("CUDA", Some(gpu));
+        let gpu = self.allocator.packer.gpu_use();
+        report.add_warnings(prepared, &self.before, &packings, &applied, gpu.failure.as_deref());
+        if let Some(name) = gpu.name {
+            (report.device, report.gpu) = ("CUDA", Some(name));
         }
         report.seconds = self.started.elapsed().as_secs_f64();
         let groups =
@@ -202,9 +204,20 @@ impl<'a> Pipeline<'a> {
     }
 }
 
+fn offset_refusal(tile: u32, enough: u32) -> Refusal {
+    let offset = setting!(stack_offset = enough);
+    let reason = sentence![
+        format!("offset islands would land on others in tile {tile}. Use "),
+        Sentence::setting_as(format!("an offset of {enough}"), offset.clone())
+    ];
+    Refusal::conflict(sentence![Sentence::name("stack_offset"), " and the tiles to fill"], reason)
+        .figure("tile", tile)
+        .remedy([offset])
+}
+
 /// How many columns of tiles there are from the first that was filled to the last.
-fn columns(packings: &[Packing]) -> i32 {
+fn columns(packings: &[Packing]) -> u32 {
     let columns =
         || packings.iter().flat_map(|packing| packing.parts.iter().flatten()).map(|part| part.bin.tile.x);
-    columns().max().unwrap_or(0) - columns().min().unwrap_or(0) + 1
+    columns().max().unwrap_or(0).abs_diff(columns().min().unwrap_or(0)) + 1
 }

@@ -9,9 +9,9 @@ use super::groups::Groups;
 use super::islands::UNSELECTED;
 use super::mesh::Mesh;
 use super::pieces::Scene;
-use crate::error::{Error, Result};
 use crate::geometry::{Outline, udim};
 use crate::options::{Avoid, GroupLayout, Options, ScaleMode};
+use crate::refusal::{Refusal, Result};
 
 /// One group's claim on a canvas.
 #[derive(Clone)]
@@ -136,10 +136,10 @@ fn check_tiles(canvas: &Canvas) -> Result<()> {
         .collect();
     given.sort_unstable();
     match given.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-        Some(&[(tile, one), (_, other)]) => Err(Error::Conflict {
-            settings: "The tiles of two groups",
-            reason: format!("\"{one}\" and \"{other}\" were both given {tile}"),
-        }),
+        Some(&[(tile, one), (_, other)]) => {
+            let reason = format!("\"{one}\" and \"{other}\" were both given {tile}");
+            Err(Refusal::conflict("The tiles of two groups".into(), reason.into()).figure("tile", tile))
+        }
         _ => Ok(()),
     }
 }

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use super::mesh::{Group, Mesh};
 use super::pieces::Scene;
-use crate::error::{Error, Result};
 use crate::geometry::udim;
-use crate::options::{GroupBy, GroupLayout, Options};
+use crate::message::Sentence;
+use crate::options::{GroupBy, GroupLayout, Options, setting};
+use crate::refusal::{Refusal, Result};
 
 const UNSORTED: u32 = u32::MAX;
 /// Areas within this share count as equal, so that rounding does not move an island to another group.
@@ -76,7 +77,8 @@ fn named(meshes: &[Mesh], by: GroupBy) -> Result<(Vec<Group>, Vec<Vec<u32>>)> {
         (Some(_), _) => Ok(mesh.group_table.to_vec()),
         (None, GroupBy::Object) => Ok(vec![Group::new(mesh.name)]),
         (None, _) if mesh.triangles.is_empty() => Ok(Vec::new()),
-        (None, _) => Err(Error::Lacks { setting: "group_by", what: "groups", object: mesh.name.into() }),
+        (None, _) => Err(Refusal::lacks(Sentence::name("group_by"), "groups", mesh.name)
+            .remedy([setting!(group_by = GroupBy::None)])),
     };
     let tables = meshes.iter().map(table).collect::<Result<Vec<_>>>()?;
     let mut by_name: BTreeMap<&str, Group> = BTreeMap::new();

@@ -6,9 +6,9 @@ use super::assembly::Assembly;
 use super::canvas::{self, Canvas};
 use super::groups::Groups;
 use super::pieces::Scene;
-use crate::error::Result;
 use crate::geometry::buckets::Buckets;
 use crate::options::Options;
+use crate::refusal::Result;
 use crate::verify::shapes::Shapes;
 
 pub struct Prepared<'a> {

@@ -10,11 +10,12 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use super::arrays::{OwnedMesh, to_bytes};
-use super::guard::run_guarded_after;
-use super::{PackError, logging, settings, to_result};
+use super::guard::{no_threads, run_guarded_after};
+use super::messages::refused;
+use super::{logging, settings, to_result};
 use crate::pack::pack_watched;
 use crate::pack::watch::{Watch, Watcher};
-use crate::{Mesh, Packed};
+use crate::{Mesh, Message, Packed};
 
 /// The first stage's guessed length, until there is a pace to go by.
 const FIRST_STAGE_SECONDS: f64 = 1.0;
@@ -48,7 +49,7 @@ struct State {
     layouts: usize,
     best: Option<Arc<Best>>,
     /// How the search ended, once it has.
-    outcome: Option<Result<(), String>>,
+    outcome: Option<Result<(), Box<Message>>>,
 }
 
 struct Shared {
@@ -69,7 +70,7 @@ impl Shared {
         self.meshes.iter().map(OwnedMesh::borrow).collect()
     }
 
-    fn end(&self, outcome: Result<Packed, String>) {
+    fn end(&self, outcome: Result<Packed, Box<Message>>) {
         let mut state = self.state();
         let keep = |packed| state.best = Some(Arc::new(Best { packed, outlines: Vec::new() }));
         state.outcome = Some(outcome.map(keep));
@@ -121,10 +122,10 @@ impl BackgroundPack {
             let watch = Watch { watcher: &*shared, stopped: &shared.stopped, endless };
             let outcome =
                 run_guarded_after(post_messages, || pack_watched(&shared.meshes(), &options, watch));
-            shared.end(outcome.and_then(|packed| packed.map_err(|error| error.to_string())));
+            shared.end(outcome.and_then(|packed| packed.map_err(|refusal| refusal.message)));
         };
         let thread = std::thread::Builder::new().name("skerry-search".into()).spawn(work);
-        thread.map_err(|error| PackError::new_err(format!("Skerry could not start its threads: {error}")))?;
+        thread.map_err(|error| refused(no_threads(error)))?;
         Ok(search)
     }
 
@@ -145,7 +146,7 @@ impl BackgroundPack {
             State { outcome: Some(Err(reason)), .. } => Err(reason.clone()),
             State { best, .. } => Ok(best.clone()),
         };
-        let Some(best) = best.map_err(PackError::new_err)? else { return Ok(None) };
+        let Some(best) = best.map_err(refused)? else { return Ok(None) };
         let result = to_result(py, &self.shared.meshes(), &best.packed)?;
         result.set_item("outlines", to_bytes(py, &best.outlines))?;
         Ok(Some(result))

@@ -6,8 +6,8 @@ use pyo3::buffer::{Element, PyBuffer};
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes};
 
-use super::PackError;
 use super::guard::run_guarded;
+use super::messages::refused;
 use crate::carry::{self, Depth, Extension, Redraw, Sample, Source, Surface, invalid};
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
@@ -138,6 +138,6 @@ fn redraw(
         srgb,
         tile: tile.map(IVec2::from),
     };
-    let carried = py.detach(|| run_guarded(|| carry::carry(&redraw))).map_err(PackError::new_err)??;
+    let carried = py.detach(|| run_guarded(|| carry::carry(&redraw))).map_err(refused)??;
     Ok((Texels(carried.texels), carried.clashes))
 }

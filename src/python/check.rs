@@ -5,7 +5,8 @@ use pyo3::types::PyDict;
 
 use super::arrays::{OwnedMesh, to_bytes};
 use super::guard::run_guarded;
-use super::{PackError, logging, settings};
+use super::messages::refused;
+use super::{logging, settings};
 use crate::check::{Checked, OPTIONS, check};
 use crate::prepare::mesh::Mesh;
 
@@ -30,11 +31,12 @@ fn check_meshes<'py>(
     let meshes: Vec<Mesh> = owned.iter().map(OwnedMesh::borrow).collect();
     let outcome = py.detach(|| run_guarded(|| check(&meshes, &options)));
     logging::forget_levels();
-    let Checked { report, culprits } = outcome.map_err(PackError::new_err)??;
+    let Checked { report, culprits, islands } = outcome.map_err(refused)??;
 
     let result = PyDict::new(py);
     let as_bytes = |marks: &Vec<bool>| to_bytes::<u8>(py, bytemuck::cast_slice(marks));
     result.set_item("culprits", culprits.iter().map(as_bytes).collect::<Vec<_>>())?;
+    result.set_item("islands", islands.iter().map(|of| to_bytes(py, of)).collect::<Vec<_>>())?;
     result.set_item("report", report)?;
     Ok(result)
 }

@@ -1,7 +1,10 @@
 //! Keeps the program that hosts the library, such as Blender, safe from a pack.
 
+use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
+
+use crate::Message;
 
 static THREADS: AtomicUsize = AtomicUsize::new(0);
 
@@ -13,7 +16,7 @@ pub fn set_threads(count: usize) {
 /// Runs `work` on threads of its own, and turns a panic into a message.
 ///
 /// Rayon's global pool would hang in a process that Python has forked, as `multiprocessing` does.
-pub fn run_guarded<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, String> {
+pub fn run_guarded<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Box<Message>> {
     run_guarded_after(|| (), work)
 }
 
@@ -21,15 +24,21 @@ pub fn run_guarded<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, String
 pub fn run_guarded_after<T: Send>(
     start: impl Fn() + Send + Sync + 'static,
     work: impl FnOnce() -> T + Send,
-) -> Result<T, String> {
+) -> Result<T, Box<Message>> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(THREADS.load(Ordering::Relaxed));
     let pool = pool.start_handler(move |_| start()).build();
-    let pool = pool.map_err(|error| format!("Skerry could not start its threads: {error}"))?;
+    let pool = pool.map_err(no_threads)?;
     catch_unwind(AssertUnwindSafe(|| pool.install(work))).map_err(|panic| {
         let text =
             panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        format!("Skerry stopped on an internal error: {}. This is a bug", text.unwrap_or("no message"))
+        let text = text.unwrap_or("no message");
+        Message::fault("internal", format!("Skerry stopped on an internal error: {text}. This is a bug"))
+            .into()
     })
+}
+
+pub fn no_threads(error: impl Display) -> Box<Message> {
+    Message::fault("no_threads", format!("Skerry could not start its threads: {error}")).into()
 }
 
 #[cfg(test)]
@@ -37,7 +46,7 @@ mod tests {
     #[test]
     fn a_panic_on_any_worker_becomes_a_message() {
         let outcome = super::run_guarded(|| rayon::join(|| (), || panic!("row {} is missing", 7)));
-        assert!(outcome.is_err_and(|message: String| message.contains("row 7 is missing")));
+        assert!(outcome.is_err_and(|message| message.to_string().contains("row 7 is missing")));
     }
 
     #[test]

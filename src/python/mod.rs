@@ -7,45 +7,33 @@ mod check;
 mod guard;
 mod islands;
 mod logging;
+mod messages;
 mod rect;
 mod settings;
 
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyList};
 
-use crate::{Error, Mesh, Packed};
+use crate::{Mesh, Message, Packed};
 use arrays::{OwnedMesh, to_bytes};
 use guard::run_guarded;
-
-pyo3::create_exception!(skerry, PackError, PyValueError, "Why nothing was packed, in words fit to show.");
-
-impl From<Error> for PyErr {
-    fn from(error: Error) -> Self {
-        PackError::new_err(error.to_string())
-    }
-}
+use messages::refused;
 
 #[pymodule]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     logging::install();
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
-    module.add("PackError", module.py().get_type::<PackError>())?;
+    messages::register(module)?;
+    settings::register(module)?;
     carry::register(module)?;
     check::register(module)?;
     rect::register(module)?;
-    module.add_function(wrap_pyfunction!(options, module)?)?;
     module.add_function(wrap_pyfunction!(limits, module)?)?;
     module.add_function(wrap_pyfunction!(islands::find_islands, module)?)?;
     module.add_function(wrap_pyfunction!(gpu_name, module)?)?;
     module.add_function(wrap_pyfunction!(set_threads, module)?)?;
     module.add_class::<background::BackgroundPack>()?;
     module.add_function(wrap_pyfunction!(pack_meshes, module)?)
-}
-
-#[pyfunction]
-fn options(py: Python<'_>) -> PyResult<Vec<Bound<'_, PyDict>>> {
-    settings::table(py)
 }
 
 #[pyfunction]
@@ -56,7 +44,8 @@ fn limits(py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
 
 #[pyfunction]
 fn gpu_name(py: Python<'_>) -> PyResult<String> {
-    py.detach(crate::shape::gpu_name).map_err(|failure| PackError::new_err(failure.to_string()))
+    py.detach(crate::shape::gpu_name)
+        .map_err(|failure| refused(Message::fault("no_gpu", failure.to_string()).into()))
 }
 
 #[pyfunction]
@@ -75,9 +64,9 @@ fn pack_meshes<'py>(
     let meshes: Vec<Mesh> = owned.iter().map(OwnedMesh::borrow).collect();
 
     // Workers take the GIL to log, so it must be free for as long as this thread waits for them.
-    let outcome = py.detach(|| run_guarded(|| crate::pack(&meshes, &options)));
+    let outcome = py.detach(|| run_guarded(|| crate::pack_explained(&meshes, &options)));
     logging::forget_levels();
-    to_result(py, &meshes, &outcome.map_err(PackError::new_err)??)
+    to_result(py, &meshes, &outcome.map_err(refused)??)
 }
 
 fn to_result<'py>(py: Python<'py>, meshes: &[Mesh], packed: &Packed) -> PyResult<Bound<'py, PyDict>> {

@@ -7,9 +7,46 @@ use pyo3::types::{IntoPyDict, PyBool, PyDict};
 
 use crate::error::Error;
 use crate::options::Options;
+use crate::options::applies::{Rule, Use, Values};
 use crate::options::define::{Bounded, between};
-use crate::options::export::{AnyChoice, Field, Row};
+use crate::options::export::Row;
+use crate::options::field::{AnyChoice, Field};
 use crate::options::host::HostOptions;
+
+pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(options, module)?)?;
+    module.add_function(wrap_pyfunction!(option_uses, module)?)?;
+    module.add_function(wrap_pyfunction!(require_consistent, module)?)?;
+    module.add_function(wrap_pyfunction!(raised_margins, module)?)
+}
+
+/// The values are only compared, so those that are out of range do no harm.
+#[pyfunction]
+fn option_uses<'py>(values: &Bound<'py, PyDict>) -> PyResult<Bound<'py, PyDict>> {
+    let as_text = |(name, value): (Bound<PyAny>, Bound<PyAny>)| Ok((name.extract()?, value.to_string()));
+    let texts: Vec<(String, String)> = values.iter().map(as_text).collect::<PyResult<_>>()?;
+    let given: Vec<_> = texts.iter().map(|(name, text)| (name.as_str(), text.clone())).collect();
+    let rules = [Options::RULES, HostOptions::RULES].concat();
+    let defaults = [Options::default().texts(), HostOptions::default().texts()].concat();
+    let all = Values { rules: &rules, defaults: &defaults, given: &given };
+    let uses = rules.iter().map(|rule| match all.use_of(rule.name) {
+        Use::Active => (rule.name, "active"),
+        Use::Idle => (rule.name, "idle"),
+        Use::Unused => (rule.name, "unused"),
+    });
+    uses.into_py_dict(values.py())
+}
+
+#[pyfunction]
+fn require_consistent(options: &Bound<PyDict>) -> PyResult<()> {
+    Ok(read(options)?.check()?)
+}
+
+#[pyfunction]
+fn raised_margins<'py>(options: &Bound<'py, PyDict>) -> PyResult<Bound<'py, PyDict>> {
+    let (py, options) = (options.py(), read(options)?);
+    [("margin_px", options.raised_margin_px()), ("border_px", options.raised_border_px())].into_py_dict(py)
+}
 
 pub fn read(given: &Bound<PyDict>) -> PyResult<Options> {
     let mut options = Options::default();
@@ -66,7 +103,8 @@ pub fn choose(name: &'static str, field: &mut dyn AnyChoice, value: &Bound<PyAny
 }
 
 /// The library's options, then those that only the add-on reads.
-pub fn table(py: Python<'_>) -> PyResult<Vec<Bound<'_, PyDict>>> {
+#[pyfunction]
+fn options(py: Python<'_>) -> PyResult<Vec<Bound<'_, PyDict>>> {
     let (mut library, mut host) = (Options::default(), HostOptions::default());
     let library = library.rows().into_iter().map(|row| describe(py, row, true));
     library.chain(host.rows().into_iter().map(|row| describe(py, row, false))).collect()
@@ -81,7 +119,10 @@ fn describe<'py>(py: Python<'py>, row: Row, is_librarys: bool) -> PyResult<Bound
     ];
     let dict = texts.into_py_dict(py)?;
     dict.set_item("library", is_librarys)?;
-    dict.set_item("only_with", row.only_with.iter().copied().into_py_dict(py)?)?;
+    let Rule { only_with, not_with, idle_with, .. } = row.rule;
+    for (key, condition) in [("only_with", only_with), ("not_with", not_with), ("idle_with", idle_with)] {
+        dict.set_item(key, condition.iter().copied().into_py_dict(py)?)?;
+    }
     if let Some(range) = row.range {
         dict.set_item("or_zero", range.or_zero)?;
         for (key, bound) in [("min", range.min), ("max", range.max)] {

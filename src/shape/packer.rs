@@ -127,7 +127,7 @@ impl BinPacker for ShapePacker<'_> {
     }
 
     fn gpu_use(&self) -> GpuUse {
-        GpuUse { name: self.engine.gpu() }
+        GpuUse { name: self.engine.gpu(), ..Default::default() }
     }
 }
 

@@ -66,6 +66,11 @@ fn lying<'a>(prepared: &'a Prepared, island: usize) -> Lying<'a> {
     Lying { piece: &prepared.scene.pieces[island], centre_px, class: 0, tiled: true }
 }
 
+/// Whether two islands lay on each other so exactly that [`Stacks::Keep`] takes them for a stack.
+pub fn lay_alike(prepared: &Prepared, pair: [usize; 2]) -> bool {
+    !stacks::lying(&pair.map(|island| lying(prepared, island)), base_px(prepared), false).is_empty()
+}
+
 fn overlapping_pair(prepared: &Prepared, pieces: &[u32]) -> Option<[usize; 2]> {
     let islands: Vec<Lying> =
         pieces.iter().map(|&piece| lying(prepared, prepared.island_of(piece))).collect();

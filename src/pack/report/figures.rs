@@ -92,7 +92,7 @@ fn tallies(prepared: &Prepared, packings: &[Packing], applied: &Applied) -> Vec<
 }
 
 impl Report {
-    /// The caller adds the device, the time and the smallest texture.
+    /// The caller adds the warnings, the device, the time and the smallest texture.
     pub(crate) fn of(
         prepared: &Prepared,
         before: &Before,
@@ -113,7 +113,7 @@ impl Report {
             texel_density: tally.areas.density(),
         };
         let pieces = 0..assembly.pieces.len();
-        let mut report = Self {
+        Self {
             coverage: whole.coverage(),
             coverage_before: if kept_input { whole.coverage() } else { before.coverage },
             islands: whole.islands,
@@ -144,8 +144,7 @@ impl Report {
             zero_area_islands: scene.pieces.iter().filter(|piece| piece.area == 0.0).count(),
             zero_area_triangles: scene.flat_triangles,
             warnings: Vec::new(),
-        };
-        report.add_warnings(prepared, before, packings, applied);
-        report
+            messages: Vec::new(),
+        }
     }
 }

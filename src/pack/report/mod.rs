@@ -2,11 +2,14 @@
 
 mod before;
 mod figures;
+mod offsets;
 pub mod overlaps;
+mod scale;
 mod warnings;
 
 pub use self::before::Before;
-pub use self::warnings::offset_into_filled_tile;
+pub use self::offsets::offset_into_filled_tile;
+use crate::message::Message;
 
 /// The figures and warnings of one pack.
 #[derive(Clone, Debug, PartialEq)]
@@ -60,6 +63,8 @@ pub struct Report {
     pub zero_area_triangles: usize,
     /// Sentences for the user.
     pub warnings: Vec<String>,
+    /// The same warnings as data, in the same order.
+    pub messages: Vec<Message>,
 }
 
 /// The figures of one group. They mean what those of the whole [`Report`] do.

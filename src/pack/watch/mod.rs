@@ -12,9 +12,9 @@ use crate::allocate::space::Bin;
 use crate::allocate::{Allocator, Packing, Part, fixed_scale, only_part};
 use crate::bin_packer::{Budget, Listener};
 use crate::boxes::BoxPacker;
-use crate::error::Result;
 use crate::options::{Effort, StripMethod};
 use crate::problem::Layout;
+use crate::refusal::Result;
 
 /// The share of the work that the least effort takes, in a search at a greater one.
 const FAST_SHARE: f64 = 0.1;

@@ -4,11 +4,12 @@ use std::iter::Sum;
 use std::ops::AddAssign;
 
 use super::Assembly;
-use crate::error::{Error, Result};
-use crate::options::{GroupLayout, Options, ScaleMode};
+use crate::message::Sentence;
+use crate::options::{GroupLayout, Options, ScaleMode, setting};
 use crate::prepare::groups::Groups;
 use crate::prepare::islands::UNSELECTED;
 use crate::prepare::pieces::Scene;
+use crate::refusal::{Refusal, Result};
 
 /// The pixels in a metre of pieces that are sized for a set density, at scale 1.
 pub const UNIT_DENSITY: f64 = 1024.0;
@@ -78,14 +79,16 @@ pub fn factors(assembly: &Assembly, scene: &Scene, groups: &Groups, options: &Op
     moving.sort_by_key(|piece| piece.group);
     let overall = usual_density(moving.iter());
     if let Some(first) = moving.first().filter(|_| levels_pieces && overall.is_none()) {
-        let object =
-            scene.meshes[scene.sources[assembly.traits[first.piece].island as usize].mesh].name.into();
-        let setting = if is_set { "scale_mode='DENSITY'" } else { "average_scale" };
-        return Err(Error::Lacks {
-            setting,
-            what: "faces with an area both in UV and in their positions",
-            object,
-        });
+        let mesh = &scene.meshes[scene.sources[assembly.traits[first.piece].island as usize].mesh];
+        let mut remedy = vec![setting!(average_scale = false)];
+        let cause = if is_set {
+            remedy.push(setting!(scale_mode = ScaleMode::Fit));
+            Sentence::setting(setting!(scale_mode = ScaleMode::Density))
+        } else {
+            Sentence::name("average_scale")
+        };
+        let what = "faces with an area both in UV and in their positions";
+        return Err(Refusal::lacks(cause, what, mesh.name).remedy(remedy));
     }
     let resting =
         (options.scale_mode == ScaleMode::Keep).then(|| resting_density(assembly, scene, options)).flatten();

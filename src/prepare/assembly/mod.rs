@@ -14,10 +14,10 @@ use rayon::prelude::*;
 
 use super::groups::Groups;
 use super::pieces::Scene;
-use crate::error::Result;
 use crate::geometry::buckets::Buckets;
 use crate::options::{Options, Orient};
 use crate::problem::Piece;
+use crate::refusal::Result;
 use facts::Facts;
 
 /// How an island lies in its piece.

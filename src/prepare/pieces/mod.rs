@@ -10,10 +10,11 @@ use rayon::prelude::*;
 
 use super::islands::{Edge, Islands, UNSELECTED};
 use super::mesh::Mesh;
-use crate::error::{Error, Result, check_limit};
+use crate::error::{Error, check_limit};
 use crate::geometry::{Bounds, Outline, orientation};
 use crate::limits;
 use crate::problem::Piece;
+use crate::refusal::Result;
 use folds::Scanner;
 use rings::{Rings, Tracer};
 
@@ -96,7 +97,7 @@ impl<'a> Scene<'a> {
 /// Refuses a mesh whose UVs are all one point, and a job whose islands are all points.
 fn check_unwrapped(meshes: &[Mesh], found: &[Islands]) -> Result<()> {
     if meshes.iter().all(|mesh| mesh.triangles.is_empty()) {
-        return Err(Error::NoTriangles);
+        return Err(Error::NoTriangles.into());
     }
     let mut packed = meshes.iter().zip(found).filter(|(_, islands)| !islands.first_triangles.is_empty());
     let (first, _) = packed.clone().next().ok_or(Error::NothingToPack)?;
@@ -106,7 +107,7 @@ fn check_unwrapped(meshes: &[Mesh], found: &[Islands]) -> Result<()> {
         corners.iter().all(|&corner| mesh.uv_key(corner) == mesh.uv_key(corners[0]))
     });
     match one_point.map(|(mesh, _)| mesh).or(only_points.then_some(first)) {
-        Some(mesh) => Err(Error::NotUnwrapped { object: mesh.name.into() }),
+        Some(mesh) => Err(Error::NotUnwrapped { object: mesh.name.into() }.into()),
         None => Ok(()),
     }
 }
