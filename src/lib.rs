@@ -16,9 +16,7 @@
 mod allocate;
 mod bin_packer;
 mod boxes;
-#[cfg(feature = "python")]
 mod carry;
-#[cfg(feature = "python")]
 mod check;
 mod error;
 mod geometry;
@@ -34,8 +32,12 @@ mod random;
 mod rect;
 mod refusal;
 mod shape;
+#[cfg(test)]
+mod tests;
 mod verify;
 
+pub use carry::{CarryOptions, Channel, Content, Extension, carry_texture};
+pub use check::{CheckCounts, CheckReport, Checked, check};
 pub use error::Error;
 pub use message::{Message, Place, Remedy, Value};
 pub use options::{

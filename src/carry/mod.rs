@@ -18,7 +18,8 @@ mod scan;
 mod source;
 mod spans;
 mod tangents;
-mod texels;
+pub mod texels;
+mod texture;
 mod window;
 
 use glam::{DVec2, IVec2, UVec2, Vec2};
@@ -31,8 +32,8 @@ use draw::Painter;
 use islands::Islands;
 pub use source::{Extension, Source};
 pub use tangents::Surface;
-use texels::Samples;
-pub use texels::{Depth, Sample, Texels};
+use texels::{Sample, Texels};
+pub use texture::{CarryOptions, Channel, Content, carry_texture};
 
 /// No point may lie further from the origin, in pixels, so that any two differ by an `i32`.
 const FURTHEST_PX: f64 = 1e9;
@@ -48,17 +49,10 @@ pub struct Redraw<'a> {
     /// Needed if any source is a normal map.
     pub surface: Option<Surface<'a>>,
     pub size: UVec2,
-    pub depth: Depth,
     /// Whether to store the new colours on the sRGB curve.
     pub srgb: bool,
     /// The column and row of the UDIM tile to draw. With none, the new image repeats.
     pub tile: Option<IVec2>,
-}
-
-pub struct Carried {
-    pub texels: Texels,
-    /// Roughly how many texels lie under two islands whose paint differs. The first one shows.
-    pub clashes: usize,
 }
 
 /// A triangle that is drawn, in the pixels of its source and of the new image.
@@ -70,18 +64,10 @@ struct Triangle {
     new: [DVec2; 3],
 }
 
-pub fn carry(redraw: &Redraw) -> Result<Carried> {
+/// The new texels, and roughly how many lie under two islands whose paint differs. The first one shows.
+pub fn carry<T: Sample>(redraw: &Redraw) -> Result<(Vec<[T; 4]>, usize)> {
     redraw.check()?;
-    let triangles = redraw.drawn_triangles()?;
-    let (samples, clashes) = match redraw.depth {
-        Depth::Byte => draw_as::<u8>(redraw, &triangles),
-        Depth::Short => draw_as::<u16>(redraw, &triangles),
-        Depth::Float => draw_as::<f32>(redraw, &triangles),
-    };
-    Ok(Carried { texels: Texels { size: redraw.size, samples }, clashes })
-}
-
-fn draw_as<T: Sample>(redraw: &Redraw, triangles: &[Triangle]) -> (Samples, usize) {
+    let triangles = &redraw.drawn_triangles()?;
     let (islands, frames) = rayon::join(
         || Islands::find(redraw, triangles),
         || redraw.surface.map(|surface| surface.frames(redraw)),
@@ -90,7 +76,8 @@ fn draw_as<T: Sample>(redraw: &Redraw, triangles: &[Triangle]) -> (Samples, usiz
     let cover = Cover::new(triangles, &islands.on_outline, redraw.size);
 
     let [width, height] = redraw.size.to_array().map(|side| side as usize);
-    let mut texels: Vec<[T; 4]> = bytemuck::zeroed_vec(width * height);
+    let mut texels: Vec<[T; 4]> = bytemuck::try_zeroed_vec(width * height)
+        .map_err(|()| invalid(format!("there is no memory for {width} x {height} px")))?;
     let mut drawn_rows = vec![margins::NOT_DRAWN; width * height];
     let bands = texels.par_chunks_mut(width * BAND_ROWS).zip(drawn_rows.par_chunks_mut(width * BAND_ROWS));
     let clashes = bands
@@ -106,7 +93,7 @@ fn draw_as<T: Sample>(redraw: &Redraw, triangles: &[Triangle]) -> (Samples, usiz
         })
         .sum();
     margins::fill(&mut texels, drawn_rows, width);
-    (T::wrap(texels), clashes)
+    Ok((texels, clashes))
 }
 
 pub fn invalid(problem: impl Into<String>) -> Error {

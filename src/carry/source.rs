@@ -5,10 +5,13 @@ use glam::{DAffine2, DVec2, I64Vec2, IVec2, UVec2, Vec4};
 use super::texels::Texels;
 
 /// What lies beyond an image's edge, along one axis.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Extension {
+    #[default]
     Repeat,
     Mirror,
+    /// The texel at the edge.
     Extend,
     /// Another UDIM tile if there is one, or else transparent black.
     Clip,

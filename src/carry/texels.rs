@@ -1,17 +1,9 @@
 //! An RGBA image at any depth, and the way from its stored values to linear light and back.
 
-use std::io::Write;
 use std::sync::LazyLock;
 
 use bytemuck::Pod;
 use glam::{UVec2, Vec4};
-
-#[derive(Clone, Copy)]
-pub enum Depth {
-    Byte,
-    Short,
-    Float,
-}
 
 pub enum Samples {
     Byte(Vec<[u8; 4]>),
@@ -151,14 +143,6 @@ fn linear_to_srgb(value: f32) -> f32 {
 }
 
 impl Texels {
-    pub fn bytes(&self) -> &[u8] {
-        match &self.samples {
-            Samples::Byte(texels) => bytemuck::cast_slice(texels),
-            Samples::Short(texels) => bytemuck::cast_slice(texels),
-            Samples::Float(texels) => bytemuck::cast_slice(texels),
-        }
-    }
-
     /// Decodes the texels from (`x`, `y`) rightwards into `out`.
     pub fn read(&self, x: usize, y: usize, srgb: bool, out: &mut [Vec4]) {
         let start = y * self.size.x as usize + x;
@@ -166,51 +150,6 @@ impl Texels {
             Samples::Byte(texels) => decode(&texels[start..], srgb, out),
             Samples::Short(texels) => decode(&texels[start..], srgb, out),
             Samples::Float(texels) => decode(&texels[start..], srgb, out),
-        }
-    }
-
-    /// A PNG file of the first 1, 3 or 4 channels, or none for floats. Blender's own writer takes
-    /// longer than all the rest of a carry.
-    pub fn png(&self, channels: usize) -> Option<Vec<u8>> {
-        fn rows<T: Copy, const BYTES: usize, const CHANNELS: usize>(
-            texels: &[[T; 4]],
-            width: usize,
-            to_bytes: impl Fn(T) -> [u8; BYTES],
-            file: &mut impl Write,
-        ) -> std::io::Result<()> {
-            let mut line = vec![[[0; BYTES]; CHANNELS]; width];
-            texels.chunks(width).rev().try_for_each(|row| {
-                for (stored, texel) in line.iter_mut().zip(row) {
-                    *stored = std::array::from_fn(|channel| to_bytes(texel[channel]));
-                }
-                file.write_all(line.as_flattened().as_flattened())
-            })
-        }
-        fn write<const CHANNELS: usize>(image: &Texels, colour: png::ColorType) -> Option<Vec<u8>> {
-            let (mut file, width) = (Vec::new(), image.size.x as usize);
-            let mut encoder = png::Encoder::new(&mut file, image.size.x, image.size.y);
-            encoder.set_color(colour);
-            encoder.set_compression(png::Compression::Fast);
-            encoder.set_filter(png::Filter::Up);
-            if matches!(image.samples, Samples::Short(_)) {
-                encoder.set_depth(png::BitDepth::Sixteen);
-            }
-            let mut writer = encoder.write_header().ok()?;
-            let mut stream = writer.stream_writer_with_size(1 << 20).ok()?;
-            match &image.samples {
-                Samples::Byte(all) => rows::<_, 1, CHANNELS>(all, width, u8::to_be_bytes, &mut stream).ok(),
-                Samples::Short(all) => rows::<_, 2, CHANNELS>(all, width, u16::to_be_bytes, &mut stream).ok(),
-                Samples::Float(_) => None,
-            }?;
-            stream.finish().ok()?;
-            writer.finish().ok()?;
-            Some(file)
-        }
-        match channels {
-            1 => write::<1>(self, png::ColorType::Grayscale),
-            3 => write::<3>(self, png::ColorType::Rgb),
-            4 => write::<4>(self, png::ColorType::Rgba),
-            _ => None,
         }
     }
 }

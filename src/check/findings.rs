@@ -13,17 +13,20 @@ const EXAMPLES: usize = 3;
 const HAS: [&str; 2] = ["island has", "islands have"];
 const IS: [&str; 2] = ["island is", "islands are"];
 
-#[derive(Debug, Default, pyo3::IntoPyObject)]
-pub struct Counts {
-    overlapping_islands: usize,
-    short_gap_islands: usize,
-    short_border_islands: usize,
-    crossing_islands: usize,
-    mirrored_islands: usize,
-    folded_faces: usize,
-    zero_area_faces: usize,
-    uneven_islands: usize,
-    loosely_stacked_islands: usize,
+/// How many culprits a check found of each kind.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "python", derive(pyo3::IntoPyObject))]
+#[non_exhaustive]
+pub struct CheckCounts {
+    pub overlapping_islands: usize,
+    pub short_gap_islands: usize,
+    pub short_border_islands: usize,
+    pub crossing_islands: usize,
+    pub mirrored_islands: usize,
+    pub folded_faces: usize,
+    pub zero_area_faces: usize,
+    pub uneven_islands: usize,
+    pub loosely_stacked_islands: usize,
 }
 
 /// All the islands that clash in one way, and some pairs of them with their distances.
@@ -35,7 +38,7 @@ pub struct Clash {
 
 #[derive(Default)]
 pub struct Findings {
-    pub counts: Counts,
+    pub counts: CheckCounts,
     pub messages: Vec<Message>,
     /// For each mesh, whether each triangle is a culprit.
     pub culprits: Vec<Vec<bool>>,

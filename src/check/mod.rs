@@ -21,26 +21,10 @@ use crate::prepare::assembly::density::Areas;
 use crate::prepare::islands::UNSELECTED;
 use crate::prepare::mesh::Mesh;
 use crate::refusal::Result;
-use findings::{Counts, Findings};
+pub use findings::CheckCounts;
+use findings::Findings;
 use piles::Piles;
 use survey::Survey;
-
-/// The options that decide what a check finds, in the add-on too.
-pub const OPTIONS: [&str; 13] = [
-    "texture_size",
-    "margin_px",
-    "border_px",
-    "stacks",
-    "similar_tolerance",
-    "stack_offset",
-    "tiles",
-    "group_by",
-    "group_layout",
-    "shared_scale",
-    "source_uv_map",
-    "mip_levels",
-    "block_align",
-];
 
 /// Lengths may be short by this share of the texture's longer side. Six decimals, as in an OBJ file,
 /// move two points apart by up to 1.42e-6.
@@ -50,28 +34,36 @@ fn slack_px(size_px: DVec2) -> f64 {
     SLACK * size_px.max_element()
 }
 
-/// The keys that a pack's report has too mean the same here.
-#[derive(Debug, pyo3::IntoPyObject)]
-pub struct Report {
-    coverage: f64,
-    islands: usize,
-    stacks: usize,
-    device: &'static str,
-    seconds: f64,
-    texture_size: [u32; 2],
-    tiles: Vec<u32>,
-    margin_px: f64,
-    border_px: f64,
-    least_gap_px: Option<f64>,
-    texel_density: Option<f64>,
-    counts: Counts,
-    faults: Vec<String>,
-    warnings: Vec<String>,
-    messages: Vec<Message>,
+/// The figures and findings of one check. Those that a pack's [`Report`](crate::Report) has too mean
+/// the same here.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "python", derive(pyo3::IntoPyObject))]
+#[non_exhaustive]
+pub struct CheckReport {
+    pub coverage: f64,
+    pub islands: usize,
+    pub stacks: usize,
+    pub device: &'static str,
+    pub seconds: f64,
+    pub texture_size: [u32; 2],
+    pub tiles: Vec<u32>,
+    pub margin_px: f64,
+    pub border_px: f64,
+    pub least_gap_px: Option<f64>,
+    pub texel_density: Option<f64>,
+    pub counts: CheckCounts,
+    /// A sentence for each way in which the layout breaks the options. A sound layout has none.
+    pub faults: Vec<String>,
+    pub warnings: Vec<String>,
+    /// The faults and then the warnings, as data.
+    pub messages: Vec<Message>,
 }
 
+/// The result of [`check`](crate::check()).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Checked {
-    pub report: Report,
+    pub report: CheckReport,
     /// For each mesh, whether each triangle is a culprit.
     pub culprits: Vec<Vec<bool>>,
     /// For each mesh, the island of each triangle, as messages number them. A mesh that could not be
@@ -81,9 +73,23 @@ pub struct Checked {
 
 /// Judges all the islands of `meshes`, selected or not.
 ///
+/// ```
+/// let uv = [[0.1, 0.1], [0.6, 0.1], [0.1, 0.6], [0.2, 0.2], [0.7, 0.2], [0.2, 0.7]];
+/// let mesh = skerry::Mesh::new(&uv, &[[0, 1, 2], [3, 4, 5]]);
+///
+/// let checked = skerry::check(&[mesh], &skerry::Options::default())?;
+/// assert_eq!(checked.report.messages[0].kind, "overlap");
+/// assert_eq!(checked.culprits, [[true, true]]);
+/// # Ok::<(), skerry::Error>(())
+/// ```
+///
 /// # Errors
 /// Only for options or arrays that are invalid, or beyond a limit. Anything wrong with the UVs is a fault.
-pub fn check(meshes: &[Mesh], options: &Options) -> Result<Checked> {
+pub fn check(meshes: &[Mesh], options: &Options) -> std::result::Result<Checked, Error> {
+    Ok(check_explained(meshes, options)?)
+}
+
+pub fn check_explained(meshes: &[Mesh], options: &Options) -> Result<Checked> {
     // The scale is whatever it is, so it rules out no count of tiles.
     let options = Options { scale_mode: ScaleMode::Keep, ..options.clone() };
     judge(meshes, &options).map_err(|refusal| options.fit_refusal(refusal))
@@ -98,7 +104,7 @@ fn judge(meshes: &[Mesh], options: &Options) -> Result<Checked> {
         let is_usable = is_usable(index, mesh, &mut findings)?;
         usable.push(if is_usable { Mesh { selected: None, ..*mesh } } else { Mesh::new(&[], &[]) });
     }
-    let mut report = Report {
+    let mut report = CheckReport {
         coverage: 0.0,
         islands: 0,
         stacks: 0,
@@ -110,7 +116,7 @@ fn judge(meshes: &[Mesh], options: &Options) -> Result<Checked> {
         border_px: options.raised_border_px(),
         least_gap_px: None,
         texel_density: None,
-        counts: Counts::default(),
+        counts: CheckCounts::default(),
         faults: Vec::new(),
         warnings: Vec::new(),
         messages: Vec::new(),
@@ -145,7 +151,7 @@ fn judge(meshes: &[Mesh], options: &Options) -> Result<Checked> {
     let [faults, warnings] = [true, false].map(|of_faults| message::sentences(&messages, of_faults));
     let seconds = started.elapsed().as_secs_f64();
     Ok(Checked {
-        report: Report { counts, faults, warnings, messages, seconds, ..report },
+        report: CheckReport { counts, faults, warnings, messages, seconds, ..report },
         culprits,
         islands,
     })

@@ -8,35 +8,29 @@ use pyo3::types::{PyByteArray, PyBytes};
 
 use super::guard::run_guarded;
 use super::messages::refused;
-use crate::carry::{self, Depth, Extension, Redraw, Sample, Source, Surface, invalid};
+use super::png_file;
+use crate::carry::texels::{self, Sample, Samples};
+use crate::carry::{Extension, Redraw, Source, Surface, carry, invalid};
+use crate::error::Error;
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<Texels>()?;
     module.add_function(wrap_pyfunction!(redraw, module)?)
 }
 
-fn depth(bits: u32) -> PyResult<Depth> {
-    match bits {
-        8 => Ok(Depth::Byte),
-        16 => Ok(Depth::Short),
-        32 => Ok(Depth::Float),
-        _ => Err(invalid(format!("it cannot have {bits} bits")).into()),
-    }
-}
-
 /// An RGBA image that the library owns, so that it is copied once however often it is read.
 #[pyclass(module = "skerry._native", frozen)]
-struct Texels(carry::Texels);
+struct Texels(texels::Texels);
 
 #[pymethods]
 impl Texels {
     #[new]
     fn new(array: &Bound<PyAny>) -> PyResult<Self> {
-        fn read<T: Element + Sample>(py: Python, buffer: PyBuffer<T>) -> PyResult<carry::Texels> {
+        fn read<T: Element + Sample>(py: Python, buffer: PyBuffer<T>) -> PyResult<texels::Texels> {
             match *buffer.shape() {
                 [height, width, 4] if height.min(width) > 0 => {
                     let size = UVec2::new(width.try_into()?, height.try_into()?);
-                    Ok(carry::Texels { size, samples: T::wrap(rows(py, &buffer)?) })
+                    Ok(texels::Texels { size, samples: T::wrap(rows(py, &buffer)?) })
                 }
                 ref shape => Err(invalid(format!("its shape is {shape:?}")).into()),
             }
@@ -53,11 +47,18 @@ impl Texels {
     }
 
     fn to_bytes<'py>(&self, py: Python<'py>) -> Bound<'py, PyByteArray> {
-        PyByteArray::new(py, self.0.bytes())
+        let bytes = match &self.0.samples {
+            Samples::Byte(texels) => bytemuck::cast_slice(texels),
+            Samples::Short(texels) => bytemuck::cast_slice(texels),
+            Samples::Float(texels) => bytemuck::cast_slice(texels),
+        };
+        PyByteArray::new(py, bytes)
     }
 
     fn to_png<'py>(&self, py: Python<'py>, channels: usize) -> PyResult<Bound<'py, PyBytes>> {
-        let file = py.detach(|| self.0.png(channels)).ok_or_else(|| invalid("a PNG file cannot hold it"))?;
+        let file = py
+            .detach(|| png_file::encode(&self.0, channels))
+            .ok_or_else(|| invalid("a PNG file cannot hold it"))?;
         Ok(PyBytes::new(py, &file))
     }
 }
@@ -134,10 +135,19 @@ fn redraw(
         sources: &sources.iter().map(SourceArguments::borrow).collect::<PyResult<Vec<_>>>()?,
         surface: surface.as_ref().map(|(positions, normals)| Surface { positions, normals }),
         size: size.into(),
-        depth: depth(bits)?,
         srgb,
         tile: tile.map(IVec2::from),
     };
-    let carried = py.detach(|| run_guarded(|| carry::carry(&redraw))).map_err(refused)??;
-    Ok((Texels(carried.texels), carried.clashes))
+    let draw = match bits {
+        8 => draw_as::<u8>,
+        16 => draw_as::<u16>,
+        32 => draw_as::<f32>,
+        _ => return Err(invalid(format!("it cannot have {bits} bits")).into()),
+    };
+    Ok(py.detach(|| run_guarded(|| draw(&redraw))).map_err(refused)??)
+}
+
+fn draw_as<T: Sample>(redraw: &Redraw) -> Result<(Texels, usize), Error> {
+    let (drawn, clashes) = carry(redraw)?;
+    Ok((Texels(texels::Texels { size: redraw.size, samples: T::wrap(drawn) }), clashes))
 }

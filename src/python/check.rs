@@ -7,8 +7,25 @@ use super::arrays::{OwnedMesh, to_bytes};
 use super::guard::run_guarded;
 use super::messages::refused;
 use super::{logging, settings};
-use crate::check::{Checked, OPTIONS, check};
+use crate::check::{Checked, check_explained};
 use crate::prepare::mesh::Mesh;
+
+/// The options that decide what a check finds, in the add-on too.
+const OPTIONS: [&str; 13] = [
+    "texture_size",
+    "margin_px",
+    "border_px",
+    "stacks",
+    "similar_tolerance",
+    "stack_offset",
+    "tiles",
+    "group_by",
+    "group_layout",
+    "shared_scale",
+    "source_uv_map",
+    "mip_levels",
+    "block_align",
+];
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(check_options, module)?)?;
@@ -29,7 +46,7 @@ fn check_meshes<'py>(
     let options = settings::read(options)?;
     let owned = OwnedMesh::read_all(&meshes)?;
     let meshes: Vec<Mesh> = owned.iter().map(OwnedMesh::borrow).collect();
-    let outcome = py.detach(|| run_guarded(|| check(&meshes, &options)));
+    let outcome = py.detach(|| run_guarded(|| check_explained(&meshes, &options)));
     logging::forget_levels();
     let Checked { report, culprits, islands } = outcome.map_err(refused)??;
 

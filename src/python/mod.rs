@@ -8,6 +8,7 @@ mod guard;
 mod islands;
 mod logging;
 mod messages;
+mod png_file;
 mod rect;
 mod settings;
 

@@ -3,9 +3,6 @@
 //! A stack is gathered around its first island: each other member is like that one. Likeness is not
 //! passed on, so a row of islands that each differ a little from the last is no stack.
 
-// Only Check, which is part of the Python module, uses some of this.
-#![cfg_attr(not(feature = "python"), allow(dead_code, unused_imports))]
-
 mod island;
 mod lying;
 mod overlapping;
