@@ -1,7 +1,8 @@
 // One greedy pass in each block: each piece in turn takes the best of its lowest free positions.
 //
 // A block owns a board. When its attempt ends it takes the next from a queue, so memory limits
-// only how many run at once. All state is in device memory, and a launch may end after any piece.
+// only how many run at once. All state is in device memory, and a launch may end after any piece
+// or obstacle.
 #pragma once
 
 #include "score.cu"
@@ -22,7 +23,8 @@ struct Attempt {
 struct Outcome {
     u64 unplaced;
     int front;
-    u32 steps_done;
+    // The obstacles that are stamped, and then the steps that are taken.
+    u32 done;
 };
 
 // The lowest row of one 64-cell column where a pose fits, and the first and last X there.
@@ -98,10 +100,6 @@ struct Placer {
         board.free_columns.reset();
         for (u32 index = threadIdx.x; index < batch.classes; index += blockDim.x)
             batch.floors.mine()[index] = 0;
-        __syncthreads();
-        for (u32 index = attempt.obstacles.start; index < attempt.obstacles.end; index++) {
-            board.occupy(batch.sheet, batch.obstacles[index]);
-        }
         __syncthreads();
     }
 
@@ -200,8 +198,18 @@ struct Placer {
         return {poses.start + (u32)(best >> 40), position_of(best)};
     }
 
-    void place_next(Outcome& outcome) const {
-        u32 step = attempt.steps.start + outcome.steps_done++;
+    bool is_finished(const Outcome& outcome) const {
+        return outcome.done == attempt.obstacles.length() + attempt.steps.length();
+    }
+
+    // The block must pass a barrier before the next call.
+    void advance(Outcome& outcome) const {
+        u32 next = outcome.done++, obstacles = attempt.obstacles.length();
+        if (next < obstacles) board.occupy(batch.sheet, batch.obstacles[attempt.obstacles.start + next]);
+        else place(attempt.steps.start + next - obstacles, outcome);
+    }
+
+    void place(u32 step, Outcome& outcome) const {
         Range poses = batch.steps[step];
         Spot spot;
         // Floors and depth only save time, so a piece fails an attempt only after a look without them.
@@ -237,12 +245,12 @@ extern "C" __global__ void __launch_bounds__(512, 2) run_attempts(Batch batch) {
         const Placer placer = {batch, attempt, board};
         if (is_new) placer.begin();
         Outcome outcome = is_new ? Outcome{0, 0, 0} : batch.outcomes[index];
-        while (outcome.steps_done < attempt.steps.length()) {
-            placer.place_next(outcome);
+        while (!placer.is_finished(outcome)) {
+            placer.advance(outcome);
             if (slice.is_over()) break;
         }
         if (threadIdx.x == 0) batch.outcomes[index] = outcome;
-        if (outcome.steps_done < attempt.steps.length()) break;
+        if (!placer.is_finished(outcome)) break;
         if (threadIdx.x == 0) atomicAdd(&batch.queue->finished, 1u);
         index = NO_ATTEMPT;
     } while (!slice.is_over());

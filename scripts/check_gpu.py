@@ -6,18 +6,16 @@ may hold `positions` and `corner_verts`, as a mesh in Blender does.
 """
 
 import argparse
-import collections
 import importlib
 import logging
 import os
-import re
+import statistics
 import sys
 import tempfile
 import time
 import zipfile
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,7 +28,7 @@ VARIANTS: list[dict[str, Any]] = [
     {"rotation": "QUARTER", "grid_resolution": 4096},
     {"rotation": "QUARTER", "effort": "BALANCED"},
 ]
-BATCH = re.compile(r"Ran (\d+) (\w+) of about ([\d.]+) ms on (\w+) in ([\d.]+) ms")
+REPEATS = 3
 
 
 def stars(count: int, seed: int = 0) -> Mesh:
@@ -55,98 +53,79 @@ def load(path: Path) -> Mesh:
         return {"uv": data["uv"], "triangles": fans, "positions": positions}
 
 
-@dataclass
-class Batch:
-    parts: int
-    kind: str
-    guessed_ms: float  # for one part on one core
-    ms: float
+class Timed(NamedTuple):
+    bits: bytes
+    seconds: float
+    report: dict[str, Any]
 
 
-class Run(logging.Handler):
-    """One pack, and the batches that the library logs during it."""
-
-    def __init__(self, mesh: Mesh, device: str, threads: int = 0, **options: Any) -> None:
-        super().__init__()
-        self.batches: list[Batch] = []
-        os.environ["RAYON_NUM_THREADS"] = str(threads)
-        logger = logging.getLogger("skerry")
-        logger.setLevel(logging.DEBUG)
-        logger.addHandler(self)
-        start = time.perf_counter()
-        packed = importlib.import_module("skerry").pack(**mesh, device=device, **{**USUAL, **options})
-        self.seconds = time.perf_counter() - start
-        logger.removeHandler(self)
-        self.bits, self.report = packed.uv.tobytes(), packed.report
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if found := BATCH.match(record.getMessage()):
-            self.batches.append(Batch(int(found[1]), found[2], float(found[3]), float(found[5])))
-        elif record.levelno >= logging.WARNING:
-            print(record.getMessage(), file=sys.stderr)
-
-    def ms(self, kind: str, parts: int | None = None) -> float:
-        return sum(batch.ms for batch in self.batches if batch.kind == kind and parts in (None, batch.parts))
+def pack(mesh: Mesh, device: str, threads: int = 0, **options: Any) -> Timed:
+    os.environ["RAYON_NUM_THREADS"] = str(threads)
+    start = time.perf_counter()
+    packed = importlib.import_module("skerry").pack(**mesh, device=device, **{**USUAL, **options})
+    return Timed(packed.uv.tobytes(), time.perf_counter() - start, packed.report)
 
 
-def check_parity(cases: list[tuple[str, Mesh, dict[str, Any]]]) -> int:
-    """Returns how many cases differ."""
+def check_parity(meshes: dict[str, Mesh]) -> int:
+    """Like the two below, it returns how many cases differ."""
     print("\nParity. Seconds for the whole pack, on all cores and on the GPU")
-    faults, spent = 0, collections.defaultdict[str, Any](lambda: np.zeros(2))
-    for name, mesh, options in cases:
-        cpu, gpu = (Run(mesh, device, **options) for device in ("CPU", "CUDA"))
+    cases = [(name, {"rotation": turn}) for name in meshes for turn in ("QUARTER", "ANY")]
+    faults = 0
+    for name, options in cases + [("stars_60", variant) for variant in VARIANTS]:
+        cpu, gpu = (pack(meshes[name], device, **options) for device in ("CPU", "CUDA"))
         same = cpu.bits == gpu.bits and gpu.report["device"] == "CUDA"
         faults += not same
-        for kind in {batch.kind for batch in cpu.batches}:
-            spent[kind] += (cpu.ms(kind), gpu.ms(kind))
         settings = " ".join(f"{key}={value}" for key, value in options.items())
         verdict = "same" if same else "DIFFERENT"
         print(f"{name:14}{cpu.seconds:7.2f}{gpu.seconds:7.2f}  {verdict}  {settings}", flush=True)
-    for kind, (on_cpu, on_gpu) in sorted(spent.items()):
-        print(f"All {kind}: {on_cpu:.0f} ms on the CPU, {on_gpu:.0f} ms on the GPU")
     return faults
 
 
-def check_speed(meshes: dict[str, Mesh], attempts: int) -> int:
-    """Returns how many layouts differ."""
-    print(f"\nSpeed with attempts={attempts}, on one core, on all {os.cpu_count()}, and on the GPU")
-    print(f"{'':22}{'ms for each round':^34}{'seconds for skerry.pack':^40}{'one core':>8}")
-    columns = f"{'one':>9}{'all':>8}{'GPU':>8}{'one/GPU':>9}"
-    print(f"{'layout':14}{'islands':>8}{columns}{columns}{'AUTO':>7}{'/guess':>7}")
+def check_sharing(meshes: dict[str, Mesh], threads: int) -> int:
+    print(f"\nSharing, at default settings on {threads} threads. The median seconds of {REPEATS} packs")
+    print(f"{'layout':14}{'effort':10}{'CPU':>7}{'AUTO':>7}{'AUTO/CPU':>10}  answers used from")
     faults = 0
     for name, mesh in meshes.items():
-        setups = [("CPU", 1), ("CPU", 0), ("CUDA", 0), ("AUTO", 0)]
-        runs = [Run(mesh, device, threads, attempts=attempts) for device, threads in setups]
-        rounds = [batch for batch in runs[0].batches if (batch.kind, batch.parts) == ("attempts", attempts)]
-        if not rounds:
-            print(f"{name:14}is packed without rounds of attempts")
-            continue
-        line = f"{name:14}{runs[0].report['islands']:8}"
-        one, every, gpu, _ = (run.ms("attempts", attempts) / len(rounds) for run in runs)
-        line += f"{one:9.1f}{every:8.1f}{gpu:8.1f}{one / gpu:9.1f}"
-        guess = one / np.mean([batch.guessed_ms * attempts for batch in rounds])
-        one, every, gpu, auto = (run.seconds for run in runs)
-        line += f"{one:9.2f}{every:8.2f}{gpu:8.2f}{one / gpu:9.1f}{auto:7.2f}{guess:7.2f}"
-        same = len({run.bits for run in runs}) == 1
-        faults += not same
-        print(line if same else f"{line}  DIFFERENT", flush=True)
+        for effort in ("FAST", "BALANCED", "BEST"):
+            runs = [pack(mesh, device, threads, effort=effort) for device in ("CPU", "AUTO") * REPEATS]
+            cpu, auto = (statistics.median(run.seconds for run in runs[first::2]) for first in (0, 1))
+            devices = " and ".join(sorted({run.report["device"] for run in runs}))
+            faults += show(f"{name:14}{effort:10}{cpu:7.2f}{auto:7.2f}{auto / cpu:10.2f}  {devices}", runs)
     return faults
 
 
-def check(files: dict[str, Mesh], timed: list[str], attempts: int, only: str | None) -> int:
-    first, second = (Run(stars(3), "CUDA", grid_resolution=32) for _ in range(2))
+def check_width(meshes: dict[str, Mesh], threads: int, attempts: int) -> int:
+    print(f"\nWidth. Seconds with attempts={attempts}")
+    print(f"{'layout':14}{'1 thread':>12}{f'{threads} threads':>12}{'CUDA':>12}{'AUTO':>12}")
+    faults = 0
+    for name, mesh in meshes.items():
+        setups = [("CPU", 1), ("CPU", threads), ("CUDA", threads), ("AUTO", threads)]
+        runs = [pack(mesh, *setup, attempts=attempts) for setup in setups]
+        faults += show(f"{name:14}" + "".join(f"{run.seconds:12.2f}" for run in runs), runs)
+    return faults
+
+
+def show(line: str, runs: list[Timed]) -> bool:
+    """Returns whether the runs differ."""
+    differ = len({run.bits for run in runs}) > 1
+    print(f"{line}  DIFFERENT" if differ else line, flush=True)
+    return differ
+
+
+def check(files: dict[str, Mesh], asked: argparse.Namespace) -> int:
+    logging.basicConfig()  # a card that fails under AUTO is only logged
+    first, second = (pack(stars(3), "CUDA", grid_resolution=32) for _ in range(2))
     print(f"{first.report['gpu']} started in {first.seconds - second.seconds:.2f} s")
     meshes = {f"stars_{count}": stars(count) for count in (12, 60, 400, 3000)} | files
-    if unknown := set(timed) - set(meshes):
+    if unknown := set(asked.time) - set(meshes):
         sys.exit(f"No such layout: {', '.join(sorted(unknown))}")
-    faults = 0
-    if only != "speed":
-        cases = [
-            (name, mesh, {"rotation": turn}) for name, mesh in meshes.items() for turn in ("QUARTER", "ANY")
-        ]
-        faults += check_parity(cases + [("stars_60", meshes["stars_60"], variant) for variant in VARIANTS])
-    if only != "parity":
-        faults += check_speed({name: meshes[name] for name in timed}, attempts)
+    timed, faults = {name: meshes[name] for name in asked.time}, 0
+    if asked.only in (None, "parity"):
+        faults += check_parity(meshes)
+    if asked.only in (None, "sharing"):
+        faults += check_sharing(timed, asked.threads)
+    if asked.only in (None, "speed"):
+        faults += check_width(timed, asked.threads, asked.attempts)
     print(f"\n{faults} layouts differ" if faults else "\nEvery layout is the same on both")
     return faults
 
@@ -157,12 +136,13 @@ def main() -> None:
     parser.add_argument("layouts", type=Path, nargs="*", help=".npz files")
     parser.add_argument("--time", nargs="+", default=["stars_12", "stars_60"], help="the layouts to time")
     parser.add_argument("--attempts", type=int, default=4096, help="in each timed round (default: 4096)")
-    parser.add_argument("--only", choices=["parity", "speed"])
+    parser.add_argument("--only", choices=["parity", "sharing", "speed"])
+    parser.add_argument("--threads", type=int, default=os.cpu_count(), help="in the timed packs")
     asked = parser.parse_args()
     if missing := [str(path) for path in (asked.wheel, *asked.layouts) if not path.is_file()]:
         parser.error(f"no such file: {', '.join(missing)}")
-    if asked.attempts < 1:
-        parser.error("--attempts must be 1 or more")
+    if min(asked.attempts, asked.threads) < 1:
+        parser.error("--attempts and --threads must be 1 or more")
     files = {path.stem: load(path) for path in asked.layouts}
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as site,  # Windows keeps a loaded module
@@ -171,7 +151,7 @@ def main() -> None:
         archive.extractall(site)
         sys.path.insert(0, site)
         try:
-            sys.exit(1 if check(files, asked.time, asked.attempts, asked.only) else 0)
+            sys.exit(1 if check(files, asked) else 0)
         except importlib.import_module("skerry").PackError as error:
             sys.exit(str(error))
 

@@ -89,7 +89,7 @@ pub enum Shortfall {
 pub struct GpuUse {
     /// The GPU's name, if the layout rests on any of its work.
     pub name: Option<String>,
-    /// Why the CPU took over, if the GPU failed or answered wrongly.
+    /// Why its answers were thrown away, if they were.
     pub failure: Option<String>,
 }
 

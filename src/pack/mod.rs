@@ -5,8 +5,11 @@ mod input;
 mod packed;
 mod pipeline;
 mod report;
+#[cfg(test)]
+mod tests;
 pub mod watch;
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use glam::DVec2;
@@ -20,13 +23,17 @@ use crate::allocate::{Allocator, margins};
 use crate::bin_packer::BinPacker;
 use crate::boxes::BoxPacker;
 use crate::error::Error;
-use crate::options::{GroupBy, Mode, Options, Stacks};
+use crate::options::{Device, Effort, GroupBy, Mode, Options, Stacks};
 use crate::prepare::mesh::Mesh;
 use crate::prepare::pieces::Scene;
 use crate::prepare::prepared::Prepared;
 use crate::problem::Stop;
 use crate::refusal::{Refusal, Result};
-use crate::shape::ShapePacker;
+use crate::shape::{Card, Engine, ShapePacker, first_card};
+
+/// Most packs at the least effort are over in less than this, long before a driver is ready. They do
+/// not start one, which would only take memory, and keep a short script from ending.
+const FAST_PACK: Duration = Duration::from_millis(250);
 
 /// Packs the selected islands of all `meshes` into one texture at one scale, or as the options group them.
 ///
@@ -55,16 +62,16 @@ pub fn pack(meshes: &[Mesh], options: &Options) -> std::result::Result<Packed, E
 /// # Errors
 /// Those of [`pack`].
 pub fn pack_explained(meshes: &[Mesh], options: &Options) -> std::result::Result<Packed, Refusal> {
-    pack_with(meshes, options, None).map_err(|refusal| options.fit_refusal(refusal))
+    pack_with(meshes, options, None, first_card()).map_err(|refusal| options.fit_refusal(refusal))
 }
 
 /// As [`pack`], and with the same result unless it is stopped.
 #[cfg(any(test, feature = "python"))]
 pub fn pack_watched(meshes: &[Mesh], options: &Options, watch: Watch) -> Result<Packed> {
-    pack_with(meshes, options, Some(watch)).map_err(|refusal| options.fit_refusal(refusal))
+    pack_with(meshes, options, Some(watch), first_card()).map_err(|refusal| options.fit_refusal(refusal))
 }
 
-fn pack_with(meshes: &[Mesh], options: &Options, watch: Option<Watch>) -> Result<Packed> {
+fn pack_with(meshes: &[Mesh], options: &Options, watch: Option<Watch>, card: Arc<Card>) -> Result<Packed> {
     let started = Instant::now();
     options.check()?;
     let base_px = DVec2::from(options.texture_px().map(f64::from));
@@ -82,25 +89,46 @@ fn pack_with(meshes: &[Mesh], options: &Options, watch: Option<Watch>) -> Result
 
     let deadline = (options.time_limit > 0.0).then(|| started + Duration::from_secs_f64(options.time_limit));
     let stop = Stop { deadline, asked: watch.map(|watch| watch.stopped) };
-    let packer: &dyn BinPacker = match options.mode {
-        Mode::Shape => &ShapePacker::new(options, stop)?,
-        Mode::Strip => &BoxPacker::Strip(options.strip_method),
-        Mode::Sprite => &BoxPacker::Sprite,
+    let search = |engine: &Engine| {
+        let packer: &dyn BinPacker = match options.mode {
+            Mode::Shape => &ShapePacker { options, engine },
+            Mode::Strip => &BoxPacker::Strip(options.strip_method),
+            Mode::Sprite => &BoxPacker::Sprite,
+        };
+        let allocator = Allocator { pieces: &prepared.assembly.pieces, options, packer, stop };
+        solve(&Pipeline::new(&prepared, allocator, started), watch, engine)
     };
-    let pipeline = Pipeline::new(
-        &prepared,
-        Allocator { pieces: &prepared.assembly.pieces, options, packer, stop },
-        started,
-    );
-    let found = match watch {
-        Some(watch) => watch::follow(&pipeline, watch)?,
-        None => pipeline.search(pipeline.budget(), None)?,
+    let engine = engine(options, card, stop)?;
+    let packed = match search(&engine) {
+        Err(Refusal { error: Error::Cuda(_), .. }) if options.device == Device::Auto => {
+            search(&engine.without_card())?
+        }
+        packed => packed?,
     };
-    log::debug!("Finished the search after {:.1?}", started.elapsed());
-    let smallest = pipeline.smallest_size(&found)?;
-    let mut packed = pipeline.packed(found)?;
-    packed.report.smallest_texture_size = smallest;
     let Report { islands, coverage, seconds, device, .. } = packed.report;
     log::info!("Packed {islands} islands to {:.1}% coverage in {seconds:.3} s on {device}", 100.0 * coverage);
+    Ok(packed)
+}
+
+fn engine<'a>(options: &Options, card: Arc<Card>, stop: Stop<'a>) -> Result<Engine<'a>> {
+    let delay = if options.effort == Effort::Fast { FAST_PACK } else { Duration::ZERO };
+    match (options.mode, options.device) {
+        (Mode::Shape, Device::Auto) => Ok(Engine::sharing(card, delay, stop)),
+        (Mode::Shape, Device::Cuda) => Ok(Engine::on_card(card, stop)?),
+        _ => Ok(Engine::on_cores(stop)),
+    }
+}
+
+fn solve(pipeline: &Pipeline, watch: Option<Watch>, engine: &Engine) -> Result<Packed> {
+    let found = match watch {
+        Some(watch) => watch::follow(pipeline, watch),
+        None => pipeline.search(pipeline.budget(), None),
+    };
+    let found = found.and_then(|found| Ok((pipeline.smallest_size(&found)?, found)));
+    // A refusal, too, may rest on a wrong answer.
+    engine.finish()?;
+    let (smallest, found) = found?;
+    let mut packed = pipeline.packed(found)?;
+    packed.report.smallest_texture_size = smallest;
     Ok(packed)
 }

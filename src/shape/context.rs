@@ -1,6 +1,6 @@
 //! What every step of a search shares.
 
-use super::backend::engine::Engine;
+use super::backend::Engine;
 use super::grid::attempt::Rules;
 use super::grid::score::Terms;
 use crate::bin_packer::Budget;

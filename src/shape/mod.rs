@@ -12,5 +12,8 @@ mod search;
 mod squeeze;
 
 #[cfg(feature = "python")]
-pub use self::backend::cuda::gpu_name;
+pub use self::backend::gpu_name;
+#[cfg(test)]
+pub use self::backend::tests::cards;
+pub use self::backend::{Card, Engine, first_card};
 pub use self::packer::ShapePacker;

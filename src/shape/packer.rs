@@ -1,6 +1,6 @@
 //! The shape mode as a [`BinPacker`].
 
-use super::backend::engine::Engine;
+use super::backend::Engine;
 use super::context::Context;
 use super::footprints::family::Family;
 use super::items::{self, Item};
@@ -10,25 +10,20 @@ use crate::bin_packer::{BinPacker, Budget, Fitted, GpuUse, Grain, Listener, Shor
 use crate::boxes::{self, BoxPacker};
 use crate::error::Result;
 use crate::options::{Effort, Options, StripMethod};
-use crate::problem::{Layout, Piece, Placement, Problem, Stop, Turns};
+use crate::problem::{Layout, Piece, Placement, Problem, Turns};
 use crate::verify::keeps_margins;
 
 /// For each effort. Each halving costs one more trial.
 const SCALE_TOLERANCES: [f64; 3] = [0.02, 0.006, 0.002];
 
-/// It keeps its devices for as many problems as a pack has.
 pub struct ShapePacker<'a> {
-    options: &'a Options,
-    engine: Engine<'a>,
+    pub options: &'a Options,
+    pub engine: &'a Engine<'a>,
 }
 
-impl<'a> ShapePacker<'a> {
-    pub fn new(options: &'a Options, stop: Stop<'a>) -> Result<Self> {
-        Ok(Self { options, engine: Engine::new(options.device, stop)? })
-    }
-
+impl ShapePacker<'_> {
     fn context<'b>(&'b self, problem: &'b Problem, budget: Budget) -> Context<'b> {
-        Context { problem, options: self.options, engine: &self.engine, budget }
+        Context { problem, options: self.options, engine: self.engine, budget }
     }
 }
 
@@ -127,7 +122,7 @@ impl BinPacker for ShapePacker<'_> {
     }
 
     fn gpu_use(&self) -> GpuUse {
-        GpuUse { name: self.engine.gpu(), ..Default::default() }
+        self.engine.gpu_use()
     }
 }
 

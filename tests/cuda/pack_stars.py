@@ -1,5 +1,6 @@
 """Packs on several devices in a process of its own, since a process loads one driver for good."""
 
+import ctypes
 import hashlib
 import json
 import logging.handlers
@@ -14,7 +15,12 @@ import skerry
 from check_gpu import stars
 
 
-def packed(device, islands, pin=False, **options):
+def launches():
+    """Since the last call, by the emulator's own count."""
+    return ctypes.CDLL("libcuda.so").emulator_set(b"launches", ctypes.c_longlong(0))
+
+
+def packed(device, islands, pin=False, counted=False, **options):
     mesh = stars(islands)
     if pin:
         mesh["uv"] = skerry.pack(**mesh, mode="STRIP").uv
@@ -30,7 +36,9 @@ def packed(device, islands, pin=False, **options):
         "uv": hashlib.sha256(result.uv.tobytes()).hexdigest(),
         "device": [result.report["device"], result.report["gpu"]],
         "log": [f"{record.levelname} {record.getMessage()}" for record in log.buffer],
+        "warnings": result.report["warnings"],
         "driver_loaded": "libcuda" in Path("/proc/self/maps").read_text(),
+        "launches": launches() if counted else None,
     }
 
 

@@ -10,8 +10,22 @@ import pytest
 from toolbox import ROOT
 
 ON_CPU, ON_GPU = ["CPU", None], ["CUDA", "Emulated GPU"]
-# Enough work for one core that Auto turns to the GPU.
-HEAVY = {"islands": 12, "attempts": 16_384, "time_limit": 1, "RAYON_NUM_THREADS": 1}
+FORK = """
+import os, sys, skerry, check_gpu
+mesh = check_gpu.stars(3)
+skerry.pack(**mesh, device="CUDA", effort="FAST", grid_resolution=32)
+if os.fork():
+    sys.exit(os.waitstatus_to_exitcode(os.wait()[1]))
+print(skerry.pack(**mesh, device="AUTO").report["device"])
+try:
+    skerry.pack(**mesh, device="CUDA")
+except skerry.PackError as error:
+    print(error)
+"""
+# Long enough for a driver to start meanwhile.
+ORDINARY = {"islands": 12, "effort": "BALANCED"}
+# The calls that start the driver, and the launches that the known answer takes.
+STARTING_CALLS, KNOWN_LAUNCHES = 7, 6
 
 
 @pytest.fixture
@@ -46,12 +60,43 @@ def test_the_gpu_gives_the_same_layout(pack, case):
     assert gpu["uv"] == cpu["uv"]
 
 
-def test_auto_leaves_the_driver_alone_for_a_small_job(pack):
-    (auto,) = pack("AUTO", islands=12)
-    assert (auto["device"], auto["driver_loaded"]) == (ON_CPU, False)
+def test_auto_launches_kernels_on_an_ordinary_pack_on_many_threads(pack):
+    cpu, auto = pack("CPU", "AUTO", islands=6, effort="BEST", counted=True, RAYON_NUM_THREADS=16)
+    assert auto["uv"] == cpu["uv"]
+    assert cpu["launches"] == 0
+    assert auto["launches"] > KNOWN_LAUNCHES
 
 
-@pytest.mark.parametrize("call", range(1, 7))
+@pytest.mark.parametrize("call", [1, STARTING_CALLS + 3])
+def test_auto_does_not_wait_for_a_driver_that_hangs(pack, call):
+    cpu, auto = pack("CPU", "AUTO", **ORDINARY, SKERRY_EMULATOR_HANG=call)
+    assert (auto["uv"], auto["device"], auto["driver_loaded"]) == (cpu["uv"], ON_CPU, True)
+
+
+@pytest.mark.parametrize("status", [36, 46, 225, 810, 915, 54321])
+def test_a_status_of_any_number_is_survived(pack, status):
+    failing = {"SKERRY_EMULATOR_FAIL": 5, "SKERRY_EMULATOR_STATUS": status}
+    (cuda,) = pack("CUDA", islands=2, **failing)
+    assert f"(CUDA error {status})" in cuda["error"]
+    (auto,) = pack("AUTO", **ORDINARY, **failing)
+    assert any(line.startswith("WARNING") and f"error {status}" in line for line in auto["log"])
+
+
+def test_a_card_that_fails_the_known_answer_is_not_used(pack):
+    cpu, auto, cuda = pack("CPU", "AUTO", "CUDA", **ORDINARY, SKERRY_EMULATOR_WRONG=4)
+    assert (auto["uv"], auto["device"]) == (cpu["uv"], ON_CPU)
+    (warning,) = set(auto["warnings"]) - set(cpu["warnings"])
+    assert "wrong answer" in warning
+    assert "wrong answer" in cuda["error"]
+
+
+def test_a_fork_goes_on_without_the_driver_that_it_inherits(emulated):
+    printed = emulated(sys.executable, "-c", FORK, PYTHONPATH=os.pathsep.join(sys.path))
+    assert printed.splitlines()[0] == "CPU"
+    assert "forked" in printed.splitlines()[1]
+
+
+@pytest.mark.parametrize("call", range(1, STARTING_CALLS + 1))
 def test_a_failed_start_is_an_error_and_is_tried_again(pack, call):
     failed, second = pack("CUDA", "CUDA", islands=3, grid_resolution=32, SKERRY_EMULATOR_FAIL=call)
     assert failed["error"].startswith("CUDA failed: ")
@@ -60,7 +105,7 @@ def test_a_failed_start_is_an_error_and_is_tried_again(pack, call):
 
 
 def test_auto_survives_what_cuda_refuses(pack):
-    auto, cuda = pack("AUTO", "CUDA", **HEAVY, SKERRY_EMULATOR_MEMORY=100)
+    auto, cuda = pack("AUTO", "CUDA", **ORDINARY, SKERRY_EMULATOR_MEMORY=100)
     assert auto["device"] == ON_CPU
     (warning,) = (line for line in auto["log"] if line.startswith("WARNING"))
     assert "out of memory" in warning
@@ -69,7 +114,7 @@ def test_auto_survives_what_cuda_refuses(pack):
 
 @pytest.mark.skipif(ctypes.util.find_library("cuda") is not None, reason="a real driver is installed")
 def test_without_a_driver(pack):
-    auto, cuda = pack("AUTO", "CUDA", **HEAVY, LD_LIBRARY_PATH=os.environ.get("LD_LIBRARY_PATH", ""))
+    auto, cuda = pack("AUTO", "CUDA", **ORDINARY, LD_LIBRARY_PATH=os.environ.get("LD_LIBRARY_PATH", ""))
     assert auto["device"] == ON_CPU
     assert "INFO The CPU takes over, since CUDA failed: no NVIDIA driver is installed" in auto["log"]
     assert "no NVIDIA driver is installed" in cuda["error"]

@@ -17,5 +17,5 @@ def test_the_ptx_rounds_floats_as_the_cpu_does():
 
 
 def test_each_step_matches_the_cpu_and_survives_each_failure(emulated):
-    printed = emulated("cargo", "test", "--locked", "--lib", "shape::cuda", "--", "--ignored")
+    printed = emulated("cargo", "test", "--locked", "--lib", "backend::cuda", "--", "--ignored")
     assert re.search(r"ok\. [1-9]\d* passed", printed)

@@ -213,7 +213,7 @@ fn explain(shortfall: Shortfall) -> Message {
 fn gpu_failed(cause: &str) -> Message {
     let cpu = setting!(device = Device::Cpu);
     let sentence = sentence![
-        format!("The GPU failed, so the CPU did its work: {cause}. The layout is the same. Use "),
+        format!("The CPU did the work, since {cause}. Use "),
         Sentence::setting(cpu.clone()),
         " to leave the GPU out"
     ];

@@ -2,9 +2,9 @@ use std::sync::atomic::Ordering;
 
 use super::*;
 use crate::options::Options;
+use crate::pack::tests::triangles;
 use crate::pack::{pack, pack_watched};
 use crate::prepare::mesh::Mesh;
-use crate::random::Random;
 
 /// Keeps each result, and stops the search at the `last`.
 #[derive(Default)]
@@ -26,12 +26,6 @@ impl Watcher for Log {
         seen.push(packed);
         self.stopped.fetch_or(seen.len() == self.last, Ordering::Relaxed);
     }
-}
-
-fn triangles() -> (Vec<[f32; 2]>, Vec<[u32; 3]>) {
-    let mut random = Random::new(1);
-    let uv = (0..24).map(|_| [random.unit() as f32, random.unit() as f32]).collect();
-    (uv, (0..8).map(|at| [3 * at, 3 * at + 1, 3 * at + 2]).collect())
 }
 
 fn watched(mesh: Mesh, options: &Options, last: usize, endless: bool) -> (Packed, Vec<Packed>) {

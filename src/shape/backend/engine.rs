@@ -1,156 +1,255 @@
-//! Runs batches of grid work on all cores or on a GPU. The results are the same bits.
+//! One pack's devices: it deals each batch to them, and checks what a card answers.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::collections::BTreeMap;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use super::cuda::{Failure, Load, Pace, Session};
+use super::batch::{Answered, Batch};
+use super::card::{Card, Claim};
+use super::cpu::Core;
+use super::device::{Failure, lock};
+use super::work::{Attempts, Drawings, Repairs, Work};
+use crate::bin_packer::GpuUse;
 use crate::error::{Error, Result};
-use crate::options::Device;
 use crate::problem::Stop;
-use crate::shape::grid::attempt::{self, Attempt, Outcome};
+use crate::shape::grid::attempt::{Attempt, Outcome};
 use crate::shape::grid::chain::{Chain, Course};
 use crate::shape::grid::footprint::Footprint;
 use crate::shape::grid::raster::{Stencil, rasterise};
-use crate::shape::grid::repair;
 use crate::shape::grid::sheet::Sheet;
 
-enum Choice {
-    Cpu,
-    Gpu,
-    /// Whichever is quicker for each batch, and the CPU for good once the GPU has failed.
-    Quicker(Pace),
-}
+/// A core repeats one of the card's answers in one of this many batches, and at the end. That finds a
+/// card whose answers keep the rules but are not the CPU's. Each audit holds up its batch.
+const BATCHES_PER_AUDIT: usize = 32;
+/// A stop ends the wait for a card's start only after this long, so that a missing driver is still an error.
+const START_GRACE: Duration = Duration::from_millis(100);
 
-struct State {
-    choice: Choice,
-    session: Option<Session>,
-    /// The name of the GPU, once it has finished a batch.
-    gpu: Option<String>,
-}
+/// Repeats an answer of the card's on a core, and tells whether they agree.
+type Audit = Box<dyn FnOnce() -> bool + Send>;
 
+#[derive(Default)]
 pub struct Engine<'a> {
-    /// Held while the GPU works. Nothing may use rayon under it, or a stolen job could wait for it too.
-    state: Mutex<State>,
+    card: Option<(Arc<Card>, Arc<Claim>)>,
     stop: Stop<'a>,
+    parts: AtomicUsize,
+    parts_by_card: AtomicUsize,
+    batches_by_card: AtomicUsize,
+    /// For the card's last answer of each kind.
+    audits: Mutex<BTreeMap<&'static str, Audit>>,
+    /// It outranks any earlier failure of the card's, which left its answers standing.
+    has_been_wrong: OnceLock<Failure>,
+    has_logged_failure: AtomicBool,
 }
 
 impl<'a> Engine<'a> {
-    pub fn new(device: Device, stop: Stop<'a>) -> Result<Self> {
-        let (choice, session) = match device {
-            Device::Cpu => (Choice::Cpu, None),
-            Device::Cuda => (Choice::Gpu, Some(Session::open()?)),
-            Device::Auto => (Choice::Quicker(Pace::new(rayon::current_num_threads())), None),
-        };
-        Ok(Self { state: Mutex::new(State { choice, session, gpu: None }), stop })
+    pub fn on_cores(stop: Stop<'a>) -> Self {
+        let mut engine = Self::default();
+        engine.stop = stop;
+        engine
     }
 
-    /// As for `Device::Auto`, at a pace that a test chooses.
-    #[cfg(test)]
-    pub fn paced(pace: Pace) -> Self {
-        let state = State { choice: Choice::Quicker(pace), session: None, gpu: None };
-        Self { state: Mutex::new(state), stop: Stop::default() }
+    /// For searching again on the cores alone, after a wrong answer.
+    pub fn without_card(&self) -> Self {
+        let mut engine = Self::on_cores(self.stop);
+        engine.has_been_wrong = self.failure().cloned().map_or_else(OnceLock::new, OnceLock::from);
+        engine
     }
 
-    /// The GPU's name, if it did any of the work.
-    pub fn gpu(&self) -> Option<String> {
-        self.state().gpu.clone()
+    /// The card helps once it is ready. If it does not run yet, it is started after `delay`.
+    pub fn sharing(card: Arc<Card>, delay: Duration, stop: Stop<'a>) -> Self {
+        Self::with(card, false, delay, stop)
+    }
+
+    /// The card does all the work. The cores only finish what a stop still needs.
+    pub fn on_card(card: Arc<Card>, stop: Stop<'a>) -> Result<Self> {
+        let (engine, asked) = (Self::with(card, true, Duration::ZERO, stop), Instant::now());
+        if let Some((card, claim)) = &engine.card {
+            let is_stopped = || stop.is_due() && asked.elapsed() > START_GRACE;
+            card.wait_until(claim, || claim.name.get().is_some() || is_stopped());
+        }
+        engine.check().map(|()| engine)
+    }
+
+    fn with(card: Arc<Card>, insists: bool, delay: Duration, stop: Stop<'a>) -> Self {
+        let (mut engine, claim) = (Self::on_cores(stop), card.claim(insists, delay));
+        engine.card = Some((card, claim));
+        engine
     }
 
     /// Each stencil's footprints.
     pub fn draw(&self, stencils: &[Stencil]) -> Result<Vec<Vec<Footprint>>> {
-        let on_cpu = || stencils.par_iter().map(rasterise).collect();
-        self.run(Load::drawing(stencils), on_cpu, |gpu| gpu.draw(stencils))
+        // A footprint is checked only by drawing it again, so a card's would save no time.
+        if self.claim().is_some_and(|claim| claim.insists) {
+            return self.all(Drawings::copy_of(stencils));
+        }
+        Ok(stencils.par_iter().map(rasterise).collect())
     }
 
     /// Each attempt's outcome.
-    pub fn attempt_all(&self, sheet: &Sheet, attempts: &[Attempt]) -> Result<Vec<Outcome>> {
-        let on_cpu = || attempts.par_iter().map(|one| attempt::run(sheet, one)).collect();
-        self.run(Load::attempts(sheet, attempts), on_cpu, |gpu| gpu.attempt_all(sheet, attempts))
+    pub fn attempt_all(&self, sheet: &Arc<Sheet>, attempts: Vec<Attempt>) -> Result<Vec<Outcome>> {
+        self.all(Attempts { sheet: sheet.clone(), attempts })
     }
 
     /// The first attempt of least rank, by index, and its outcome. There must be one. Once the stop
     /// is due, attempts after the first may be left out.
-    pub fn best_attempt(&self, sheet: &Sheet, attempts: &[Attempt]) -> Result<(usize, Outcome)> {
-        let on_cpu = || {
-            (attempts.par_iter().enumerate())
-                .filter(|&(index, _)| index == 0 || !self.stop.is_due())
-                .map(|(index, one)| (index, attempt::run(sheet, one)))
-                .min_by_key(|(index, outcome)| (outcome.rank(), *index))
-                .expect("a round has attempts")
-        };
-        self.run(Load::attempts(sheet, attempts), on_cpu, |gpu| gpu.best_attempt(sheet, attempts, &self.stop))
+    pub fn best_attempt(&self, sheet: &Arc<Sheet>, attempts: Vec<Attempt>) -> Result<(usize, Outcome)> {
+        let best =
+            |all: Vec<Answered<Outcome>>| Vec::from_iter(all.into_iter().min_by_key(|one| one.answer.rank()));
+        let best = self.run(Attempts { sheet: sheet.clone(), attempts }, 1, best)?.pop();
+        Ok(best.map(|best| (best.part, best.answer)).expect("a round has attempts"))
     }
 
-    /// Advances each chain by one lap.
+    /// Advances each chain by one lap. Once the stop is due, chains may stay as they are.
     pub fn repair(&self, course: &Course, chains: &mut [Chain]) -> Result<()> {
-        let advance = |mut chain: Chain| {
-            repair::run(course, &mut chain);
-            chain
-        };
-        let on_cpu = || chains.par_iter().cloned().map(advance).collect();
-        let mut advanced =
-            self.run(Load::repair(course, chains), on_cpu, |gpu| gpu.repair(course, chains))?;
-        chains.swap_with_slice(&mut advanced);
+        let advanced = self.run(Repairs { course: course.clone(), chains: chains.to_vec() }, 0, |all| all)?;
+        advanced.into_iter().for_each(|one| chains[one.part] = one.answer);
         Ok(())
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    /// Ends the search. An error means that its result cannot be trusted, or that a card that had to
+    /// do the work did not.
+    pub fn finish(&self) -> Result<()> {
+        let audits = std::mem::take(&mut *lock(&self.audits));
+        // A search that was stopped has no one right result, and its layout is verified like any other.
+        for (kind, audit) in audits.into_iter().take_while(|_| !self.stop.is_due()) {
+            self.trust_if(audit(), kind);
+        }
+        log::debug!("The GPU answered {:?} of {:?} parts", self.parts_by_card, self.parts);
+        self.check()
     }
 
-    fn run<T>(
+    pub fn gpu_use(&self) -> GpuUse {
+        let wrong = self.failure().filter(|failure| matches!(failure, Failure::Wrong(_)));
+        GpuUse {
+            name: self.claim().and_then(|claim| claim.name.get()).filter(|_| self.rests_on_card()).cloned(),
+            failure: wrong.map(Failure::to_string),
+        }
+    }
+
+    fn claim(&self) -> Option<&Claim> {
+        self.card.as_ref().map(|(_, claim)| &**claim)
+    }
+
+    fn failure(&self) -> Option<&Failure> {
+        self.has_been_wrong.get().or_else(|| self.claim()?.failure.get())
+    }
+
+    fn rests_on_card(&self) -> bool {
+        self.parts_by_card.load(Relaxed) > 0
+    }
+
+    fn all<W: Work>(&self, work: W) -> Result<Vec<W::Answer>> {
+        Ok(self.run(work, usize::MAX, |all| all)?.into_iter().map(|one| one.answer).collect())
+    }
+
+    /// The answers that `choose` keeps. The parts after the first `needed` end when the stop is due.
+    fn run<W: Work>(
         &self,
-        load: Load,
-        on_cpu: impl FnOnce() -> T,
-        on_gpu: impl FnOnce(&mut Session) -> std::result::Result<T, Failure>,
-    ) -> Result<T> {
-        let started = Instant::now();
-        let from_gpu = self.state().try_gpu(load, on_gpu)?;
-        let device = if from_gpu.is_some() { "CUDA" } else { "CPU" };
-        let result = from_gpu.unwrap_or_else(on_cpu);
-        log::debug!("Ran {load} on {device} in {:.3} ms", 1e3 * started.elapsed().as_secs_f64());
-        Ok(result)
+        work: W,
+        needed: usize,
+        choose: impl FnOnce(Vec<Answered<W::Answer>>) -> Vec<Answered<W::Answer>>,
+    ) -> Result<Vec<Answered<W::Answer>>> {
+        let batch = Arc::new(Batch::new(work));
+        let on_cores = || batch.run_on_cores(|part| part < needed || !self.stop.is_due());
+        match &self.card {
+            None => on_cores(),
+            Some((card, claim)) => card.offering(claim, batch.clone(), || {
+                if claim.insists {
+                    card.wait_until(claim, || batch.is_answered() || self.stop.is_due());
+                }
+                if !(claim.insists && claim.failure.get().is_some()) {
+                    on_cores();
+                }
+            }),
+        }
+        let answers = batch.close();
+        let by_card = answers.iter().filter(|one| one.by_card).count();
+        self.parts.fetch_add(answers.len(), Relaxed);
+        if by_card == 0 {
+            return self.check().map(|()| choose(answers));
+        }
+        self.parts_by_card.fetch_add(by_card, Relaxed);
+        self.audit_one(&batch, answers.iter().filter(|one| one.by_card).collect());
+        let chosen = choose(answers);
+        let is_sound = |one: &Answered<W::Answer>| !one.by_card || batch.work.is_sound(one.part, &one.answer);
+        let is_sound = chosen.par_iter().all(is_sound);
+        self.trust_if(is_sound, W::KIND);
+        self.check().map(|()| chosen)
+    }
+
+    /// Audits one of the card's answers, now or perhaps at the end.
+    fn audit_one<W: Work>(&self, batch: &Arc<Batch<W>>, by_card: Vec<&Answered<W::Answer>>) {
+        let turn = self.batches_by_card.fetch_add(1, Relaxed);
+        let Answered { part, answer, .. } = by_card[turn % by_card.len()];
+        let (batch, parts, given) = (batch.clone(), *part..part + 1, vec![answer.clone()]);
+        let audit = move || batch.work.run(&mut Core, parts, &|| true) == Ok(given);
+        if turn.is_multiple_of(BATCHES_PER_AUDIT) && !self.stop.is_due() {
+            self.trust_if(audit(), W::KIND);
+        } else {
+            lock(&self.audits).insert(W::KIND, Box::new(audit));
+        }
+    }
+
+    fn trust_if(&self, is_right: bool, kind: &'static str) {
+        if let Some((card, _)) = self.card.as_ref().filter(|_| !is_right) {
+            self.has_been_wrong.get_or_init(|| Failure::Wrong(kind));
+            card.distrust(Failure::Wrong(kind));
+        }
+    }
+
+    /// Whether the search can go on. It can on the cores alone, unless it has used a wrong card's answers.
+    fn check(&self) -> Result<()> {
+        let Some((claim, failure)) = self.claim().zip(self.failure()) else { return Ok(()) };
+        if !claim.insists && !self.has_logged_failure.swap(true, Relaxed) {
+            // Most machines have no NVIDIA card, which is nothing to warn of.
+            let level = if let Failure::Absent(_) = failure { log::Level::Info } else { log::Level::Warn };
+            log::log!(level, "The CPU takes over, since CUDA failed: {failure}");
+        }
+        let is_tainted = matches!(failure, Failure::Wrong(_)) && self.rests_on_card();
+        if claim.insists || is_tainted { Err(Error::Cuda(failure.to_string())) } else { Ok(()) }
     }
 }
 
-impl State {
-    /// Nothing, if the CPU is to do the work.
-    fn try_gpu<T>(
-        &mut self,
-        load: Load,
-        work: impl FnOnce(&mut Session) -> std::result::Result<T, Failure>,
-    ) -> Result<Option<T>> {
-        let wanted = match &mut self.choice {
-            Choice::Cpu => false,
-            Choice::Gpu => true,
-            Choice::Quicker(pace) => pace.prefers_gpu(load),
-        };
-        if !wanted || load.is_empty() {
-            return Ok(None);
-        }
-        let done = self.session.take().map_or_else(Session::open, Ok).and_then(|mut session| {
-            let result = session.guarded(work)?;
-            self.gpu.get_or_insert_with(|| session.name().into());
-            self.session = Some(session);
-            Ok(result)
-        });
-        match done {
-            Err(failure) if matches!(self.choice, Choice::Quicker(_)) => {
-                // Most machines have no NVIDIA card, which is nothing to warn of.
-                let level = if failure.is_absence() { log::Level::Info } else { log::Level::Warn };
-                log::log!(level, "The CPU takes over, since CUDA failed: {failure}");
-                self.choice = Choice::Cpu;
-                Ok(None)
-            }
-            done => Ok(Some(done?)),
-        }
+impl Drop for Engine<'_> {
+    fn drop(&mut self) {
+        self.card.iter().for_each(|(card, claim)| card.release(claim));
     }
 }
 
-impl From<Failure> for Error {
-    fn from(failure: Failure) -> Self {
-        Self::Cuda(format!("{failure}. Set the device to Auto or CPU to pack without it"))
+#[cfg(test)]
+mod tests {
+    use glam::IVec2;
+
+    use super::*;
+    use crate::random::Random;
+    use crate::shape::backend::tests::cards::Memory;
+    use crate::shape::grid::tests::samples;
+
+    #[test]
+    fn a_quick_card_does_most_of_the_work_in_narrow_batches_and_in_wide() {
+        let (mut random, card) = (Random::new(0), Arc::<Memory>::default().card(None).card);
+        let sheet = samples::sheet(&mut random, 150, 60.0);
+        let attempts = samples::attempts(&mut random, &sheet, IVec2::splat(500), 32);
+        let known = Engine::on_card(card.clone(), Stop::default())
+            .unwrap()
+            .attempt_all(&sheet, attempts.clone())
+            .unwrap();
+        for (threads, width) in [(1, 32), (16, 2), (16, 32)] {
+            let engine = Engine::sharing(card.clone(), Duration::ZERO, Stop::default());
+            rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+                for _ in 0..40 {
+                    assert_eq!(
+                        engine.attempt_all(&sheet, attempts[..width].to_vec()).unwrap(),
+                        known[..width]
+                    );
+                }
+            });
+            let by_card = engine.parts_by_card.load(Relaxed);
+            assert!(2 * by_card > 40 * width, "{by_card} of 40 x {width} on {threads} threads");
+        }
     }
 }

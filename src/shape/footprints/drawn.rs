@@ -3,6 +3,8 @@
 //! The footprints never change. A search tries boards of different sizes instead: when a smaller
 //! board is stretched over the texture, the scale is larger.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::angles::{Angle, Spread, angles};
@@ -104,7 +106,7 @@ impl Pen {
 
 pub struct DrawnPieces<'a> {
     pub items: &'a [Item<'a>],
-    pub sheet: Sheet,
+    pub sheet: Arc<Sheet>,
     pub pen: Pen,
     pub proportions: Proportions,
     /// The smallest board on which every piece has a pose.
@@ -133,7 +135,7 @@ impl<'a> DrawnPieces<'a> {
                 sheet.poses_in(poses).iter().map(|pose| proportions.side_for(pose.footprint.size)).min()
             })
             .fold(1, i32::max);
-        Ok(Self { items, sheet, pen, proportions, least_side })
+        Ok(Self { items, sheet: Arc::new(sheet), pen, proportions, least_side })
     }
 
     /// A rough cost of one attempt on a board of `side`, in the nanoseconds of a plain core.

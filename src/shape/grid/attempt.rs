@@ -193,11 +193,12 @@ pub fn longest_spans(sheet: &Sheet, steps: &[Range<u32>]) -> Vec<u32> {
     longest
 }
 
+/// `None` if the outcome stops being `wanted`.
 #[multiversion::multiversion(targets(
     "x86_64+avx512f+avx512vl+avx512bw+avx512dq+avx2+bmi1+bmi2+lzcnt",
     "x86_64+avx2+bmi1+bmi2+lzcnt"
 ))]
-pub fn run(sheet: &Sheet, attempt: &Attempt) -> Outcome {
+pub fn run(sheet: &Sheet, attempt: &Attempt, wanted: &dyn Fn() -> bool) -> Option<Outcome> {
     let Attempt { size, rules, .. } = *attempt;
     let longest = longest_spans(sheet, &attempt.steps);
     let mut aligned = vec![0; (size.x as usize).div_ceil(WORD_CELLS as usize)];
@@ -212,6 +213,9 @@ pub fn run(sheet: &Sheet, attempt: &Attempt) -> Outcome {
     }
     let mut outcome = Outcome { spots: Vec::with_capacity(attempt.steps.len()), unplaced: 0, front: 0 };
     for (step, poses) in attempt.steps.iter().enumerate() {
+        if !wanted() {
+            return None;
+        }
         let mut spot = None;
         // Floors and depth only save time, so a piece fails an attempt only after a look without them.
         for hurried in [true, false] {
@@ -233,5 +237,5 @@ pub fn run(sheet: &Sheet, attempt: &Attempt) -> Outcome {
         }
         outcome.spots.push(spot);
     }
-    outcome
+    Some(outcome)
 }

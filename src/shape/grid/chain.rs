@@ -1,5 +1,7 @@
 //! The state of a repair between laps, and what all repairs of a round share.
 
+use std::sync::Arc;
+
 use glam::IVec2;
 
 use super::overlap::Strips;
@@ -65,9 +67,10 @@ impl Chain {
 }
 
 /// What all chains of a round share.
-pub struct Course<'a> {
-    pub sheet: &'a Sheet,
-    pub strips: &'a Strips,
+#[derive(Clone)]
+pub struct Course {
+    pub sheet: Arc<Sheet>,
+    pub strips: Arc<Strips>,
     pub proportions: Proportions,
     /// The smallest board on which every piece has a pose.
     pub least_side: i32,

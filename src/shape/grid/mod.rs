@@ -3,7 +3,7 @@
 //! Nothing here knows of pixels, scales or margins. Everything after rasterising is in integers.
 
 pub mod attempt;
-mod board;
+pub mod board;
 pub mod chain;
 pub mod footprint;
 pub mod overlap;

@@ -35,8 +35,8 @@ pub const FURTHER_GAIN: u32 = 12;
 /// A pair that is apart loses its weight shifted right by this.
 pub const DECAY_SHIFT: i32 = 4;
 
-struct Search<'a> {
-    course: &'a Course<'a>,
+struct Lap<'a> {
+    course: &'a Course,
     chain: &'a mut Chain,
     board: IVec2,
     placed: Vec<Placed>,
@@ -51,7 +51,7 @@ struct Search<'a> {
 /// A position with its weighted overlap.
 type Choice = (i64, Spot);
 
-impl Search<'_> {
+impl Lap<'_> {
     #[inline(always)]
     fn placed(&self, spot: Spot) -> Placed {
         Placed { spot, end: spot.at + self.course.sheet.footprint(spot.pose).size }
@@ -100,7 +100,7 @@ impl Search<'_> {
             last: (now + reach).min(self.last(spot.pose)[axis]),
         };
         let weights = &self.chain.weights[piece * count..][..count];
-        let (cost, at, work) = self.profile.least(self.course.strips, line, &self.placed, weights);
+        let (cost, at, work) = self.profile.least(&self.course.strips, line, &self.placed, weights);
         spot.at[axis] = at;
         self.work += work;
         (cost * stride as i64, spot)
@@ -257,15 +257,15 @@ impl Search<'_> {
     }
 }
 
-/// Advances `chain` by the course's budget of work.
+/// Advances `chain` by the course's budget of work. `None` if that stops being `wanted`.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt"))]
-pub fn run(course: &Course, chain: &mut Chain) {
+pub fn run(course: &Course, mut chain: Chain, wanted: &dyn Fn() -> bool) -> Option<Chain> {
     let (count, board, spots) =
         (chain.spots.len(), course.proportions.board(chain.side), chain.spots.clone());
     let (overlaps, totals) = (vec![0; count * count], vec![0; count]);
-    let mut search = Search {
+    let mut lap = Lap {
         course,
-        chain,
+        chain: &mut chain,
         board,
         placed: vec![],
         overlaps,
@@ -273,34 +273,38 @@ pub fn run(course: &Course, chain: &mut Chain) {
         profile: Profile::new(board),
         work: 0,
     };
-    search.placed = spots.iter().map(|&spot| search.placed(spot)).collect();
+    lap.placed = spots.iter().map(|&spot| lap.placed(spot)).collect();
     for (piece, &spot) in spots.iter().enumerate() {
-        search.put(piece, spot);
+        lap.put(piece, spot);
     }
     let mut queue: Vec<usize> = Vec::new();
     loop {
-        let overlap: u64 = search.totals.iter().map(|&cells| u64::from(cells)).sum();
-        search.chain.least_overlap = search.chain.least_overlap.min(overlap);
+        let overlap: u64 = lap.totals.iter().map(|&cells| u64::from(cells)).sum();
+        lap.chain.least_overlap = lap.chain.least_overlap.min(overlap);
         if overlap == 0 {
-            search.chain.best_side = search.chain.side;
-            search.chain.best = search.placed.iter().map(|placed| placed.spot).collect();
-            if search.chain.side <= course.least_side {
+            lap.chain.best_side = lap.chain.side;
+            lap.chain.best = lap.placed.iter().map(|placed| placed.spot).collect();
+            if lap.chain.side <= course.least_side {
                 break;
             }
-            search.shrink();
+            lap.shrink();
             continue;
         }
-        if search.work >= course.work {
+        if lap.work >= course.work {
             break;
         }
-        queue.extend((0..count).filter(|&piece| search.totals[piece] > 0));
+        if !wanted() {
+            return None;
+        }
+        queue.extend((0..count).filter(|&piece| lap.totals[piece] > 0));
         while !queue.is_empty() {
-            let piece = queue.swap_remove(search.chain.random.below(queue.len() as u32) as usize);
-            if search.totals[piece] > 0 {
-                search.improve(piece);
+            let piece = queue.swap_remove(lap.chain.random.below(queue.len() as u32) as usize);
+            if lap.totals[piece] > 0 {
+                lap.improve(piece);
             }
         }
-        search.reweigh();
+        lap.reweigh();
     }
-    search.chain.spots = search.placed.iter().map(|placed| placed.spot).collect();
+    lap.chain.spots = lap.placed.iter().map(|placed| placed.spot).collect();
+    Some(chain)
 }

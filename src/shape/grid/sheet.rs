@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, IVec2};
@@ -46,14 +45,12 @@ pub struct Spot {
     pub at: IVec2,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Sheet {
     pub poses: Vec<Pose>,
     /// Each piece's range of `poses`.
     pub pieces: Vec<Range<u32>>,
     pub classes: u32,
-    /// Tells this sheet from all others, so that a GPU can keep its copy for as long as it lives.
-    pub identity: Arc<()>,
 }
 
 impl Sheet {

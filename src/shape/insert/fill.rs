@@ -3,6 +3,8 @@
 //! A large board is cut into regions, each with an attempt of its own, so that time grows in
 //! step with the count of pieces and memory hardly grows at all.
 
+use std::sync::Arc;
+
 use glam::{DVec2, IVec2};
 
 use crate::error::Result;
@@ -198,7 +200,10 @@ pub fn fill(
             .iter()
             .flat_map(|region| &region.obstacles)
             .map(|&piece| vec![(DVec2::X, false, obstacles[piece].1.clone())]);
-        let sheet = Sheet::new(fixed.chain(pen.draw(context, &dealt, |_| filling.spread)?), FILL_CLASS_BITS);
+        let sheet = Arc::new(Sheet::new(
+            fixed.chain(pen.draw(context, &dealt, |_| filling.spread)?),
+            FILL_CLASS_BITS,
+        ));
         let (mut fixed_poses, mut steps) =
             (0.., sheet.pieces[sheet.pieces.len() - dealt.len()..].iter().cloned());
         let attempts: Vec<Attempt> = (wave.iter().zip(&hands))
@@ -213,7 +218,7 @@ pub fn fill(
             .collect();
 
         for ((region, hand), outcome) in
-            wave.iter().zip(&hands).zip(context.engine.attempt_all(&sheet, &attempts)?)
+            wave.iter().zip(&hands).zip(context.engine.attempt_all(&sheet, attempts)?)
         {
             spare += f64::from(region.size.x * (region.size.y - outcome.front))
                 / board.as_dvec2().element_product();

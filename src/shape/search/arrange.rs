@@ -128,7 +128,7 @@ fn rescued(
     }
     let obstacles = spots.iter().flatten().copied().collect();
     let attempt = Attempt { size: drawn.proportions.board(side), obstacles, steps, rules: context.rules() };
-    let (_, outcome) = context.engine.best_attempt(&drawn.sheet, &[attempt])?;
+    let (_, outcome) = context.engine.best_attempt(&drawn.sheet, vec![attempt])?;
     spots.iter_mut().filter(|spot| spot.is_none()).zip(outcome.spots).for_each(|(spot, found)| *spot = found);
     Ok(spots.into_iter().collect::<Option<_>>().map(|spots| Arrangement { side, spots }))
 }

@@ -1,5 +1,7 @@
 //! Packing at a fixed scale, around obstacles: as many pieces as find room.
 
+use std::sync::Arc;
+
 use super::strategy::{Strategy, best_of};
 use super::work_split::{GREEDY_FAN, WorkSplit};
 use crate::bin_packer::Grain;
@@ -37,7 +39,7 @@ pub fn place(family: Family, items: &[Item], scale: f64) -> Result<Partial> {
     }
     let mut drawn = family.draw(items, grid.pen, GREEDY_FAN)?;
     let obstacles: Vec<Spot> = (grid.obstacles(context, items, &nothing)?.into_iter())
-        .map(|(at, footprint)| Spot { pose: drawn.sheet.add_obstacle(footprint), at })
+        .map(|(at, footprint)| Spot { pose: Arc::make_mut(&mut drawn.sheet).add_obstacle(footprint), at })
         .collect();
     let spots = fullest(family, &drawn, &grid, &obstacles)?;
     let placements = spots.into_iter().map(|spot| Some(grid.placement(&drawn.sheet, spot?))).collect();

@@ -1,5 +1,7 @@
 //! Races chains of repairs, dropping the worse half now and then.
 
+use std::sync::Arc;
+
 use super::arrange::Arrangement;
 use crate::error::Result;
 use crate::random::Random;
@@ -26,7 +28,7 @@ pub fn refine(
     race: Race,
     random: Random,
 ) -> Result<Vec<Arrangement>> {
-    let strips = Strips::new(&drawn.sheet);
+    let strips = Arc::new(Strips::new(&drawn.sheet));
     let mut chains: Vec<Chain> = (starts.iter().cycle().zip(0..race.chains as u64))
         .map(|(start, index)| Chain::new(start.side, start.spots.clone(), random.fork(index)))
         .collect();
@@ -36,8 +38,8 @@ pub fn refine(
         let work = race.work / u64::from(heats) / chains.len() as u64;
         let laps = work.div_ceil(LAP_WORK).max(1);
         let course = Course {
-            sheet: &drawn.sheet,
-            strips: &strips,
+            sheet: drawn.sheet.clone(),
+            strips: strips.clone(),
             proportions: drawn.proportions,
             least_side: drawn.least_side,
             work: work / laps,

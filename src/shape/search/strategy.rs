@@ -138,7 +138,7 @@ pub fn best_of(
     let mut winners = Vec::new();
     for first in (0..count).step_by(batch).take_while(|&first| first == 0 || !context.problem.stop.is_due()) {
         let attempts: Vec<Attempt> = (first..count).into_par_iter().take(batch).map(&attempt).collect();
-        let (index, outcome) = context.engine.best_attempt(&drawn.sheet, &attempts)?;
+        let (index, outcome) = context.engine.best_attempt(&drawn.sheet, attempts)?;
         winners.push((first + index as u32, outcome));
     }
     Ok(winners.into_iter().min_by_key(|(_, outcome)| outcome.rank()).expect("a round has attempts"))

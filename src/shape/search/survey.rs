@@ -34,7 +34,7 @@ pub fn survey(family: Family, items: &[Item], guess: f64) -> Result<Survey> {
     let size = board.with_y(2 * board.y);
     let attempt =
         Attempt { size, obstacles: Vec::new(), steps: drawn.sheet.pieces.clone(), rules: context.rules() };
-    let (_, outcome) = context.engine.best_attempt(&drawn.sheet, &[attempt])?;
+    let (_, outcome) = context.engine.best_attempt(&drawn.sheet, vec![attempt])?;
 
     let (front, mut dust) = (f64::from(outcome.front.max(board.y)), 0.0);
     let is_core = |(item, spot): (&Item, &Option<Spot>)| {

@@ -1,159 +1,110 @@
-//! Loads the NVIDIA driver and the kernels, once for the process, and launches them.
+//! Calls to the NVIDIA driver, which cudarc finds and loads.
+//!
+//! They are declared here because cudarc's own return an enum of the statuses that one version of CUDA
+//! had. A newer driver returns others, and to hold one as that enum is undefined behaviour.
 
-use std::ffi::CString;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
+use std::fmt::Display;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering};
 
-use bytemuck::Pod;
-use cudarc::driver::sys::{self, CUdevice_attribute, CUresult};
-use cudarc::driver::{DriverError, result};
+use cudarc::driver::sys::{self, CUcontext, CUdevice, CUdeviceptr, CUfunction, CUmodule, CUstream};
 
-use super::memory::Allocation;
+use super::exit;
+use crate::shape::backend::device::{Failure, Result};
 
-const PTX: &str = concat!(include_str!("../../../../kernels/all.ptx"), "\0");
-pub const LANES: usize = 32;
+/// The statuses of a stand-in for linking, and of a driver that has no card.
+const ABSENT: [c_int; 2] = [34, 100];
 
-#[derive(Debug, thiserror::Error)]
-pub enum Failure {
-    #[error("no NVIDIA driver is installed")]
-    NoDriver,
-    #[error("{} while {doing} ({:?})", describe(error), error.0)]
-    Driver { doing: String, error: DriverError },
-    #[error("{0}")]
-    Panic(String),
+/// Declares each function with one more argument, which says what it was for should it fail.
+macro_rules! functions {
+    ($($name:ident($($argument:ident: $type:ty),*);)*) => {$(
+        /// # Safety
+        /// [`load`] must have succeeded, and the arguments must be as the driver's manual asks.
+        #[allow(non_snake_case, clippy::too_many_arguments)]
+        pub unsafe fn $name(doing: impl Display, $($argument: $type),*) -> Result<()> {
+            static FUNCTION: OnceLock<Option<unsafe extern "system" fn($($type),*) -> c_int>> = OnceLock::new();
+            let _in_driver = exit::hold()?;
+            // SAFETY: this is the function's signature in cuda.h, and the caller vouches for the rest.
+            unsafe {
+                let function = FUNCTION.get_or_init(|| find(stringify!($name))).ok_or_else(|| {
+                    Failure::Broken(concat!("Missing symbol ", stringify!($name), " in the NVIDIA driver").into())
+                })?;
+                check(function($($argument),*), doing)
+            }
+        }
+    )*};
 }
 
-pub type Result<T> = std::result::Result<T, Failure>;
+functions! {
+    cuInit(flags: c_uint);
+    cuDeviceGet(device: *mut CUdevice, ordinal: c_int);
+    cuDeviceGetName(name: *mut c_char, bytes: c_int, device: CUdevice);
+    cuDeviceGetAttribute(value: *mut c_int, attribute: c_int, device: CUdevice);
+    cuCtxCreate_v2(context: *mut CUcontext, flags: c_uint, device: CUdevice);
+    cuCtxDestroy_v2(context: CUcontext);
+    cuStreamCreate(stream: *mut CUstream, flags: c_uint);
+    cuStreamSynchronize(stream: CUstream);
+    cuModuleLoadData(module: *mut CUmodule, image: *const c_void);
+    cuModuleGetFunction(function: *mut CUfunction, module: CUmodule, name: *const c_char);
+    cuMemGetInfo_v2(free: *mut usize, total: *mut usize);
+    cuMemAlloc_v2(address: *mut CUdeviceptr, bytes: usize);
+    cuMemFree_v2(address: CUdeviceptr);
+    cuMemcpyHtoD_v2(to: CUdeviceptr, from: *const c_void, bytes: usize);
+    cuMemcpyDtoH_v2(to: *mut c_void, from: CUdeviceptr, bytes: usize);
+    cuLaunchKernel(
+        function: CUfunction, blocks: c_uint, blocks_y: c_uint, blocks_z: c_uint,
+        threads: c_uint, threads_y: c_uint, threads_z: c_uint, shared_bytes: c_uint,
+        stream: CUstream, arguments: *mut *mut c_void, extra: *mut *mut c_void
+    );
+}
 
-impl Failure {
-    /// Whether there is simply no GPU.
-    pub fn is_absence(&self) -> bool {
-        matches!(
-            self,
-            Self::NoDriver | Self::Driver { error: DriverError(CUresult::CUDA_ERROR_NO_DEVICE), .. }
-        )
+/// Loads the driver, and starts it.
+pub fn load() -> Result<()> {
+    static LOADED_BY: AtomicU32 = AtomicU32::new(0);
+    let process = std::process::id();
+    if ![0, process].contains(&LOADED_BY.load(Ordering::Relaxed)) {
+        return Err(Failure::Absent(
+            "the driver does not work in a process that was forked after it started".into(),
+        ));
     }
-}
-
-fn describe(error: &DriverError) -> String {
-    let text = catch_unwind(|| Some(error.error_string().ok()?.to_string_lossy().into_owned()));
-    text.ok().flatten().unwrap_or_else(|| "an error".into())
-}
-
-/// Names what a driver call was for, should it fail.
-pub fn during(doing: impl std::fmt::Display) -> impl Fn(DriverError) -> Failure {
-    move |error| Failure::Driver { doing: doing.to_string(), error }
-}
-
-/// cudarc panics when the driver lacks a function.
-pub fn catching<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-        Err(Failure::Panic(text.unwrap_or("the driver could not be called").into()))
-    })
-}
-
-/// The struct that a kernel takes.
-///
-/// # Safety
-/// It must have the layout of the parameter of each kernel in `KERNELS`.
-pub unsafe trait Argument: Pod {
-    const KERNELS: &[&str];
-}
-
-#[derive(Clone, Copy)]
-pub struct Shape {
-    pub blocks: usize,
-    pub warps: usize,
-    /// For each block, besides a word for each warp.
-    pub shared_bytes: usize,
-}
-
-impl Shape {
-    pub fn new(blocks: usize, warps: usize) -> Self {
-        Self { blocks, warps, shared_bytes: 0 }
-    }
-}
-
-pub struct Gpu {
-    pub name: String,
-    pub multiprocessors: usize,
-    context: sys::CUcontext,
-    module: sys::CUmodule,
-    /// Memory that is no longer in use, kept for the next batch.
-    pub(super) spare: Mutex<Vec<Allocation>>,
-}
-
-// SAFETY: the driver allows its handles on any thread, and these are never destroyed.
-unsafe impl Send for Gpu {}
-// SAFETY: as above; the driver's calls are thread-safe.
-unsafe impl Sync for Gpu {}
-
-/// The GPU that a search would use, and its name. It takes none of the GPU's memory.
-pub fn first_device() -> Result<(sys::CUdevice, String)> {
+    let _in_driver = exit::hold()?;
     // SAFETY: this loads the driver's library, whose initialisers may run at any time.
     if !unsafe { sys::is_culib_present() } {
-        return Err(Failure::NoDriver);
+        return Err(Failure::Absent("no NVIDIA driver is installed".into()));
     }
-    let starting = during("starting the GPU");
-    result::init().map_err(&starting)?;
-    let device = result::device::get(0).map_err(&starting)?;
-    Ok((device, result::device::get_name(device).map_err(&starting)?))
+    LOADED_BY.store(process, Ordering::Relaxed);
+    // SAFETY: as above, and the library is there.
+    unsafe { sys::culib() };
+    exit::wait_at_exit();
+    // SAFETY: the flags must be 0.
+    unsafe { cuInit("starting the GPU", 0) }
 }
 
-static GPU: OnceLock<Gpu> = OnceLock::new();
+/// # Safety
+/// `Function` must be the type of the function `name`.
+unsafe fn find<Function: Copy>(name: &str) -> Option<Function> {
+    // SAFETY: the library is never unloaded, so the function outlives its symbol.
+    unsafe { sys::culib().get::<Function>(name).ok().map(|symbol| *symbol) }
+}
 
-impl Gpu {
-    /// The GPU, if it has been started.
-    pub fn started() -> Option<&'static Self> {
-        GPU.get()
+fn check(status: c_int, doing: impl Display) -> Result<()> {
+    if status == 0 {
+        return Ok(());
     }
+    let cause =
+        format!("{} while {doing} (CUDA error {status})", describe(status).as_deref().unwrap_or("an error"));
+    Err(if ABSENT.contains(&status) { Failure::Absent(cause) } else { Failure::Broken(cause) })
+}
 
-    /// Starts the first GPU if need be. After a failure the next call tries again.
-    pub fn get() -> Result<&'static Self> {
-        static STARTING: Mutex<()> = Mutex::new(());
-        let _alone = STARTING.lock().unwrap_or_else(PoisonError::into_inner);
-        Self::started().map_or_else(|| catching(Self::start).map(|gpu| GPU.get_or_init(|| gpu)), Ok)
-    }
-
-    fn start() -> Result<Self> {
-        let (device, name) = first_device()?;
-        let starting = during("starting the GPU");
-        let count = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
-        // SAFETY: each handle comes from the driver, and the PTX ends in a zero.
-        unsafe {
-            let multiprocessors = result::device::get_attribute(device, count).map_err(&starting)? as usize;
-            let context = result::primary_ctx::retain(device).map_err(&starting)?;
-            result::ctx::set_current(context).map_err(&starting)?;
-            let module =
-                result::module::load_data(PTX.as_ptr().cast()).map_err(during("loading the kernels"))?;
-            Ok(Self { name, multiprocessors, context, module, spare: Mutex::default() })
-        }
-    }
-
-    /// Makes the calling thread's driver calls go to this GPU.
-    pub fn bind(&self) -> Result<()> {
-        // SAFETY: the context lives as long as the process.
-        unsafe { result::ctx::set_current(self.context) }.map_err(during("selecting the GPU"))
-    }
-
-    /// Runs a kernel to its end.
-    ///
-    /// # Safety
-    /// Each address in `argument` must be of live device memory, of the size that the kernel expects.
-    pub unsafe fn launch<A: Argument>(&self, kernel: &str, shape: Shape, mut argument: A) -> Result<()> {
-        assert!(A::KERNELS.contains(&kernel));
-        let name = CString::new(kernel).expect("a kernel's name has no zero");
-        let running = during(format!("running {kernel}"));
-        let (grid, block) = ((shape.blocks as u32, 1, 1), ((shape.warps * LANES) as u32, 1, 1));
-        let shared_bytes = (size_of::<u64>() * shape.warps + shape.shared_bytes) as u32;
-        // SAFETY: `Argument` vouches for the parameter's layout, and the caller for its addresses.
-        unsafe {
-            let function = result::module::get_function(self.module, name).map_err(&running)?;
-            let arguments = &mut [(&raw mut argument).cast()];
-            result::launch_kernel(function, grid, block, shared_bytes, result::stream::null(), arguments)
-                .map_err(&running)?;
-        }
-        result::ctx::synchronize().map_err(&running)
+fn describe(status: c_int) -> Option<String> {
+    let mut text = std::ptr::null();
+    // SAFETY: this is the function's signature. It gives a string that lasts, or null for an unknown status.
+    unsafe {
+        find::<unsafe extern "system" fn(c_int, *mut *const c_char) -> c_int>("cuGetErrorString")?(
+            status,
+            &raw mut text,
+        );
+        (!text.is_null()).then(|| CStr::from_ptr(text).to_string_lossy().into_owned())
     }
 }

@@ -3,25 +3,27 @@
 //! Allocating is slow, and one round of a search needs just what the last one did. So a dropped
 //! array is kept for the next of its size, until one is asked for that no spare array serves.
 
+use std::cell::RefCell;
 use std::marker::PhantomData;
 use std::ops::Range;
-use std::sync::{MutexGuard, PoisonError};
+use std::rc::Rc;
 
 use bytemuck::{Pod, Zeroable};
-use cudarc::driver::result;
 
-use super::driver::{Gpu, Result, catching, during};
+use super::context::Context;
+use super::driver;
+use crate::shape::backend::device::Result;
 
 pub type Address = u64;
 
 #[derive(Clone, Copy)]
-pub struct Allocation {
+struct Allocation {
     address: Address,
     bytes: usize,
 }
 
 pub struct Array<T> {
-    gpu: &'static Gpu,
+    gpu: Rc<Gpu>,
     allocation: Allocation,
     len: usize,
     element: PhantomData<T>,
@@ -35,50 +37,60 @@ pub struct PerBlock {
     each: u64,
 }
 
+/// A context, which lasts as long as any array in it.
+pub struct Gpu {
+    pub context: Context,
+    /// Memory that is no longer in use, kept for the next batch.
+    spare: RefCell<Vec<Allocation>>,
+}
+
 impl Gpu {
-    fn spare(&self) -> MutexGuard<'_, Vec<Allocation>> {
-        self.spare.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn new(context: Context) -> Rc<Self> {
+        Rc::new(Self { context, spare: RefCell::default() })
     }
 
     pub fn free_spare(&self) {
-        for allocation in self.spare().drain(..) {
-            // This fails only once the context is lost, and its memory with it.
-            let _ = catching(|| {
-                self.bind()?;
-                // SAFETY: no array holds a spare allocation, and every launch has been waited for.
-                unsafe { result::free_sync(allocation.address) }.map_err(during("freeing memory"))
-            });
+        for allocation in self.spare.take() {
+            // SAFETY: no array holds a spare allocation, and every launch has been waited for. This fails
+            // only once the context is lost, and its memory with it.
+            _ = unsafe { driver::cuMemFree_v2("freeing memory", allocation.address) };
         }
     }
 
     /// The bytes that a batch may take: half of what is free, since other programs share the card.
     pub fn budget(&self) -> Result<usize> {
-        let (free, _) = result::mem_get_info().map_err(during("asking for the free memory"))?;
-        Ok((free + self.spare().iter().map(|spare| spare.bytes).sum::<usize>()) / 2)
+        let (mut free, mut total) = (0, 0);
+        // SAFETY: the context is current.
+        unsafe { driver::cuMemGetInfo_v2("asking for the free memory", &raw mut free, &raw mut total)? };
+        Ok((free + self.spare.borrow().iter().map(|spare| spare.bytes).sum::<usize>()) / 2)
     }
 
     /// An array that holds anything, until a kernel writes it.
-    pub fn array<T: Pod>(&'static self, len: usize) -> Result<Array<T>> {
+    pub fn array<T: Pod>(self: &Rc<Self>, len: usize) -> Result<Array<T>> {
         let bytes = size_of::<T>() * len.max(1);
-        let reused = self.spare().extract_if(.., |spare| spare.bytes == bytes).next();
+        let reused = self.spare.borrow_mut().extract_if(.., |spare| spare.bytes == bytes).next();
         let allocation = match reused {
             Some(allocation) => allocation,
             None => {
                 self.free_spare();
+                let mut address = 0;
                 // SAFETY: the host reads device memory only as `Pod`, for which any bits will do.
-                let address = unsafe { result::malloc_sync(bytes) };
-                Allocation { address: address.map_err(during(format!("allocating {bytes} bytes")))?, bytes }
+                unsafe {
+                    driver::cuMemAlloc_v2(format_args!("allocating {bytes} bytes"), &raw mut address, bytes)?
+                };
+                Allocation { address, bytes }
             }
         };
-        Ok(Array { gpu: self, allocation, len, element: PhantomData })
+        Ok(Array { gpu: self.clone(), allocation, len, element: PhantomData })
     }
 
-    pub fn upload<T: Pod>(&'static self, values: &[T]) -> Result<Array<T>> {
-        let array = self.array(values.len())?;
-        if !values.is_empty() {
+    pub fn upload<T: Pod>(self: &Rc<Self>, values: &[T]) -> Result<Array<T>> {
+        let (array, bytes) = (self.array(values.len())?, size_of_val(values));
+        if bytes > 0 {
             // SAFETY: the array is as long as `values`.
-            unsafe { result::memcpy_htod_sync(array.address(), values) }
-                .map_err(during("copying to the GPU"))?;
+            unsafe {
+                driver::cuMemcpyHtoD_v2("copying to the GPU", array.address(), values.as_ptr().cast(), bytes)?
+            };
         }
         Ok(array)
     }
@@ -102,9 +114,11 @@ impl<T: Pod> Array<T> {
         assert!(range.end <= self.len);
         let mut values = vec![T::zeroed(); range.len()];
         if !values.is_empty() {
+            let (from, bytes) = (self.address_of(range.start), size_of_val(&values[..]));
             // SAFETY: the range lies within the array, and any bits are a valid `T`.
-            unsafe { result::memcpy_dtoh_sync(&mut values, self.address_of(range.start)) }
-                .map_err(during("copying from the GPU"))?;
+            unsafe {
+                driver::cuMemcpyDtoH_v2("copying from the GPU", values.as_mut_ptr().cast(), from, bytes)?
+            };
         }
         Ok(values)
     }
@@ -120,6 +134,6 @@ impl<T: Pod> Array<T> {
 
 impl<T> Drop for Array<T> {
     fn drop(&mut self) {
-        self.gpu.spare().push(self.allocation);
+        self.gpu.spare.borrow_mut().push(self.allocation);
     }
 }

@@ -1,12 +1,16 @@
 //! Drives `kernels/repair.cu`.
 
+use std::rc::Rc;
+
 use bytemuck::{Pod, Zeroable};
 use glam::IVec2;
 
-use super::driver::{Argument, Result, Shape};
-use super::memory::{Address, PerBlock};
-use super::{LAUNCH_CYCLES, Session};
+use super::context::{Argument, Shape};
+use super::launches::LAUNCH_CYCLES;
+use super::memory::{Address, Gpu, PerBlock};
+use super::sheet::Resident;
 use crate::random::Random;
+use crate::shape::backend::device::{Result, Wanted, go_on_if};
 use crate::shape::grid::sheet::Spot;
 use crate::shape::grid::{chain, repair};
 
@@ -80,83 +84,86 @@ unsafe impl Argument for Course {
     const KERNELS: &[&str] = &["repair"];
 }
 
-impl Session {
-    /// The chains after one lap. Those given stay as they are, so that the CPU can take over.
-    pub fn repair(&mut self, course: &chain::Course, chains: &[chain::Chain]) -> Result<Vec<chain::Chain>> {
-        let gpu = self.gpu;
-        let resident = self.resident(course.sheet)?;
-        let strips = resident.strips(gpu, course.strips)?;
-        let count = course.sheet.pieces.len();
-        assert!(chains.iter().all(|chain| [chain.spots.len(), chain.best.len()] == [count; 2]));
-        assert!(chains.iter().all(|chain| chain.weights.len() == count * count));
-        let side = chains.iter().map(|chain| chain.side).max().unwrap_or(1);
-        let bend_count = (2 * course.proportions.board(side).max_element() as usize + 2).next_power_of_two();
-        let shared_bytes = Some(size_of::<i32>() * bend_count).filter(|&bytes| bytes <= SHARED_BYTES);
-        let own_bends = if shared_bytes.is_some() { 0 } else { bend_count };
-        let chain_bytes = size_of::<Chain>()
-            + size_of::<([Spot; 2], Placed, [u32; 2])>() * count
-            + size_of::<i32>() * (2 * count * count + own_bends);
-        let at_once = (gpu.budget()? / chain_bytes).clamp(1, gpu.multiprocessors * CHAINS_PER_MULTIPROCESSOR);
+pub fn run(
+    gpu: &Rc<Gpu>,
+    sheet: &Resident,
+    course: &chain::Course,
+    chains: &[chain::Chain],
+    wanted: Wanted,
+) -> Result<Vec<chain::Chain>> {
+    let strips = sheet.strips(gpu, &course.strips)?;
+    let count = course.sheet.pieces.len();
+    assert!(chains.iter().all(|chain| [chain.spots.len(), chain.best.len()] == [count; 2]));
+    assert!(chains.iter().all(|chain| chain.weights.len() == count * count));
+    let side = chains.iter().map(|chain| chain.side).max().unwrap_or(1);
+    let bend_count = (2 * course.proportions.board(side).max_element() as usize + 2).next_power_of_two();
+    let shared_bytes = Some(size_of::<i32>() * bend_count).filter(|&bytes| bytes <= SHARED_BYTES);
+    let own_bends = if shared_bytes.is_some() { 0 } else { bend_count };
+    let chain_bytes = size_of::<Chain>()
+        + size_of::<([Spot; 2], Placed, [u32; 2])>() * count
+        + size_of::<i32>() * (2 * count * count + own_bends);
+    let at_once =
+        (gpu.budget()? / chain_bytes).clamp(1, gpu.context.multiprocessors * CHAINS_PER_MULTIPROCESSOR);
 
-        let mut advanced = Vec::with_capacity(chains.len());
-        for batch in chains.chunks(at_once) {
-            let blocks = batch.len();
-            let fresh = |&chain::Chain { best_side, side, least_overlap, random, .. }: &chain::Chain| Chain {
-                best_side,
-                side,
-                least_overlap,
-                random,
-                ..Chain::zeroed()
-            };
-            let states = gpu.upload(&batch.iter().map(fresh).collect::<Vec<_>>())?;
-            let best = gpu.upload(&joined(batch, |chain| &chain.best))?;
-            let spots = gpu.upload(&joined(batch, |chain| &chain.spots))?;
-            let weights = gpu.upload(&joined(batch, |chain| &chain.weights))?;
-            let placed = gpu.array::<Placed>(blocks * count)?;
-            let overlaps = gpu.array::<u32>(blocks * count * count)?;
-            let (totals, queue) = (gpu.array::<u32>(blocks * count)?, gpu.array::<u32>(blocks * count)?);
-            let bends = gpu.array::<i32>(blocks * own_bends)?;
-            let argument = Course {
-                sheet: resident.addresses(),
-                strips,
-                chains: states.address(),
-                best: best.per_block(blocks),
-                spots: spots.per_block(blocks),
-                weights: weights.per_block(blocks),
-                placed: placed.per_block(blocks),
-                overlaps: overlaps.per_block(blocks),
-                totals: totals.per_block(blocks),
-                queue: queue.per_block(blocks),
-                bends: bends.per_block(blocks),
-                work: course.work,
-                cycles: LAUNCH_CYCLES,
-                proportions: [course.proportions.shares, course.proportions.extra],
-                tuning: TUNING,
-                least_side: course.least_side,
-                bend_count: bend_count as i32,
-            };
-            let shape = Shape { blocks, warps: 1, shared_bytes: shared_bytes.unwrap_or(0) };
-            let states = loop {
-                // SAFETY: each block has room for every piece, every pair, and the largest board's bends.
-                unsafe { gpu.launch("repair", shape, argument)? };
-                let states = states.read_all()?;
-                if states.iter().all(|state| state.stage == FINISHED) {
-                    break states;
-                }
-            };
-            let (best, spots, weights) = (best.read_all()?, spots.read_all()?, weights.read_all()?);
-            advanced.extend(states.iter().enumerate().map(|(index, state)| chain::Chain {
-                best_side: state.best_side,
-                best: best[index * count..][..count].to_vec(),
-                side: state.side,
-                spots: spots[index * count..][..count].to_vec(),
-                weights: weights[index * count * count..][..count * count].to_vec(),
-                least_overlap: state.least_overlap,
-                random: state.random,
-            }));
-        }
-        Ok(advanced)
+    let mut advanced = Vec::with_capacity(chains.len());
+    for batch in chains.chunks(at_once) {
+        let blocks = batch.len();
+        let fresh = |&chain::Chain { best_side, side, least_overlap, random, .. }: &chain::Chain| Chain {
+            best_side,
+            side,
+            least_overlap,
+            random,
+            ..Chain::zeroed()
+        };
+        let states = gpu.upload(&batch.iter().map(fresh).collect::<Vec<_>>())?;
+        let best = gpu.upload(&joined(batch, |chain| &chain.best))?;
+        let spots = gpu.upload(&joined(batch, |chain| &chain.spots))?;
+        let weights = gpu.upload(&joined(batch, |chain| &chain.weights))?;
+        let placed = gpu.array::<Placed>(blocks * count)?;
+        let overlaps = gpu.array::<u32>(blocks * count * count)?;
+        let (totals, queue) = (gpu.array::<u32>(blocks * count)?, gpu.array::<u32>(blocks * count)?);
+        let bends = gpu.array::<i32>(blocks * own_bends)?;
+        let argument = Course {
+            sheet: sheet.addresses(),
+            strips,
+            chains: states.address(),
+            best: best.per_block(blocks),
+            spots: spots.per_block(blocks),
+            weights: weights.per_block(blocks),
+            placed: placed.per_block(blocks),
+            overlaps: overlaps.per_block(blocks),
+            totals: totals.per_block(blocks),
+            queue: queue.per_block(blocks),
+            bends: bends.per_block(blocks),
+            work: course.work,
+            cycles: LAUNCH_CYCLES,
+            proportions: [course.proportions.shares, course.proportions.extra],
+            tuning: TUNING,
+            least_side: course.least_side,
+            bend_count: bend_count as i32,
+        };
+        let shape = Shape { blocks, warps: 1, shared_bytes: shared_bytes.unwrap_or(0) };
+        let states = loop {
+            go_on_if(wanted)?;
+            // SAFETY: each block has room for every piece, every pair, and the largest board's bends.
+            unsafe { gpu.context.launch("repair", shape, argument)? };
+            let states = states.read_all()?;
+            if states.iter().all(|state| state.stage == FINISHED) {
+                break states;
+            }
+        };
+        let (best, spots, weights) = (best.read_all()?, spots.read_all()?, weights.read_all()?);
+        advanced.extend(states.iter().enumerate().map(|(index, state)| chain::Chain {
+            best_side: state.best_side,
+            best: best[index * count..][..count].to_vec(),
+            side: state.side,
+            spots: spots[index * count..][..count].to_vec(),
+            weights: weights[index * count * count..][..count * count].to_vec(),
+            least_overlap: state.least_overlap,
+            random: state.random,
+        }));
     }
+    Ok(advanced)
 }
 
 fn joined<T: Copy>(chains: &[chain::Chain], part: impl Fn(&chain::Chain) -> &Vec<T>) -> Vec<T> {

@@ -1,13 +1,14 @@
 //! A sheet in device memory, as `kernels/sheet.cu` reads it.
 
-use std::sync::OnceLock;
+use std::cell::OnceCell;
+use std::rc::Rc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::IVec2;
 
-use super::append;
-use super::driver::{Gpu, Result};
-use super::memory::{Address, Array};
+use super::launches::append;
+use super::memory::{Address, Array, Gpu};
+use crate::shape::backend::device::Result;
 use crate::shape::grid::footprint::{SUBCELLS, Span};
 use crate::shape::grid::overlap::{Strip, Strips};
 use crate::shape::grid::sheet;
@@ -40,7 +41,8 @@ pub struct Resident {
     poses: Array<Pose>,
     spans: Array<Span>,
     pieces: Array<[u32; 2]>,
-    strips: OnceLock<ResidentStrips>,
+    pub classes: u32,
+    strips: OnceCell<ResidentStrips>,
 }
 
 struct ResidentStrips {
@@ -50,7 +52,7 @@ struct ResidentStrips {
 }
 
 impl Resident {
-    pub fn upload(gpu: &'static Gpu, sheet: &sheet::Sheet) -> Result<Self> {
+    pub fn upload(gpu: &Rc<Gpu>, sheet: &sheet::Sheet) -> Result<Self> {
         let mut spans = Vec::new();
         let poses: Vec<Pose> = (sheet.poses.iter())
             .map(|pose| Pose {
@@ -70,12 +72,13 @@ impl Resident {
             poses: gpu.upload(&poses)?,
             spans: gpu.upload(&spans)?,
             pieces: gpu.upload(&pieces)?,
-            strips: OnceLock::new(),
+            classes: sheet.classes,
+            strips: OnceCell::new(),
         })
     }
 
     /// The addresses of this sheet's `strips`, which are uploaded on first use.
-    pub fn strips(&self, gpu: &'static Gpu, strips: &Strips) -> Result<[Address; 3]> {
+    pub fn strips(&self, gpu: &Rc<Gpu>, strips: &Strips) -> Result<[Address; 3]> {
         let resident = match self.strips.get() {
             Some(resident) => resident,
             None => {

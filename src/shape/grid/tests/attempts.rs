@@ -20,7 +20,12 @@ fn sheet_of(footprints: impl IntoIterator<Item = Footprint>) -> Sheet {
 }
 
 fn run(sheet: &Sheet, size: (i32, i32), rules: Rules) -> Outcome {
-    attempt::run(sheet, &Attempt { size: size.into(), obstacles: vec![], steps: sheet.pieces.clone(), rules })
+    attempt::run(
+        sheet,
+        &Attempt { size: size.into(), obstacles: vec![], steps: sheet.pieces.clone(), rules },
+        &|| true,
+    )
+    .unwrap()
 }
 
 #[test]
@@ -108,7 +113,7 @@ fn total(weights: Terms, term: fn(&mut Terms) -> &mut i32) -> i32 {
                 steps: vec![poses.clone()],
                 rules: Rules { weights, ..RULES },
             };
-            let spot = attempt::run(&sheet, &next).spots[0].unwrap();
+            let spot = attempt::run(&sheet, &next, &|| true).unwrap().spots[0].unwrap();
             sum += *term(&mut measure(&board, &sheet.poses[spot.pose as usize], spot.at));
             board.occupy(sheet.footprint(usual[piece].pose), usual[piece].at);
         }

@@ -59,12 +59,11 @@ fn a_chain_shrinks_the_board_and_ends_without_overlap() {
     let grid = (0..)
         .zip(&sheet.pieces)
         .map(|(index, poses)| Spot { pose: poses.start, at: 40 * IVec2::new(index % 3, index / 3) });
-    let mut chain = Chain::new(120, grid.collect(), Random::new(0));
+    let chain = Chain::new(120, grid.collect(), Random::new(0));
     let proportions = Proportions { shares: IVec2::splat(1 << 16), extra: IVec2::ZERO };
-    repair::run(
-        &Course { sheet: &sheet, strips: &Strips::new(&sheet), proportions, least_side: 36, work: 2_000_000 },
-        &mut chain,
-    );
+    let strips = Strips::new(&sheet).into();
+    let course = Course { sheet: sheet.clone(), strips, proportions, least_side: 36, work: 2_000_000 };
+    let chain = repair::run(&course, chain, &|| true).unwrap();
     assert!(chain.best_side < 50, "{}", chain.best_side);
     for (index, &spot) in chain.best.iter().enumerate() {
         assert!(sheet.pieces[index].contains(&spot.pose));

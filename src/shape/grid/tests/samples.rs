@@ -1,4 +1,6 @@
-//! Seeded outlines, sheets and jobs.
+//! Seeded outlines, sheets and work.
+
+use std::sync::Arc;
 
 use glam::{DVec2, IVec2, Vec2};
 
@@ -52,7 +54,7 @@ pub fn stencil<'a>(random: &mut Random, edges: &'a [[Vec2; 2]]) -> Stencil<'a> {
 }
 
 /// Pieces of falling size, with up to twelve poses each.
-pub fn sheet(random: &mut Random, pieces: u32, size: f64) -> Sheet {
+pub fn sheet(random: &mut Random, pieces: u32, size: f64) -> Arc<Sheet> {
     let piece = |index: u32| {
         let edges = outline(random, size / (1.0 + 3.0 * f64::from(index) / f64::from(pieces)));
         let quarters = pick(random, &[0b0001, 0b0101, 0b1111, 0b1111]);
@@ -65,7 +67,7 @@ pub fn sheet(random: &mut Random, pieces: u32, size: f64) -> Sheet {
         }
         poses
     };
-    Sheet::new((0..pieces).map(piece), 2)
+    Sheet::new((0..pieces).map(piece), 2).into()
 }
 
 /// Every piece in turn, under any rules, among obstacles that may reach off the board.
@@ -99,13 +101,7 @@ pub fn attempts(random: &mut Random, sheet: &Sheet, size: IVec2, count: usize) -
 }
 
 /// A course on boards twice as wide as high, and chains whose pieces start anywhere on one of `side`.
-pub fn race<'a>(
-    random: &mut Random,
-    sheet: &'a Sheet,
-    strips: &'a Strips,
-    side: i32,
-    work: u64,
-) -> (Course<'a>, Vec<Chain>) {
+pub fn race(random: &mut Random, sheet: &Arc<Sheet>, side: i32, work: u64) -> (Course, Vec<Chain>) {
     let proportions = Proportions { shares: IVec2::new(1 << 16, 1 << 15), extra: IVec2::new(0, 70_000) };
     let fitting = |poses: &std::ops::Range<u32>, side: i32| {
         poses.clone().find(|&pose| sheet.footprint(pose).size.cmple(proportions.board(side)).all())
@@ -122,5 +118,8 @@ pub fn race<'a>(
         let spots = sheet.pieces.iter().map(spot).collect();
         Chain::new(side, spots, random.fork(index))
     };
-    (Course { sheet, strips, proportions, least_side, work }, (0..3).map(&mut chain).collect())
+    (
+        Course { sheet: sheet.clone(), strips: Strips::new(sheet).into(), proportions, least_side, work },
+        (0..3).map(&mut chain).collect(),
+    )
 }

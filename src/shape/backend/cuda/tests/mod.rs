@@ -1,7 +1,7 @@
 //! The ignored tests need a driver. tests/cuda runs them with the emulated one:
 //!
 //! ```text
-//! python3 scripts/emulate_cuda.py cargo test --lib shape::cuda -- --ignored
+//! python3 scripts/emulate_cuda.py cargo test --lib backend::cuda -- --ignored
 //! ```
 
 mod faults;
@@ -10,17 +10,14 @@ mod parity;
 use std::ffi::{CString, c_char};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use glam::IVec2;
-
-use super::{Load, Pace, runs_within};
-use crate::options::Device;
-use crate::problem::Stop;
-use crate::random::Random;
-use crate::shape::backend::engine::Engine;
+use super::launches::runs_within;
+use crate::shape::backend::device::{Backend, Wanted};
 use crate::shape::grid::tests::samples;
 
-fn engine(device: Device) -> Engine<'static> {
-    Engine::new(device, Stop::default()).unwrap()
+const ALWAYS: Wanted = &|| true;
+
+fn gpu() -> Box<dyn Backend> {
+    super::start().unwrap()
 }
 
 /// A test's turn with the driver. The emulator's settings are put back afterwards.
@@ -65,22 +62,4 @@ fn emulator_set(name: &str, value: i64) -> i64 {
 fn runs_stay_within_their_limit_and_lose_nothing() {
     let runs: Vec<_> = runs_within(&[3, 2, 9, 1, 4, 1], 5, |&cost| cost).collect();
     assert_eq!(runs, [&[3, 2][..], &[9], &[1, 4], &[1]]);
-}
-
-#[test]
-fn the_gpu_starts_only_once_it_would_have_paid_for_itself() {
-    let mut random = Random::new(0);
-    let sheet = samples::sheet(&mut random, 40, 60.0);
-    let attempts = vec![samples::attempt(&mut random, &sheet, IVec2::splat(400)); 16_384];
-    let load = |count: usize| Load::attempts(&sheet, &attempts[..count]);
-    let batches_on_cpu = |threads, count, started| {
-        let mut pace = Pace::new(threads);
-        (0..10_000).position(|_| pace.prefers(load(count), started))
-    };
-    assert_eq!(batches_on_cpu(4, 4, None), None);
-    assert_eq!(batches_on_cpu(4, 4, Some(132)), None);
-    assert_eq!(batches_on_cpu(4, 16_384, None), Some(0));
-    assert!(batches_on_cpu(4, 128, None) > Some(3));
-    assert_eq!(batches_on_cpu(4, 128, Some(28)), Some(0));
-    assert_eq!(batches_on_cpu(128, 16_384, Some(8)), None);
 }
