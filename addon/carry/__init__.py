@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from skerry import PackError
+from skerry._messages import Message, warning
 
 from . import files, materials, new_images, scratch
 from .drawing import Studio
@@ -25,7 +26,7 @@ def carried(
     meshes: list[dict[str, Any]],
     result: Mapping[str, Any],
     options: dict[str, Any],
-    warnings: list[str],
+    warnings: list[Message],
 ) -> Iterator[dict[str, Any]]:
     """Surrounds the writing of the UVs, and gives what the report gains.
 
@@ -44,9 +45,14 @@ def carried(
             images = {picture: files.load(picture, options["image_directory"]) for picture in studio.pictures}
     except OSError as error:
         raise PackError(f"The new images could not be written: {error}.") from error
-    warnings += studio.warnings()
+    warnings += studio.warnings(options, result["report"]["texture_size"])
     if not images and not drawn.atlases:
-        warnings.append("No textures were carried: no material reads an image through the packed UV map.")
+        sentence = "No textures were carried: no material reads an image through the packed UV map."
+        warnings.append(
+            warning(
+                "nothing_carried", sentence, remedies=[{"carry_textures": False, "merge_materials": False}]
+            )
+        )
 
     for mesh in drawn.meshes:
         if mesh.painted.old_map:

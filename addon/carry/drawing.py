@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from skerry import PackError, _native
+from skerry._messages import Message, named, order, warning
+from skerry._refusal import refusal
 
 from ..mesh import targets, tile_lists
 from ..mesh.attributes import Array
@@ -73,8 +75,12 @@ class Studio:
         if is_udim:
             tiles[scene.paints >= 0] = _numbers(cells)
             if (tiles < 0).any():
-                raise PackError(
-                    f'Some islands would lie outside the UDIM tiles of "{name}". Lower the stack offset.'
+                raise refusal(
+                    "outside_udim_tiles",
+                    f'Some islands would lie outside the UDIM tiles of "{name}". Lower the ',
+                    named("stack_offset", "stack offset"),
+                    ".",
+                    remedies=[{"stack_offset": 0}],
                 )
 
         for tile in np.unique(tiles[scene.paints >= 0]).tolist():
@@ -130,17 +136,39 @@ class Studio:
             name = paint.sampling.image.name
             self.densities[name] = min(kept, self.densities.get(name, 1))
 
-    def warnings(self) -> Iterator[str]:
+    def warnings(self, options: dict[str, Any], size: Size) -> Iterator[Message]:
+        """`size` is the texture size that was packed for."""
         if self.densities:
-            yield (
-                f"Texel density fell to {min(self.densities.values()):.0%} of what it was in "
-                f"{targets.listed(sorted(self.densities))}. A larger texture size would keep more detail."
+            kept = min(self.densities.values())
+            yield warning(
+                "density_fell",
+                f"Texel density fell to {kept:.0%} of what it was in "
+                f"{targets.listed(sorted(self.densities))}. A larger ",
+                named("texture_size", "texture size"),
+                " would keep more detail.",
+                figures={"share": kept},
+                remedies=_larger(size, kept) if options["scale_mode"] != "DENSITY" else [],
             )
         if names := sorted({picture.name for picture in self.clashing}):
-            yield (
+            has_stacks = options["stacks"] != "SEPARATE"
+            separate = order("stacks", "SEPARATE", "Set Stacks to Separate")
+            yield warning(
+                "paint_clashes",
                 f"Faces that need different paint overlap, and {targets.listed(names)} can hold that of "
-                "only one. Set Stacks to Separate, or unfold their island, to keep it all."
+                "only one. ",
+                *([separate, ", or unfold their island,"] if has_stacks else ["Unfold their island"]),
+                " to keep it all.",
+                remedies=[{"stacks": "SEPARATE", "stack_offset": 0}] if has_stacks else [],
             )
+
+
+def _larger(size: Size, kept: float) -> list[dict[str, Any]]:
+    """Doubles the texture until it makes up for the share of the density that was lost, if it may."""
+    for doublings in range(1, 16):
+        larger = [side << doublings for side in size]
+        if kept * 2**doublings >= 1 and max(larger) <= _native.limits()["texture_px"]:
+            return [{"texture_size": larger}]
+    return []
 
 
 class _Scene:

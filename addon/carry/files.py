@@ -11,7 +11,9 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from skerry import PackError, _native
+from skerry import _native
+from skerry._messages import named
+from skerry._refusal import refusal
 
 from ..mesh.textures import Size
 from . import scratch
@@ -36,12 +38,20 @@ def directory(asked: str) -> Path | None:
     if not asked:
         return None
     if asked.startswith("//") and not bpy.data.filepath:
-        raise PackError(f'The image directory "{asked}" is relative to the .blend file, so save that first.')
+        raise refusal(
+            "bad_directory",
+            "The ",
+            named("image_directory", "image directory"),
+            f' "{asked}" is relative to the .blend file, so save that first.',
+            remedies=[{"image_directory": ""}],
+        )
     path = Path(bpy.path.abspath(asked)).expanduser().absolute()
     nearest = next((folder for folder in (path, *path.parents) if os.path.lexists(folder)), path)
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        raise PackError(
-            f'Images cannot be saved in "{path}": "{nearest}" is not a folder that can be written.'
+        raise refusal(
+            "bad_directory",
+            f'Images cannot be saved in "{path}": "{nearest}" is not a folder that can be written.',
+            remedies=[{"image_directory": ""}],
         )
     return path
 

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import bpy
 
+from skerry._messages import Message, warning
+
 from ..mesh import reading, targets
 from . import merged_material, rewiring, slots
 from .files import Picture
@@ -25,7 +27,7 @@ class _Variant(NamedTuple):
     new_map: str | None
 
 
-def replace(drawn: Drawn, images: Images, warnings: list[str]) -> None:
+def replace(drawn: Drawn, images: Images, warnings: list[Message]) -> None:
     olds = {it for look, _ in drawn.uses for it in (look.material, *(s.image for s in look.images.values()))}
     staying = {
         reading.slot_materials(obj)[slot]
@@ -44,12 +46,14 @@ def replace(drawn: Drawn, images: Images, warnings: list[str]) -> None:
     if split := sorted(
         {look.material.name for look, _ in made if look.material and look.material in staying}
     ):
-        warnings.append(
+        sentence = (
             f"The faces that stayed keep {targets.listed(split)} and the old images, and the packed ones "
             "got a new material. Unselected islands in the tile join the new images if they are avoided."
         )
+        warnings.append(warning("materials_split", sentence))
     if idle := sorted({image.name for look, _ in made for image in look.idle}):
-        warnings.append(f"Images that are not connected were not carried: {targets.listed(idle)}.")
+        sentence = f"Images that are not connected were not carried: {targets.listed(idle)}."
+        warnings.append(warning("images_not_connected", sentence))
 
 
 def _variant(look: Look, sheet: int) -> _Variant:

@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 
 from skerry import PackError
+from skerry._messages import Message
 
 from ..mesh import reading, selection, targets, tile_lists
 from ..mesh.attributes import Array
@@ -40,7 +41,7 @@ def _grown(sources: list[Source], seeds: list[Array]) -> list[_Islands]:
 
 
 @contextmanager
-def _opened(context: bpy.types.Context, warnings: list[str]) -> Iterator[list[Source]]:
+def _opened(context: bpy.types.Context, warnings: list[Message]) -> Iterator[list[Source]]:
     require_matching_library()
     with reading.opened(context, targets.find(context, warnings, verb="mark")) as sources:
         yield sources
@@ -58,7 +59,7 @@ def _write(found: list[_Islands], changes: list[Changes]) -> int:
     return sum(islands.count for islands in found)
 
 
-def set_weight(context: bpy.types.Context, weight: float, warnings: list[str]) -> int:
+def set_weight(context: bpy.types.Context, weight: float, warnings: list[Message]) -> int:
     if math.isnan(weight) or not np.float32(LEAST_WEIGHT) <= np.float32(weight) <= MOST_WEIGHT:
         raise PackError(f"weight must be from {LEAST_WEIGHT:g} to {MOST_WEIGHT:g}, not {weight:g}.")
     with _opened(context, warnings) as sources:
@@ -66,13 +67,13 @@ def set_weight(context: bpy.types.Context, weight: float, warnings: list[str]) -
         return _write(found, [storage.with_weight(each.source, each.faces, weight) for each in found])
 
 
-def lock_rotation(context: bpy.types.Context, warnings: list[str]) -> int:
+def lock_rotation(context: bpy.types.Context, warnings: list[Message]) -> int:
     with _opened(context, warnings) as sources:
         found = _selected(sources)
         return _write(found, [storage.with_lock(each.source, each.faces, True) for each in found])
 
 
-def set_group(context: bpy.types.Context, name: str, tile_list: str, warnings: list[str]) -> int:
+def set_group(context: bpy.types.Context, name: str, tile_list: str, warnings: list[Message]) -> int:
     """With no tiles given, the group keeps those that it has."""
     name, tiles = _group_name(name), set(tile_lists.parse(tile_list))
     with _opened(context, warnings) as sources:
@@ -86,7 +87,7 @@ def set_group(context: bpy.types.Context, name: str, tile_list: str, warnings: l
         return _write(found, list(map(storage.with_groups, sources, tables)))
 
 
-def set_group_tiles(context: bpy.types.Context, name: str, tile_list: str, warnings: list[str]) -> int:
+def set_group_tiles(context: bpy.types.Context, name: str, tile_list: str, warnings: list[Message]) -> int:
     name, tiles = _group_name(name), set(tile_lists.parse(tile_list))
     with _opened(context, warnings) as sources:
         sources = [source for source in sources if name in storage.groups(source)]
@@ -99,7 +100,7 @@ def set_group_tiles(context: bpy.types.Context, name: str, tile_list: str, warni
         return _write(found, list(map(storage.with_groups, sources, tables)))
 
 
-def clear(context: bpy.types.Context, mark: str, warnings: list[str]) -> int:
+def clear(context: bpy.types.Context, mark: str, warnings: list[Message]) -> int:
     with _opened(context, warnings) as sources:
         found = _selected(sources)
         return _write(found, [_cleared(islands, mark) for islands in found])

@@ -5,6 +5,8 @@ from typing import Any
 import bpy
 import numpy as np
 
+from skerry._messages import Message, warning
+
 from ..mesh import reading, targets, textures, tile_lists
 from ..mesh.attributes import Array
 from ..mesh.reading import Source
@@ -26,7 +28,7 @@ def add(
     sources: list[Source],
     meshes: list[dict[str, Any]],
     options: dict[str, Any],
-    warnings: list[str],
+    warnings: list[Message],
 ) -> None:
     """Gives each mesh its `groups` and `group_table`."""
     kind, tiles = options["group_by"], {}
@@ -35,7 +37,8 @@ def add(
         groupings = list(map(_by_marks, sources, tables))
         tiles = _given_tiles(sources, tables, warnings)
         if not any(tables):
-            warnings.append("No island has been given a group, so all were packed as one. Use Set Group.")
+            sentence = "No island has been given a group, so all were packed as one. Use Set Group."
+            warnings.append(warning("no_groups", sentence, remedies=[{"group_by": "NONE"}]))
     elif kind == "MATERIAL":
         groupings = [_by_material(source, warnings) for source in sources]
     else:
@@ -55,17 +58,19 @@ def _objects(sources: list[Source]) -> list[str]:
     return [source.target.objects[0].name_full for source in sources]
 
 
-def _by_material(source: Source, warnings: list[str]) -> _Grouping:
+def _by_material(source: Source, warnings: list[Message]) -> _Grouping:
     objects = source.target.objects
     if any(reading.slot_materials(obj) != source.slot_materials for obj in objects[1:]):
-        warnings.append(
-            f"{targets.listed([obj.name for obj in objects])} share one mesh but not their materials. "
+        names = [obj.name for obj in objects]
+        sentence = (
+            f"{targets.listed(names)} share one mesh but not their materials. "
             f'It was grouped by those of "{source.target.name}".'
         )
+        warnings.append(warning("shared_mesh_materials", sentence, objects=names))
     return [each.name_full if each else "(no material)" for each in source.slot_materials], source.slots
 
 
-def _collections(scene: bpy.types.Scene, sources: list[Source], warnings: list[str]) -> list[str]:
+def _collections(scene: bpy.types.Scene, sources: list[Source], warnings: list[Message]) -> list[str]:
     # One pass, since each `users_collection` would search the whole file.
     homes: dict[bpy.types.Object, list[bpy.types.Collection]] = {}
     for collection in bpy.data.collections:
@@ -81,10 +86,11 @@ def _collections(scene: bpy.types.Scene, sources: list[Source], warnings: list[s
             found &= in_scene
         choices = sorted(collection.name_full for collection in found) or ["Scene Collection"]
         if len(choices) > 1:
-            warnings.append(
+            sentence = (
                 f'The mesh of "{target.name}" is in the collections {targets.listed(choices)}. '
                 "It was grouped with the first."
             )
+            warnings.append(warning("in_several_collections", sentence, objects=[target.name]))
         names.append(choices[0])
     return names
 
@@ -104,7 +110,7 @@ def _by_marks(source: Source, table: dict[str, storage.Group]) -> _Grouping:
 
 
 def _given_tiles(
-    sources: list[Source], tables: list[dict[str, storage.Group]], warnings: list[str]
+    sources: list[Source], tables: list[dict[str, storage.Group]], warnings: list[Message]
 ) -> dict[str, list[int]]:
     given: dict[str, dict[str, set[int]]] = {}
     for source, table in zip(sources, tables, strict=True):
@@ -113,8 +119,12 @@ def _given_tiles(
                 given.setdefault(name, {})[source.target.name] = group.tiles
     tiles = {name: sorted(set().union(*by_object.values())) for name, by_object in given.items()}
     warnings += [
-        f'The group "{name}" has different tiles in {targets.listed(list(by_object))}, so it was given '
-        f"all of {tile_lists.written(tiles[name])}."
+        warning(
+            "group_tiles_differ",
+            f'The group "{name}" has different tiles in {targets.listed(list(by_object))}, so it was given '
+            f"all of {tile_lists.written(tiles[name])}.",
+            objects=by_object,
+        )
         for name, by_object in given.items()
         if any(len(own) < len(tiles[name]) for own in by_object.values())
     ]
@@ -122,7 +132,7 @@ def _given_tiles(
 
 
 def _image_sizes(
-    sources: list[Source], groupings: list[_Grouping], warnings: list[str]
+    sources: list[Source], groupings: list[_Grouping], warnings: list[Message]
 ) -> dict[str, textures.Size]:
     """For each group that has one, the size of the first image in its selected faces' materials."""
     materials: dict[str, list[bpy.types.Material | None]] = {}
@@ -130,10 +140,10 @@ def _image_sizes(
         slots = len(source.slot_materials)
         for pair in np.flatnonzero(np.bincount((of_face * slots + source.slots)[source.selected])):
             materials.setdefault(names[pair // slots], []).append(source.slot_materials[pair % slots])
-    notes: list[str] = []
+    notes: list[Message] = []
     found = {
         name: textures.resolve_size((0, 0), textures.active_images(dict.fromkeys(used)), notes)
         for name, used in materials.items()
     }
-    warnings += dict.fromkeys(notes)
+    warnings += {note["text"]: note for note in notes}.values()
     return {name: size for name, (size, image) in found.items() if image}

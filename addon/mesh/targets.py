@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import bpy
 
 from skerry import PackError, _native
+from skerry._messages import Message, warning
 
 from . import access, modifiers
 
@@ -51,17 +52,19 @@ def of_objects(objects: Iterable[bpy.types.Object], uv_map: str = "") -> list[Ta
 
 
 def find(
-    context: bpy.types.Context, warnings: list[str], uv_map: str = "", verb: str = "pack"
+    context: bpy.types.Context, warnings: list[Message], uv_map: str = "", verb: str = "pack"
 ) -> list[Target]:
     """The targets. Adds a warning for each chosen mesh that cannot be one."""
     targets, skipped = [], []
     for target in of_objects(chosen(context), uv_map):
         if reason := why_not_packable(target):
-            skipped.append(f'"{target.name}" was not {verb}ed: {reason}.')
+            sentence = f'"{target.name}" was not {verb}ed: {reason}.'
+            skipped.append(warning("skipped", sentence, objects=[target.name]))
         else:
             targets.append(target)
     if not targets:
-        raise PackError(" ".join(skipped) or f"Nothing to {verb}: select a mesh that has faces.")
+        reasons = " ".join(each["text"] for each in skipped)
+        raise PackError(reasons or f"Nothing to {verb}: select a mesh that has faces.")
     warnings += skipped
     require_within_limit(targets)
     return targets
@@ -90,7 +93,7 @@ def require_within_limit(targets: list[Target]) -> None:
         )
 
 
-def warnings(targets: list[Target], tiles: Sequence[int], box: Sequence[float]) -> list[str]:
+def warnings(targets: list[Target], tiles: Sequence[int], box: Sequence[float]) -> list[Message]:
     """What will still overlap once these targets are packed into this box of these UDIM tiles."""
     users: dict[bpy.types.Mesh, list[str]] = {target.mesh: [] for target in targets}
     if any(mesh.users > 1 for mesh in users):
@@ -98,14 +101,22 @@ def warnings(targets: list[Target], tiles: Sequence[int], box: Sequence[float]) 
             if obj.data in users:
                 users[obj.data].append(obj.name)
     found = [
-        f"{listed(names)} share one mesh, which was packed once, so they share their UVs too."
+        warning(
+            "shared_mesh",
+            f"{listed(names)} share one mesh, which was packed once, so they share their UVs too.",
+            objects=names,
+        )
         for names in users.values()
         if len(names) > 1
     ]
     return found + [
-        f'The modifier "{modifier.name}" on "{obj.name}" makes copies whose UVs overlap. Before '
-        "baking, give it a UV offset that reaches unused tiles, or apply it and pack again: with "
-        "stacks kept and offset, the copies still share their texels."
+        warning(
+            "modifier_overlaps",
+            f'The modifier "{modifier.name}" on "{obj.name}" makes copies whose UVs overlap. Before '
+            "baking, give it a UV offset that reaches unused tiles, or apply it and pack again: with "
+            "stacks kept and offset, the copies still share their texels.",
+            objects=[obj.name],
+        )
         for target in targets
         for obj in target.objects
         for modifier in modifiers.overlapping(obj, tiles, box)

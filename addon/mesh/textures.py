@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import bpy
 
+from skerry._messages import Message, warning
+
 Size = tuple[int, int]
 
 
@@ -35,13 +37,17 @@ def active_images(materials: Iterable[bpy.types.Material | None]) -> list[bpy.ty
     return list(dict.fromkeys(node.image for node in nodes if node))
 
 
-def resolve_size(asked: Size, images: list[bpy.types.Image], warnings: list[str]) -> tuple[Size, str | None]:
+def resolve_size(
+    asked: Size, images: list[bpy.types.Image], warnings: list[Message]
+) -> tuple[Size, str | None]:
     """Fills in a side of 0 from the first image that loads, and gives that image's name."""
     if all(asked):
         return asked, None
     loaded = [image for image in images if all(image.size)]  # asking for the size loads the file
     warnings += [
-        f'The image "{image.name}" could not be loaded, so its size was not used.'
+        warning(
+            "image_not_loaded", f'The image "{image.name}" could not be loaded, so its size was not used.'
+        )
         for image in images
         if image not in loaded
     ]
@@ -49,5 +55,6 @@ def resolve_size(asked: Size, images: list[bpy.types.Image], warnings: list[str]
         return asked, None
     first = loaded[0]
     if any(tuple(image.size) != tuple(first.size) for image in loaded):
-        warnings.append(f'The materials have images of different sizes. The size of "{first.name}" was used.')
+        sentence = f'The materials have images of different sizes. The size of "{first.name}" was used.'
+        warnings.append(warning("image_sizes_differ", sentence))
     return (asked[0] or first.size[0], asked[1] or first.size[1]), first.name

@@ -3,11 +3,13 @@
 import bpy
 
 from skerry import PackError, _native
+from skerry._messages import Message
 
 from ..pack import checking, reports, settings
 from ..pack.reports import Report
 from ..ui import controls
 from ..version import mismatch
+from . import telling
 
 
 class UV_OT_skerry_check(bpy.types.Operator):
@@ -31,25 +33,19 @@ class UV_OT_skerry_check(bpy.types.Operator):
         return self.execute(context)
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        warnings: list[str] = []
+        warnings: list[Message] = []
         try:
             report = checking.check(context, settings.given_values(self), warnings)
         except PackError as error:
-            reports.store(context, reports.refusal(str(error), warnings))
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        reports.store(context, report)
-        # An error would raise in a script, and a fault is a finding like any other.
-        for problem in reports.problems(report):
-            self.report({"WARNING"}, problem)
+            return telling.refusal(self, context, error, warnings, clicked=self.options.is_repeat)
+        telling.findings(self, context, report, clicked=self.options.is_repeat)
         self.report({"INFO"}, _summary(report))  # the status bar shows the last
         return {"FINISHED"}
 
     def draw(self, _context: bpy.types.Context) -> None:
         column = controls.column(self.layout)
-        for option in settings.OPTIONS:
-            if option["name"] in _NAMES and settings.applies(option, self):
-                controls.draw(column, self, option["name"])
+        for name in settings.in_use(self):
+            controls.draw(column, self, name)
 
 
 # Until Blender restarts after an update, the library in memory may be one that has no Check.

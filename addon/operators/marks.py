@@ -5,9 +5,11 @@ from typing import Any
 import bpy
 
 from skerry import PackError
+from skerry._messages import Message
 
 from ..marks import editing
 from ..pack import reports
+from . import telling
 
 _MARKS = (
     ("ALL", "All", "Weight, rotation lock and group", 0),
@@ -44,24 +46,17 @@ class _MarkOperator(bpy.types.Operator):
         cls.poll_message_set("Skerry marks islands in Object Mode, or in a mesh's Edit Mode")
         return context.mode in {"OBJECT", "EDIT_MESH"}
 
-    def run(self, context: bpy.types.Context, warnings: list[str]) -> int:
+    def run(self, context: bpy.types.Context, warnings: list[Message]) -> int:
         """Returns how many islands it reached."""
         raise NotImplementedError
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        warnings: list[str] = []
-        islands, faults = 0, []
+        warnings: list[Message] = []
         try:
             islands = self.run(context, warnings)
         except PackError as error:
-            faults.append(str(error))
-        report = {"coverage": 0.0, "islands": islands, "device": None, "faults": faults, "warnings": warnings}
-        reports.store(context, report)
-        for warning in warnings:
-            self.report({"WARNING"}, warning)
-        if faults:
-            self.report({"ERROR"}, faults[0])
-            return {"CANCELLED"}
+            return telling.refusal(self, context, error, warnings, clicked=False)
+        telling.findings(self, context, reports.without_layout(warnings, islands), clicked=False)
         self.report({"INFO"}, f"{self.done} {islands:,} island{'' if islands == 1 else 's'}")
         return {"FINISHED"}
 
@@ -88,7 +83,7 @@ class UV_OT_skerry_set_weight(_Asking):
         )
     }
 
-    def run(self, context: bpy.types.Context, warnings: list[str]) -> int:
+    def run(self, context: bpy.types.Context, warnings: list[Message]) -> int:
         return editing.set_weight(context, self.weight, warnings)
 
 
@@ -99,7 +94,7 @@ class UV_OT_skerry_lock_rotation(_MarkOperator):
     bl_label = "Lock Island Rotation"
     done = "Locked"
 
-    def run(self, context: bpy.types.Context, warnings: list[str]) -> int:
+    def run(self, context: bpy.types.Context, warnings: list[Message]) -> int:
         return editing.lock_rotation(context, warnings)
 
 
@@ -113,7 +108,7 @@ class UV_OT_skerry_set_group(_Asking):
         "tiles": _tiles("keeps those that it has"),
     }
 
-    def run(self, context: bpy.types.Context, warnings: list[str]) -> int:
+    def run(self, context: bpy.types.Context, warnings: list[Message]) -> int:
         return editing.set_group(context, self.group, self.tiles, warnings)
 
 
@@ -128,7 +123,7 @@ class UV_OT_skerry_set_group_tiles(_Asking):
         "tiles": _tiles("lets it take the next free ones"),
     }
 
-    def run(self, context: bpy.types.Context, warnings: list[str]) -> int:
+    def run(self, context: bpy.types.Context, warnings: list[Message]) -> int:
         return editing.set_group_tiles(context, self.group, self.tiles, warnings)
 
 
@@ -140,7 +135,7 @@ class UV_OT_skerry_clear_marks(_MarkOperator):
     done = "Cleared"
     __annotations__ = {"mark": _mark()}
 
-    def run(self, context: bpy.types.Context, warnings: list[str]) -> int:
+    def run(self, context: bpy.types.Context, warnings: list[Message]) -> int:
         return editing.clear(context, self.mark, warnings)
 
 
@@ -152,7 +147,7 @@ class UV_OT_skerry_select_marked(_MarkOperator):
     done = "Found"
     __annotations__ = {"mark": _mark(), "group": _group("Empty selects every group")}
 
-    def run(self, context: bpy.types.Context, _warnings: list[str]) -> int:
+    def run(self, context: bpy.types.Context, _warnings: list[Message]) -> int:
         return editing.select(context, "GROUP" if self.group else self.mark, self.group)
 
 

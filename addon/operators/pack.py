@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 import bpy
 
 from skerry import PackError
+from skerry._messages import Message
 
 from .. import preferences, version
 from ..pack import background, pipeline, reports, settings
 from ..ui import controls, progress
-from ..ui.labels import in_panel_words
+from . import telling
 
 
 class _Packing:
@@ -27,11 +28,11 @@ class _Packing:
         return context.mode in {"OBJECT", "EDIT_MESH"}
 
     def _start(self, context: bpy.types.Context, options: dict[str, Any], *, endless: bool) -> set[str]:
-        warnings: list[str] = []
+        warnings: list[Message] = []
         try:
             self._search = background.Search(context, preferences.steered(options), warnings, endless=endless)
         except PackError as error:
-            return self._refuse(context, error, warnings)
+            return telling.refusal(self, context, error, warnings, clicked=True)
         context.window_manager.modal_handler_add(self)
         progress.redraw(context)
         return {"RUNNING_MODAL"}
@@ -45,7 +46,7 @@ class _Packing:
         try:
             status = self._advance(context)
         except PackError as error:
-            self._refuse(context, error, self._search.warnings)
+            telling.refusal(self, context, error, self._search.warnings, clicked=True)
         finally:
             if status != {"PASS_THROUGH"}:
                 self._search.close()
@@ -64,23 +65,12 @@ class _Packing:
             if not self._search.is_over or self._search.waits_for:
                 return {"PASS_THROUGH"}
             if report := self._search.commit(context):
-                return self._finish(context, report)
+                return self._finish(context, report, clicked=True)
         self.report({"INFO"}, f"{reason or 'Stopped before the first layout'}. No UVs were changed")
         return {"CANCELLED"}
 
-    def _refuse(
-        self, context: bpy.types.Context, error: PackError, warnings: list[str], *, to_script: bool = False
-    ) -> set[str]:
-        reports.store(context, reports.refusal(str(error), warnings))
-        for warning in warnings:
-            self.report({"WARNING"}, warning)
-        self.report({"ERROR"}, str(error) if to_script else in_panel_words(str(error)))
-        return {"CANCELLED"}
-
-    def _finish(self, context: bpy.types.Context, report: reports.Report) -> set[str]:
-        reports.store(context, report)
-        for problem in reports.problems(report):
-            self.report({"WARNING"}, problem)
+    def _finish(self, context: bpy.types.Context, report: reports.Report, *, clicked: bool) -> set[str]:
+        telling.findings(self, context, report, clicked=clicked)
         self.report({"INFO"}, reports.summary(report))  # the status bar shows the last
         return {"FINISHED"}
 
@@ -101,12 +91,12 @@ class UV_OT_skerry_pack(_Packing, bpy.types.Operator):
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         """Scripts and the redo panel come this way, and wait for the result."""
-        warnings: list[str] = []
+        warnings: list[Message] = []
         try:
             report = pipeline.pack(context, preferences.steered(settings.given_values(self)), warnings)
         except PackError as error:
-            return self._refuse(context, error, warnings, to_script=not self.options.is_repeat)
-        return self._finish(context, report)
+            return telling.refusal(self, context, error, warnings, clicked=self.options.is_repeat)
+        return self._finish(context, report, clicked=self.options.is_repeat)
 
     def draw(self, _context: bpy.types.Context) -> None:
         controls.draw_section(self.layout, self, "main")
@@ -138,7 +128,7 @@ class UV_OT_skerry_keep_searching(_Packing, bpy.types.Operator):
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         if problem := version.mismatch():
-            return self._refuse(context, PackError(problem), [])
+            return telling.refusal(self, context, PackError(problem), [], clicked=True)
         options = settings.applied_values(context.scene.skerry)
         options |= {"time_limit": 0.0, "source_uv_map": settings.present_map(context)}
         return self._start(context, options, endless=True)

@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 from skerry import PackError, _native
+from skerry._messages import Message
 
 from .. import handlers
 from ..mesh.attributes import Array
@@ -45,7 +46,7 @@ class Search:
     """Is `running` until it is closed. Nothing in the scene changes before `commit`."""
 
     def __init__(
-        self, context: bpy.types.Context, options: dict[str, Any], warnings: list[str], *, endless: bool
+        self, context: bpy.types.Context, options: dict[str, Any], warnings: list[Message], *, endless: bool
     ) -> None:
         global running
         self.endless = endless

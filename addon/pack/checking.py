@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 from skerry import _native
+from skerry._messages import Message, fault, report_keys
 
 from ..marks import groups
 from ..mesh import reading, selection, targets, textures
@@ -17,7 +18,7 @@ from . import inputs, settings
 from .reports import Report
 
 
-def check(context: bpy.types.Context, asked: dict[str, Any], warnings: list[str]) -> Report:
+def check(context: bpy.types.Context, asked: dict[str, Any], warnings: list[Message]) -> Report:
     """Judges every face of the chosen meshes. Raises `PackError` only for settings, or past a limit."""
     started = time.perf_counter()
     require_matching_library()
@@ -44,23 +45,24 @@ def check(context: bpy.types.Context, asked: dict[str, Any], warnings: list[str]
         selection.select_only(context, culprits)
     report = result["report"]
     return report | {
-        "faults": faults + report["faults"],
-        "warnings": report["warnings"] + warnings,
+        **report_keys(faults + report["messages"] + warnings),
         "culprit_faces": culprit_faces,
         "uv_map": options["source_uv_map"] or None,
         "seconds": time.perf_counter() - started,
     }
 
 
-def _targets(context: bpy.types.Context, uv_map: str) -> tuple[list[Target], list[str]]:
+def _targets(context: bpy.types.Context, uv_map: str) -> tuple[list[Target], list[Message]]:
     """The meshes that have the UV map, linked ones too, and a fault for each of the others."""
     chosen = targets.of_objects(targets.chosen(context), uv_map)
     found = [target for target in chosen if target.uv_map in target.mesh.uv_layers]
     targets.require_within_limit(found)
     named = f' named "{uv_map}"' if uv_map else ""
     faults = [
-        f'"{target.name}" has no UV map{named}'
+        fault("no_uv_map", f'"{target.name}" has no UV map{named}', objects=[target.name])
         for target in chosen
         if target.uv_map not in target.mesh.uv_layers
     ]
-    return found, faults if chosen else ["Nothing to check: select a mesh that has faces"]
+    return found, faults if chosen else [
+        fault("nothing_selected", "Nothing to check: select a mesh that has faces")
+    ]

@@ -5,6 +5,8 @@ from typing import Any
 import bpy
 import numpy as np
 
+from skerry._messages import Message, warning
+
 from ..marks import groups, storage
 from ..mesh import reading, targets
 from ..mesh.attributes import Array
@@ -16,7 +18,7 @@ _SAME_SCALE = 1e-3  # closer than this, two objects' densities look alike
 
 
 def library_meshes(
-    scene: bpy.types.Scene, sources: list[Source], options: dict[str, Any], warnings: list[str]
+    scene: bpy.types.Scene, sources: list[Source], options: dict[str, Any], warnings: list[Message]
 ) -> list[dict[str, Any]]:
     meshes = reading.library_meshes(sources)
     tiled_materials = udim.tiled_images(sources)
@@ -45,7 +47,7 @@ def measures_world(options: dict[str, Any]) -> bool:
     return bool(options["average_scale"] or options["scale_mode"] == "DENSITY" or shares_density)
 
 
-def _largest(target: Target, warnings: list[str]) -> bpy.types.Object:
+def _largest(target: Target, warnings: list[Message]) -> bpy.types.Object:
     """Of linked duplicates the largest is measured, so that none has less than the density asked for."""
     if len(target.objects) == 1:
         return target.objects[0]
@@ -54,8 +56,10 @@ def _largest(target: Target, warnings: list[str]) -> bpy.types.Object:
     areas = np.linalg.norm(np.cross(axes, np.roll(axes, 1, axis=1)), axis=2).sum(axis=1)
     largest = int(np.argmax(areas >= areas.max() * (1 - _SAME_SCALE)))
     if areas.min() < areas.max() * (1 - _SAME_SCALE):
-        warnings.append(
-            f"{targets.listed([obj.name for obj in target.objects])} share one mesh at different scales. "
-            f'Its texel density was measured on the largest, "{target.objects[largest].name}".'
+        names = [obj.name for obj in target.objects]
+        sentence = (
+            f"{targets.listed(names)} share one mesh at different scales. "
+            f'Its texel density was measured on the largest, "{names[largest]}".'
         )
+        warnings.append(warning("shared_mesh_scales", sentence, objects=names))
     return target.objects[largest]

@@ -6,13 +6,15 @@ from typing import Any
 import bpy
 import numpy as np
 
+from skerry._messages import Message, setting, warning
+
 from ..mesh import targets, textures, uv_maps
 from ..mesh.reading import Source
 
 
 def warnings(
     sources: list[Source], meshes: list[dict[str, Any]], result: Mapping[str, Any], target_uv_map: str
-) -> list[str]:
+) -> list[Message]:
     readers: dict[bpy.types.Material | None, list[tuple[str, str]]] = {}
     stale = set()
     for source, mesh, uv in zip(sources, meshes, result["uv"], strict=False):
@@ -33,8 +35,14 @@ def warnings(
     if not stale:
         return []
     return [
-        f"The new UVs no longer match the textures {targets.listed(sorted(stale))}. Bake them again, or "
-        "pack the old layout with Carry Textures."
+        warning(
+            "stale_textures",
+            f"The new UVs no longer match the textures {targets.listed(sorted(stale))}. Bake them again, or "
+            "pack the old layout with ",
+            setting("carry_textures", True, "Carry Textures"),
+            ".",
+            remedies=[{"carry_textures": True}],
+        )
     ]
 
 

@@ -13,6 +13,8 @@ import bpy
 import numpy as np
 
 from skerry import PackError, _native
+from skerry._messages import Message, followed_by, of_error, report_keys
+from skerry._refusal import of_message
 
 from .. import carry
 from ..marks import groups
@@ -21,9 +23,6 @@ from ..mesh.reading import Source
 from ..version import require_matching_library
 from . import capping, inputs, paintwork, staleness, udim
 from .reports import Report
-
-# What the library's refusals say when the texture size is a cause.
-_SIZE_REFUSALS = ("texture_size must", "The margins alone overflow", "px/m, ")
 
 
 @dataclass
@@ -40,12 +39,20 @@ class Prepared:
 
     def explained(self, error: PackError) -> PackError:
         """The library's refusal, with what only the scene knows of its cause."""
-        if self.image_name and any(words in str(error) for words in _SIZE_REFUSALS):
-            return PackError(f'{error}. The texture size is that of the image "{self.image_name}".')
+        message = of_error(error)
+        if self.image_name and _blames_size(message):
+            note = f'. The texture size is that of the image "{self.image_name}".'
+            return of_message(followed_by(message, note))
         return error
 
 
-def pack(context: bpy.types.Context, options: dict[str, Any], warnings: list[str]) -> Report:
+def _blames_size(message: Message) -> bool:
+    if message["kind"] == "invalid_option":
+        return any(part["option"] == "texture_size" for part in message["parts"])
+    return message["kind"] == "no_room" or "texel_density" in message["figures"]
+
+
+def pack(context: bpy.types.Context, options: dict[str, Any], warnings: list[Message]) -> Report:
     """Raises `PackError` before any UV has changed, or else writes them all.
 
     Adds to `warnings` as it goes, so that the caller has them after a refusal too.
@@ -61,7 +68,7 @@ def pack(context: bpy.types.Context, options: dict[str, Any], warnings: list[str
     return report | {"seconds": time.perf_counter() - started}
 
 
-def prepare(context: bpy.types.Context, options: dict[str, Any], warnings: list[str]) -> Prepared:
+def prepare(context: bpy.types.Context, options: dict[str, Any], warnings: list[Message]) -> Prepared:
     """Reads the selection, and changes nothing."""
     started = time.perf_counter()
     with reading.opened(context, _targets(context, options, warnings)) as sources:
@@ -69,7 +76,7 @@ def prepare(context: bpy.types.Context, options: dict[str, Any], warnings: list[
 
 
 def commit(
-    context: bpy.types.Context, prepared: Prepared, result: Mapping[str, Any], warnings: list[str]
+    context: bpy.types.Context, prepared: Prepared, result: Mapping[str, Any], warnings: list[Message]
 ) -> Report:
     """Writes the library's result, or raises `PackError` and writes nothing if it is stale."""
     with reading.opened(context, staleness.find_again(prepared.bookmarks)) as sources:
@@ -85,7 +92,7 @@ def commit(
 
 
 def _targets(
-    context: bpy.types.Context, options: dict[str, Any], warnings: list[str]
+    context: bpy.types.Context, options: dict[str, Any], warnings: list[Message]
 ) -> list[targets.Target]:
     require_matching_library()
     return targets.find(context, warnings, options["source_uv_map"])
@@ -102,7 +109,7 @@ def _read(
     options: dict[str, Any],
     first_material: int | None,
     started: float,
-    warnings: list[str],
+    warnings: list[Message],
 ) -> tuple[Prepared, carry.Plan | None]:
     if not any(source.selected.any() for source in sources):
         raise PackError("Nothing to pack: select at least one face of each island in the UV editor.")
@@ -134,13 +141,13 @@ def _write(
     prepared: Prepared,
     plan: carry.Plan | None,
     result: Mapping[str, Any],
-    warnings: list[str],
+    warnings: list[Message],
 ) -> Report:
     report, options = result["report"], prepared.asked
     packed = [source.target for source in sources if source.selected.any()]
     warnings += [] if plan else udim.warnings(sources, prepared.meshes, result, options["target_uv_map"])
     warnings += targets.warnings(packed, report["tiles"], options["target_box"])
-    warnings += report["warnings"]
+    warnings += report["messages"]
     if plan is None:
         warnings += paintwork.warnings(sources, prepared.meshes, result, options["target_uv_map"])
     capping.remember(prepared.bookmarks, prepared.meshes, result)
@@ -154,4 +161,4 @@ def _write(
                 index = uv_maps.write(source, options["target_uv_map"], *arrays)
                 channels |= {obj.name: index for obj in source.target.objects}
     named = options["target_uv_map"] or options["source_uv_map"] or None
-    return {**report, **carried, "uv_channels": channels, "uv_map": named, "warnings": warnings}
+    return {**report, **carried, "uv_channels": channels, "uv_map": named, **report_keys(warnings)}

@@ -5,6 +5,8 @@ from typing import Any
 
 import bpy
 
+from skerry._messages import Message, report_keys
+
 Report = dict[str, Any]
 
 for_panel: Report | None = None  # the last one, while its file is open
@@ -16,13 +18,9 @@ def store(context: bpy.types.Context, report: Report) -> None:
     context.window_manager.skerry_report = json.dumps(report)
 
 
-def refusal(reason: str, warnings: list[str]) -> Report:
+def without_layout(messages: list[Message], islands: int = 0) -> Report:
     """Replaces the last report, which a script might otherwise take for this call's."""
-    return {"coverage": 0.0, "islands": 0, "device": None, "faults": [reason], "warnings": warnings}
-
-
-def problems(report: Report) -> list[str]:
-    return [*report["faults"], *report["warnings"]]
+    return {"coverage": 0.0, "islands": islands, "device": None, **report_keys(messages)}
 
 
 def summary(report: Report) -> str:
@@ -30,7 +28,7 @@ def summary(report: Report) -> str:
         f"{report['coverage']:.1%} coverage, {count(report['islands'], 'island')}, "
         f"{report['seconds']:.2f} s on {report['device']}"
     )
-    if found := problems(report):
+    if found := report["faults"] + report["warnings"]:
         line += f", {count(len(found), 'warning')}"
     return line
 

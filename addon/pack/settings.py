@@ -8,6 +8,8 @@ import numpy as np
 
 from skerry import _native
 
+from ..version import mismatch
+
 Option = Mapping[str, Any]
 
 OPTIONS: Sequence[Option] = _native.options()
@@ -24,8 +26,9 @@ SECTIONS = {
     "textures": "Textures",
     "advanced": "Advanced",
 }
-# Where islands stay in the tiles that they are in, no tiles are chosen.
-_TILE_CHOICES = {"tiles", "first_tile", "tiles_per_row"}
+_RULES = ("only_with", "not_with", "idle_with")
+# The options that decide whether others apply.
+_DECIDING = {name for option in OPTIONS for rule in _RULES for name in option.get(rule, ())}
 _LARGEST_INT = 2**31 - 1  # Blender's integer properties are 32 bits, signed
 
 
@@ -102,22 +105,21 @@ def _options_of(holder: Any) -> list[Option]:
     return [option for option in OPTIONS if hasattr(holder, option["name"])]
 
 
-def applies(option: Option, holder: Any) -> bool:
-    if option["name"] in _TILE_CHOICES and (holder.group_by, holder.group_layout) == ("TILE", "TILES"):
-        return False
-    conditions = option["only_with"].items()
-    return all(str(_applied(BY_NAME[name], holder)) in allowed for name, allowed in conditions)
+def uses(holder: Any, instead: Mapping[str, Any] = {}) -> Mapping[str, str]:
+    """Whether the library's table calls each option "active", "idle" or "unused" at present."""
+    if mismatch():  # the library in memory may be too old to ask, and nothing will be packed
+        return dict.fromkeys(BY_NAME, "active")
+    held = {name: getattr(holder, name) for name in _DECIDING if hasattr(holder, name)}
+    return _native.option_uses({**held, **instead, "all_selected": bpy.context.mode != "EDIT_MESH"})
 
 
-def _applied(option: Option, holder: Any) -> Any:
-    default = option["default"]
-    return getattr(holder, option["name"], default) if applies(option, holder) else default
+def in_use(holder: Any, instead: Mapping[str, Any] = {}) -> list[str]:
+    """The names of the holder's options that apply at present, or would with some values instead."""
+    return [name for name, use in uses(holder, instead).items() if use != "unused" and hasattr(holder, name)]
 
 
 def shown(holder: Any, section: str) -> list[str]:
-    """The names of one section's options that apply at present."""
-    in_section = (option for option in OPTIONS if option["section"] == section)
-    return [each["name"] for each in in_section if hasattr(holder, each["name"]) and applies(each, holder)]
+    return [name for name in in_use(holder) if BY_NAME[name]["section"] == section]
 
 
 def values(holder: Any) -> dict[str, Any]:
@@ -127,7 +129,10 @@ def values(holder: Any) -> dict[str, Any]:
 
 def applied_values(holder: Any) -> dict[str, Any]:
     """As `values`, with the default for each option whose control is hidden."""
-    return {option["name"]: _plain(option, _applied(option, holder)) for option in _options_of(holder)}
+    used = in_use(holder)
+    return {
+        name: value if name in used else BY_NAME[name]["default"] for name, value in values(holder).items()
+    }
 
 
 def given_values(operator: Any) -> dict[str, Any]:
@@ -145,9 +150,11 @@ def present_map(context: bpy.types.Context) -> str:
 def take_from_panel(operator: Any, context: bpy.types.Context) -> None:
     """Gives an operator the scene's settings, where its caller gave no argument."""
     stored = context.scene.skerry
-    for option in _options_of(operator):
-        name = option["name"]
-        if applies(option, stored) and not operator.properties.is_property_set(name):
+    given = {
+        name: value for name, value in values(operator).items() if operator.properties.is_property_set(name)
+    }
+    for name in in_use(stored, given):
+        if hasattr(operator, name) and name not in given:
             setattr(operator, name, getattr(stored, name))
 
 

@@ -6,6 +6,8 @@ from typing import Any
 import bpy
 import numpy as np
 
+from skerry._messages import Message, setting, warning
+
 from ..mesh import reading, textures, tile_lists, uv_maps
 from ..mesh.attributes import Array
 from ..mesh.reading import Source
@@ -44,7 +46,7 @@ def _slots_with(source: Source, materials: Container[bpy.types.Material]) -> Arr
 
 def warnings(
     sources: list[Source], meshes: list[dict[str, Any]], result: Mapping[str, Any], target_uv_map: str
-) -> list[str]:
+) -> list[Message]:
     if not any("tiled" in mesh for mesh in meshes):
         return []
     before: dict[bpy.types.Image, set[int]] = {}
@@ -66,15 +68,25 @@ def warnings(
     for image, tiles in after.items():
         present = {tile.number for tile in image.tiles}
         if len(tiles) == 1 and len(before[image] & present) > 1:
-            found.append(
-                f'The image "{image.name}" has several UDIM tiles, but all its islands went into tile '
-                f"{min(tiles)}. Group by Tile keeps each in its own."
-            )
+            found.append(_merged_tiles(image, min(tiles)))
         if missing := tiles - present:
-            found.append(
-                f'The UDIM image "{image.name}" has no tile for the islands in {tile_lists.written(missing)}.'
-            )
+            where = tile_lists.written(missing)
+            sentence = f'The UDIM image "{image.name}" has no tile for the islands in {where}.'
+            found.append(warning("udim_tiles_missing", sentence, figures={"tiles": sorted(missing)}))
     return found
+
+
+def _merged_tiles(image: bpy.types.Image, tile: int) -> Message:
+    return warning(
+        "udim_tiles_merged",
+        f'The image "{image.name}" has several UDIM tiles, but all its islands went into tile {tile}. ',
+        setting("group_by", "TILE", "Group by Tile"),
+        " keeps each in its own.",
+        figures={"tile": tile},
+        remedies=[
+            {"group_by": "TILE", "group_layout": "TILES", "tiles": 1, "first_tile": tile_lists.FIRST_TILE}
+        ],
+    )
 
 
 def _tiles(uv: Array, triangles: Array) -> set[int]:

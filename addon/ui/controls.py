@@ -1,6 +1,5 @@
 """Draws the settings' controls, for the panel and for the redo panels."""
 
-import functools
 from collections.abc import Iterable
 from typing import Any
 
@@ -41,23 +40,16 @@ def draw(layout: Any, holder: Any, name: str) -> None:
     elif name.startswith("weight_"):  # the full labels do not fit the sidebar
         term = option["label"].removesuffix(" Weight")
         layout.prop(holder, name, text=f"Weight {term}" if name == "weight_area" else term)
-    elif _is_idle(holder, name):
+    elif settings.uses(holder)[name] == "idle":  # it is greyed out, and keeps its place
         row = layout.row()
         row.active = False
         row.prop(holder, name)
     else:
         layout.prop(holder, name)
     if name in {"margin_px", "border_px"} and (holder.mip_levels or holder.block_align):
-        used = _margins(*(getattr(holder, each) for each in _MARGIN_NAMES))[name]
+        used = _raised_margins(holder).get(name, 0)
         if used > getattr(holder, name):
             draw_note(layout, [f"Game Engine raises it to {round(used, 1):g} px"])
-
-
-def _is_idle(holder: Any, name: str) -> bool:
-    """Whether a control has no effect for now. It is greyed out, and keeps its place."""
-    if name == "tiles_per_row":
-        return holder.tiles == 1 and holder.group_by in {"AUTO", "NONE"}
-    return name == "avoid" and bpy.context.mode != "EDIT_MESH"  # or else no island is unselected
 
 
 def draw_note(layout: Any, lines: Iterable[str]) -> None:
@@ -71,10 +63,8 @@ def draw_note(layout: Any, lines: Iterable[str]) -> None:
     layout.separator(factor=0.5)
 
 
-@functools.lru_cache(maxsize=1)
-def _margins(*values: float) -> dict[str, Any]:
-    """A check of no meshes reports the margin and the border as the library raises them."""
+def _raised_margins(holder: Any) -> dict[str, float]:
     try:
-        return dict(_native.check_meshes([], dict(zip(_MARGIN_NAMES, values, strict=True)))["report"])
+        return _native.raised_margins({name: getattr(holder, name) for name in _MARGIN_NAMES})
     except PackError:  # a redo panel takes values out of range
-        return {"margin_px": 0, "border_px": 0}
+        return {}

@@ -1,25 +1,40 @@
-"""Puts a message that names a script's arguments into the words that the panel uses."""
+"""Words a message with the labels that the panel's controls have."""
 
-import re
+from typing import Any
 
-from ..pack.settings import BY_NAME, OPTIONS
+from skerry._messages import Message, Part, worded
 
-_VALUES = {value: label for option in OPTIONS for value, label, _ in option.get("items") or ()}
-# Quoted text is a name that the artist gave.
-_WORD = re.compile(r""""[^"]*"|(\w+)(?:=(?:'(\w+)'|(\d+)))?""")
+from ..pack.settings import BY_NAME, Option
 
 
-def in_panel_words(message: str) -> str:
-    worded = _WORD.sub(_worded, message)
-    return worded[:1].upper() + worded[1:]
+def in_panel_words(message: Message, *, examples: bool = True) -> str:
+    sentence = worded(message, _worded, examples=examples)
+    return sentence[:1].upper() + sentence[1:]
 
 
-def _worded(found: re.Match[str]) -> str:
-    word, choice, number = found.groups()
-    if word not in BY_NAME:
-        return str(word.title() if _VALUES.get(word) == (word or "").title() else found[0])
-    option = BY_NAME[word]
-    if choice or number:
-        labels = {value: label for value, label, _ in option.get("items") or ()}
-        return f"{option['label']} set to {labels.get(choice, choice or number)}"
-    return str(option["label"]) if "_" in word else word  # "tiles" and "stacks" are plain words too
+def _worded(part: Part) -> str:
+    option = BY_NAME[str(part["option"])]
+    if part["form"] == "name":
+        return str(option["label"])
+    value = _value(option, part["value"])
+    if part["form"] == "order":
+        return f"{'Set' if part['text'][0].isupper() else 'set'} {option['label']} to {value}"
+    if part["form"] == "value":
+        return value
+    return str(option["label"]) if part["value"] is True else f"{option['label']} set to {value}"
+
+
+def _value(option: Option, value: Any) -> str:
+    match option["kind"]:
+        case "enum":
+            return next(str(label) for identifier, label, _ in option["items"] if identifier == value)
+        case "bool":
+            return "on" if value else "off"
+        case "size":
+            return f"{value[0]} \N{MULTIPLICATION SIGN} {value[1]}"
+        case "text":
+            return f'"{value}"'
+        case "box":
+            return ", ".join(f"{side:g}" for side in value)
+        case _:
+            return f"{value:.10g}"

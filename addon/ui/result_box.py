@@ -1,6 +1,5 @@
 """The panel's account of the last pack or check."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,8 +11,6 @@ from .labels import in_panel_words
 from .text import draw_sentence
 
 _MOST_SENTENCES = 6  # of each kind; more would push the settings out of sight
-# A check's finding, less its examples: they would fill the sidebar, and the selection shows them all.
-_FINDING = re.compile(r'^(\d+ (?:island|face)[^:"]*): face \d+ of ".*?(\. [^"]*)?$')
 # By whether the mesh is in Edit Mode.
 _CULPRITS = {
     True: "The culprits were selected. Select all again to pack everything",
@@ -45,7 +42,7 @@ def _figures(report: Report) -> Iterator[tuple[str, str]]:
 
 def draw(layout: Any, context: bpy.types.Context) -> None:
     report = reports.for_panel
-    if not report or not (report["device"] or reports.problems(report)):
+    if not report or not (report["device"] or report["messages"]):
         return
     box = layout.box()
     if report["device"]:  # only a pack or a check that went through has one
@@ -56,12 +53,12 @@ def draw(layout: Any, context: bpy.types.Context) -> None:
         else:
             box.label(text="Last Check: no faults", icon="CHECKMARK")
         _draw_figures(box, report)
-    for key, icon in (("faults", "CANCEL"), ("warnings", "ERROR")):
-        for sentence in report[key][:_MOST_SENTENCES]:
-            brief = _FINDING.sub(r"\1\2", sentence) if "counts" in report else sentence
-            draw_sentence(box, context, in_panel_words(brief), icon)
-        if len(report[key]) > _MOST_SENTENCES:
-            more = len(report[key]) - _MOST_SENTENCES
+    for is_fault, icon in ((True, "CANCEL"), (False, "ERROR")):
+        messages = [message for message in report["messages"] if message["is_fault"] == is_fault]
+        for message in messages[:_MOST_SENTENCES]:
+            # A check's examples would fill the sidebar, and the selection shows them all.
+            draw_sentence(box, context, in_panel_words(message, examples=False), icon)
+        if (more := len(messages) - _MOST_SENTENCES) > 0:
             draw_sentence(box, context, f"{more:,} more in the Info editor", "BLANK1")
     if report.get("culprit_faces"):
         draw_sentence(box, context, _CULPRITS[context.mode == "EDIT_MESH"], "RESTRICT_SELECT_OFF")

@@ -29,9 +29,9 @@ class Message(TypedDict):
     parts: list[Part]
 
 
-def name(option: str, text: str = "") -> Part:
+def named(option: str, text: str) -> Part:
     """An option's name. In each part, `text` is what a script sees."""
-    return {"text": text or option, "form": "name", "option": option, "value": None}
+    return {"text": text, "form": "name", "option": option, "value": None}
 
 
 def setting(option: str, value: Any, text: str) -> Part:

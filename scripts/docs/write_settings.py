@@ -57,6 +57,9 @@ def _row(option: dict[str, Any]) -> str:
     meaning = option["description"].removesuffix(".") + "."
     for name, allowed in option["only_with"].items():
         meaning += f" Only with `{name}` {' or '.join(f'`{value}`' for value in allowed)}."
+    if rule := option["not_with"]:
+        clauses = (f"`{name}` {' or '.join(f'`{value}`' for value in rule[name])}" for name in rule)
+        meaning += f" Not with {' and '.join(clauses)}."
     if not option["library"]:
         meaning += " Not in `skerry.pack`."
     shown = "Empty" if default == "" else f"`{default}`"

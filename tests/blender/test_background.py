@@ -150,7 +150,9 @@ def test_refusal_from_the_search_reaches_the_artist(press):
     boxes().data.materials.append(image_material("Tiny", (8, 8)))
     pressed = press(margin_px=64.0)
     assert pressed.finish() == {"CANCELLED"}
-    assert pressed.messages == report()["faults"] and '"Tiny"' in pressed.messages[0]
+    (said,), (fault,) = pressed.messages, report()["faults"]
+    assert "Use Texture Size set to" in said and "Use a texture of" in fault
+    assert '"Tiny"' in said and '"Tiny"' in fault
 
 
 def test_refusal_reaches_the_artist_in_the_panels_words(press):

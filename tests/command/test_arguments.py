@@ -1,5 +1,6 @@
 """Flags, presets, and requests that are refused before Blender starts."""
 
+import itertools
 import os
 from pathlib import Path
 
@@ -7,8 +8,8 @@ import pytest
 
 import models
 from running import contents
-from skerry import _native
-from skerry._command import arguments
+from skerry import PackError, _native
+from skerry._command import arguments, presets
 from skerry._command.main import main
 
 
@@ -138,3 +139,61 @@ def test_a_built_in_preset_serves_both_verbs(name):
     packing, checking = options("--preset", name), arguments.parse(["check", "a", "--preset", name]).options
     assert packing
     assert checking == {key: value for key, value in packing.items() if key in _native.check_options()}
+
+
+@pytest.mark.parametrize(
+    ("words", "gone"),
+    [
+        ("udim --group-by tile", "tiles"),
+        ("udim --scale-mode density", "average_scale"),
+        ("pixel-art --scale-mode fit", "snap_to_pixels"),
+        ("mine.py --stacks separate", "stack_offset"),
+        ("mine.py --group-by tile", "first_tile"),
+    ],
+)
+def test_a_presets_value_that_no_longer_applies_is_dropped(words, gone):
+    models.write("mine.py", "settings.stacks = 'KEEP'\nsettings.stack_offset = 1\nsettings.first_tile = 1002")
+    parsed = arguments.parse(["pack", "a", "--preset", *words.split()])
+    assert gone in options("--preset", words.split()[0])
+    assert gone not in parsed.options and not parsed.idle
+
+
+def test_a_presets_value_gives_way_to_a_flag_that_it_contradicts():
+    parsed = arguments.parse(["pack", "a", "--preset", "pixel-art", "--rotation", "any"])
+    assert (parsed.options["rotation"], parsed.options.get("snap_to_pixels")) == ("ANY", None)
+    assert parsed.idle == ["the preset's --snap-to-pixels gives way to --rotation"]
+    models.write("mine.py", "settings.scale_mode = 'KEEP'\nsettings.tiles = 0")
+    assert options("--preset", "mine.py", "--scale-mode", "fit") == {"scale_mode": "FIT"}
+
+
+def is_consistent(*words):
+    library = {option["name"] for option in _native.options() if option["library"]}
+    try:
+        _native.require_consistent(
+            {name: value for name, value in options(*words).items() if name in library}
+        )
+    except PackError:
+        return False
+    return True
+
+
+@pytest.mark.parametrize("preset", presets.built_in_names())
+def test_no_preset_makes_an_error_of_flags_that_are_right_alone(preset):
+    flags = [
+        "",
+        "--group-by tile",
+        "--scale-mode keep",
+        "--scale-mode fit",
+        "--snap-to-pixels",
+        "--orient auto",
+    ]
+    flags += ["--rotation any", "--average-scale", "--tiles 0", "--stacks separate", "--first-tile 1002"]
+    for pair in itertools.combinations(flags, 2):
+        words = " ".join(pair).split()
+        assert is_consistent("--preset", preset, *words) or not is_consistent(*words), words
+
+
+def test_flags_that_contradict_each_other_are_not_dropped():
+    parsed = arguments.parse(["pack", "a", "--preset", "udim", "--group-by", "tile", "--tiles", "2"])
+    assert parsed.options["tiles"] == 2
+    assert parsed.idle == ["--tiles does not apply with --group-by tile and --group-layout tiles"]

@@ -34,12 +34,13 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     options = {name: value for name, value in vars(arguments).items() if name in flags.OPTIONS}
     if options.get("merge_materials"):
         options.setdefault("carry_textures", True)
+    given, notes = set(options), list[str]()
     if arguments.preset:
-        options = presets.under(arguments.preset, options)
+        options = presets.under(arguments.preset, options, notes)
         if arguments.verb == "check" and options.get("target_uv_map") and "source_uv_map" not in arguments:
             options["source_uv_map"] = options["target_uv_map"]  # where that preset packs to
     arguments.options = {name: value for name, value in options.items() if name in arguments.known_options}
-    arguments.idle = flags.idle(arguments.options)
+    arguments.idle = notes + flags.idle(arguments.options, given)
     return arguments
 
 

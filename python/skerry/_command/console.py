@@ -6,6 +6,7 @@ from typing import TextIO
 
 from tqdm import tqdm
 
+from .flags import in_flags
 from .text import counted, printable
 from .work import Report
 
@@ -45,10 +46,12 @@ class Progress:
         if status != "failed":
             figures = f"{report['coverage']:.1%} coverage, {counted(report['islands'], 'island')}"
             say(f"{name}: {status}, {figures}", sys.stdout)
-            for warning in report["warnings"]:
-                say(f"{name}: warning: {warning}")
-        for fault in report["faults"]:
-            say(f"{name}: {'error' if status == 'failed' else 'fault'}: {fault}")
+            for message in report["messages"]:
+                if not message["is_fault"]:
+                    say(f"{name}: warning: {in_flags(message)}")
+        for message in report["messages"]:
+            if message["is_fault"]:
+                say(f"{name}: {'error' if status == 'failed' else 'fault'}: {in_flags(message)}")
 
 
 def summarise(reports: list[Report]) -> None:

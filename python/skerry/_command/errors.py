@@ -1,5 +1,9 @@
 """The two ways in which the command gives up. Each message is one sentence for the user."""
 
+from typing import Any
+
+from skerry._messages import Message, Part, fault
+
 
 class CommandError(Exception):
     """No file can be done."""
@@ -7,3 +11,7 @@ class CommandError(Exception):
 
 class FileError(Exception):
     """One file cannot be done, and the rest go on."""
+
+    def __init__(self, *sentence: str | Part, **data: Any) -> None:
+        self.details: Message = fault("file", *sentence, **data)
+        super().__init__(self.details["text"])

@@ -6,6 +6,8 @@ import queue
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 
+from skerry._messages import fault
+
 from . import blender, staging, work
 from .blender import Launch
 from .errors import CommandError
@@ -83,4 +85,4 @@ def _report(future: Future[work.Report], job: Job) -> work.Report:
     except CommandError:
         raise
     except Exception as error:  # such as Dask's KilledWorker, for a file that took several down
-        return work.failure(job, f"{type(error).__name__}: {error}")
+        return work.failure(job, fault("internal", f"{type(error).__name__}: {error}"))

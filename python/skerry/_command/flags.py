@@ -3,10 +3,12 @@
 import argparse
 import functools
 import re
-from collections.abc import Iterable, Mapping, Sequence
+import shlex
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any
 
 from skerry import _native
+from skerry._messages import Message, Part, worded
 
 Option = Mapping[str, Any]
 
@@ -66,23 +68,57 @@ def checked(name: str, value: Any) -> Any:
     return (_choice if option["kind"] == "enum" else _value)(option, text)
 
 
-def applies(name: str, values: Mapping[str, Any]) -> bool:
-    return all(
-        str(values.get(other, OPTIONS[other]["default"])) in allowed
-        for other, allowed in OPTIONS[name]["only_with"].items()
-    )
+def in_flags(message: Message) -> str:
+    """The message's sentence, with each setting as it would be typed."""
+    return worded(message, _worded)
 
 
-def idle(values: Mapping[str, Any]) -> list[str]:
+def _worded(part: Part) -> str:
+    name = str(part["option"])
+    if part["form"] == "name":
+        return flag(name)
+    verb = "" if part["form"] != "order" else "Use " if part["text"][0].isupper() else "use "
+    return verb + _typed(name, part["value"])
+
+
+def _typed(name: str, value: Any) -> str:
+    match OPTIONS[name]["kind"]:
+        case "bool":
+            return flag(name if value else f"no_{name}")
+        case "enum":
+            return f"{flag(name)} {value.lower()}"
+        case "text":
+            return f"{flag(name)} {shlex.quote(value)}"
+        case "size":
+            return f"{flag(name)} {value[0]}x{value[1]}"
+        case "box":
+            return f"{flag(name)} {','.join(map(str, value))}"
+        case _:
+            return f"{flag(name)} {value:.10g}"
+
+
+def idle(values: dict[str, Any], given: Container[str]) -> list[str]:
+    """A sentence for each flag that was given, and will do nothing."""
+    uses = _native.option_uses(values)
+    return [_why_idle(name, uses[name]) for name in values if name in given and uses[name] != "active"]
+
+
+def _why_idle(name: str, use: str) -> str:
     def needed(other: str, allowed: list[str]) -> str:
         is_switch = OPTIONS[other]["kind"] == "bool"
         return flag(other) if is_switch else f"{flag(other)} {'|'.join(allowed).lower()}"
 
-    return [
-        f"{flag(name)} applies only with {' and '.join(map(needed, rule, rule.values()))}"
-        for name in values
-        if (rule := OPTIONS[name]["only_with"]) and not applies(name, values)
+    verbs = (
+        {"only_with": "applies only", "not_with": "does not apply"}
+        if use == "unused"
+        else {"idle_with": "does nothing"}
+    )
+    clauses = [
+        f"{verb} with {' and '.join(map(needed, rule, rule.values()))}"
+        for key, verb in verbs.items()
+        if (rule := OPTIONS[name][key])
     ]
+    return f"{flag(name)} {', and '.join(clauses)}"
 
 
 def _choices(option: Option) -> list[str]:

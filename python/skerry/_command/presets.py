@@ -8,6 +8,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from skerry import PackError, _native
+from skerry._messages import of_error
+
 from . import flags
 from .errors import CommandError
 
@@ -18,10 +21,32 @@ def built_in_names() -> list[str]:
     return sorted(_key(file.stem) for file in _BUILT_IN.glob("*.py"))
 
 
-def under(name: str, given: dict[str, Any]) -> dict[str, Any]:
-    """The options that were given, and those of the preset that apply beside them."""
-    merged = _read(_find(name)) | given
-    return {key: value for key, value in merged.items() if key in given or flags.applies(key, merged)}
+def under(name: str, given: dict[str, Any], notes: list[str]) -> dict[str, Any]:
+    """The options that were given, and those of the preset that apply beside them and agree with them.
+
+    Adds a note for each of the preset's that would have applied, but for contradicting a flag.
+    """
+    preset = {key: value for key, value in _read(_find(name)).items() if key not in given}
+    while True:
+        uses = _native.option_uses(preset | given)
+        preset = {key: value for key, value in preset.items() if uses[key] != "unused"}
+        at_odds = _at_odds(preset | given)
+        own, flagged = ([key for key in at_odds if key in side] for side in (preset, given))
+        if not (own and flagged):
+            return preset | given
+        if preset.pop(own[0]) != flags.OPTIONS[own[0]]["default"]:
+            notes.append(f"the preset's {flags.flag(own[0])} gives way to {flags.flag(flagged[0])}")
+
+
+def _at_odds(values: dict[str, Any]) -> list[str]:
+    """The names of some options that contradict each other."""
+    try:
+        _native.require_consistent(
+            {key: value for key, value in values.items() if flags.OPTIONS[key]["library"]}
+        )
+    except PackError as error:
+        return [key for remedy in of_error(error)["remedies"] for key in remedy]
+    return []
 
 
 def _key(name: str) -> str:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from skerry._messages import Message, fault, report_keys
+
 from . import blender, picture, records, staging, suffixes
 from .errors import FileError
 from .jobs import Job
@@ -20,13 +22,14 @@ def work(job: Job, launch: blender.Launch, on_stage: OnStage = None) -> Report:
             return _labelled(job, report, "skipped")
         return _in_blender(job, launch, on_stage)
     except FileError as error:
-        return failure(job, str(error))
+        return failure(job, error.details)
     except OSError as error:
-        return failure(job, f"{error.strerror}: {error.filename}" if error.filename else str(error))
+        cause = f"{error.strerror}: {error.filename}" if error.filename else str(error)
+        return failure(job, fault("file", cause))
 
 
-def failure(job: Job, cause: str) -> Report:
-    report = {"coverage": 0.0, "islands": 0, "device": None, "faults": [cause], "warnings": []}
+def failure(job: Job, cause: Message) -> Report:
+    report = {"coverage": 0.0, "islands": 0, "device": None, **report_keys([cause])}
     return _labelled(job, report, "failed")
 
 
@@ -58,7 +61,7 @@ def _in_blender(job: Job, launch: blender.Launch, on_stage: OnStage) -> Report:
         with blender.pool(launch).lent() as process:
             reply = process.ask(vars(job) | {"stage": stage, "layout": layout}, on_stage)
         if "error" in reply:
-            raise FileError(reply["error"])
+            return failure(job, reply["error"])
         report: Report = reply["report"]
         if reply["refused"]:
             return _labelled(job, report, "failed")

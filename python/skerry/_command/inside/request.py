@@ -7,6 +7,8 @@ from typing import Any
 
 import bpy
 
+from skerry._messages import report_keys, warning
+
 from ..errors import FileError
 from . import formats, layout, objects, output, textures
 
@@ -40,7 +42,7 @@ def answer(job: dict[str, Any], on_stage: Callable[[str], None]) -> dict[str, An
         on_stage("writing")
         place = output.Place(Path(job["stage"]), source, target, job["images"], side_files)
         written = writer.save(place, [image for image in bpy.data.images if image not in old_images])
-        report["warnings"] += reader.warnings
+        report |= report_keys(report["messages"] + [warning("format", each) for each in reader.warnings])
         for image in report.get("images", []):
             image["files"] = place.image_files.get(image["name"], [])
     return {"report": report, "refused": refused, "side_files": sorted(side_files), "written": written}

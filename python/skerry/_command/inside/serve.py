@@ -12,6 +12,8 @@ from typing import Any, NoReturn
 
 import bpy
 
+from skerry._messages import fault
+
 from ..errors import FileError
 from . import REPLY_MARK, request
 
@@ -39,10 +41,10 @@ def serve() -> NoReturn:
                 _let_go_of_files()
             send(reply)
         except FileError as error:
-            send({"error": str(error)})
+            send({"error": error.details})
         except Exception as error:
             traceback.print_exc()
-            send({"error": f"{type(error).__name__}: {error}"})
+            send({"error": fault("internal", f"{type(error).__name__}: {error}")})
 
 
 def _set_up() -> None:

@@ -9,6 +9,8 @@ from typing import Any
 
 import bpy
 
+from skerry import _messages
+
 from ...errors import FileError
 from .. import output
 from ..output import Place
@@ -38,7 +40,9 @@ class Obj(Format):
 
     def require_fit(self, options: dict[str, Any]) -> None:
         if options.get("target_uv_map"):
-            raise FileError("an OBJ file holds one UV map, so --target-uv-map needs another format for OUT")
+            target = _messages.named("target_uv_map", "--target-uv-map")
+            sentence = "an OBJ file holds one UV map, so ", target, " needs another format for OUT"
+            raise FileError(*sentence, remedies=[{"target_uv_map": ""}])
 
     def _read(self, file: Path) -> None:
         text, as_found = _plain_text(file)
