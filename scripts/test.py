@@ -28,7 +28,8 @@ def lint() -> None:
     run(python, "-m", "ruff", "check")
     run(python, "-m", "ruff", "format", "--check")
     run(python, "-m", "mypy")
-    run("cargo", "clippy", "--locked", "--all-targets", "--all-features", "--", "-D", "warnings")
+    for features in ("--all-features", "--no-default-features"):
+        run("cargo", "clippy", "--locked", "--all-targets", features, "--", "-D", "warnings")
 
 
 def rust() -> None:

@@ -71,11 +71,11 @@ choices! {
 
     /// Where the search runs. The layout is the same on each.
     Device {
-        /// Use an NVIDIA GPU when there is one and it would be quicker, and the CPU otherwise
+        /// Use the CPU, and let an NVIDIA GPU share the work if there is one
         Auto = "AUTO", "Auto";
         /// Use the CPU, and leave the GPU to other work
         Cpu = "CPU", "CPU";
-        /// Use an NVIDIA GPU, and fail if there is none
+        /// Search on an NVIDIA GPU alone, and fail if there is none
         Cuda = "CUDA", "CUDA";
     }
 

@@ -46,6 +46,18 @@ impl<T: Bounded, const N: usize> Bounded for [T; N] {
     }
 }
 
+/// One option, and the place where its value is kept: for the panel, the command and the reference page.
+#[cfg(feature = "python")]
+pub struct Row<'a> {
+    pub name: &'static str,
+    pub label: &'static str,
+    pub description: &'static str,
+    pub section: &'static str,
+    pub range: Option<Range>,
+    pub rule: super::applies::Rule,
+    pub field: super::field::Field<'a>,
+}
+
 /// Defines enums. Each variant has its tooltip, then `= "IDENTIFIER", "Label";`.
 macro_rules! choices {
     ($(
@@ -120,9 +132,9 @@ macro_rules! options {
             }
 
             #[cfg(feature = "python")]
-            pub(crate) fn rows(&mut self) -> Vec<$crate::options::export::Row<'_>> {
+            pub(crate) fn rows(&mut self) -> Vec<$crate::options::define::Row<'_>> {
                 let mut rules = Self::RULES.iter();
-                vec![$($crate::options::export::Row {
+                vec![$($crate::options::define::Row {
                     name: stringify!($name),
                     label: $label,
                     description: concat!($($doc),+).trim_ascii(),

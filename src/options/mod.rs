@@ -4,8 +4,6 @@ pub mod applies;
 mod choices;
 mod conflicts;
 pub mod define;
-#[cfg(feature = "python")]
-pub mod export;
 pub mod field;
 #[cfg(feature = "python")]
 pub mod host;

@@ -8,8 +8,8 @@ use pyo3::types::{IntoPyDict, PyBool, PyDict};
 use crate::error::Error;
 use crate::options::Options;
 use crate::options::applies::{Rule, Use, Values};
+use crate::options::define::Row;
 use crate::options::define::{Bounded, between};
-use crate::options::export::Row;
 use crate::options::field::{AnyChoice, Field};
 use crate::options::host::HostOptions;
 

@@ -52,6 +52,6 @@ pub fn first_card() -> Arc<Card> {
     static CARD: Mutex<Option<(u32, Arc<Card>)>> = Mutex::new(None);
     let (mut card, process) = (lock(&CARD), std::process::id());
     // A forked process inherits the card, but not its thread.
-    card.take_if(|(owner, _)| *owner != process).map(std::mem::forget);
+    std::mem::forget(card.take_if(|(owner, _)| *owner != process));
     card.get_or_insert_with(|| (process, Card::new(gpu::start))).1.clone()
 }
