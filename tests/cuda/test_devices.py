@@ -87,7 +87,7 @@ def test_a_card_that_fails_the_known_answer_is_not_used(pack):
     assert (auto["uv"], auto["device"]) == (cpu["uv"], ON_CPU)
     (warning,) = set(auto["warnings"]) - set(cpu["warnings"])
     assert "wrong answer" in warning
-    assert "wrong answer" in cuda["error"]
+    assert cuda["error"].startswith("CUDA failed")  # a wrong count may fail as an allocation first
 
 
 def test_a_fork_goes_on_without_the_driver_that_it_inherits(emulated):
