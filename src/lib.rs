@@ -32,6 +32,7 @@ mod random;
 mod rect;
 mod refusal;
 mod shape;
+mod stop;
 #[cfg(test)]
 mod tests;
 mod verify;

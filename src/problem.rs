@@ -1,11 +1,9 @@
 //! Pieces, the bin that they go in, and their layout. All lengths are in texture pixels.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
-
 use glam::{DAffine2, DVec2};
 
-use crate::geometry::{Bounds, Outline, convex_hull, mirror_if};
+use crate::geometry::{Bounds, Outline, convex_hull, mirror_if, perimeter};
+use crate::stop::Stop;
 
 /// What moves as one, at scale 1, with the centre of its box at the origin.
 #[derive(Clone, Debug)]
@@ -33,6 +31,11 @@ impl Piece {
     /// Whether it is only a point, which fits at any scale.
     pub fn is_sizeless(&self) -> bool {
         self.hull.len() < 2
+    }
+
+    /// The length of its outline over that of its hull.
+    pub fn intricacy(&self) -> f64 {
+        self.outline.length() / perimeter(&self.hull)
     }
 
     pub fn placed_bounds(&self, placement: &Placement, scale: f64) -> Bounds {
@@ -117,20 +120,6 @@ impl Placement {
 pub struct Layout {
     pub scale: f64,
     pub placements: Vec<Placement>,
-}
-
-/// Tells a search when to settle for the best layout so far.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Stop<'a> {
-    pub deadline: Option<Instant>,
-    pub asked: Option<&'a AtomicBool>,
-}
-
-impl Stop<'_> {
-    pub fn is_due(&self) -> bool {
-        self.asked.is_some_and(|asked| asked.load(Ordering::Relaxed))
-            || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
-    }
 }
 
 /// What a mode is asked: the largest scale at which all pieces fit the frame, or which fit at a given one.

@@ -87,8 +87,15 @@ def carry_texture(
     }
     drawn, _ = _native.redraw(mesh, [source], size, bits, srgb, None)
     rgba = np.frombuffer(drawn.to_bytes(), texels.dtype).reshape(size[1], size[0], 4)
+    del drawn
     given = np.asarray(image)
-    new = rgba.take(_FROM_RGBA[channels], axis=2).astype(given.dtype, copy=False)
+    try:
+        new = rgba if channels == 4 else rgba.take(_FROM_RGBA[channels], axis=2)
+        new = new.astype(given.dtype, copy=False)
+    except MemoryError:
+        raise refusal(
+            "invalid_texture", f"The texture cannot be carried: there is no memory for {size[0]} x {size[1]} px"
+        ) from None
     return new.reshape(size[1], size[0], *given.shape[2:])
 
 

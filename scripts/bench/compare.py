@@ -9,6 +9,7 @@ from pathlib import Path
 from . import figures, judge, results, workers
 from .cli import PEERS
 from .contract import Packed, Task
+from .cost import isolated
 from .layout import Layout
 from .results import Row
 
@@ -38,7 +39,7 @@ class Comparison:
 
     def load(self, path: Path) -> Layout | None:
         try:
-            return workers.isolated(workers.load, path)
+            return isolated(workers.load, path)
         except Exception as error:  # importers raise all kinds, and the other files should still run
             self._fail(str(path), error)
             return None
@@ -47,7 +48,7 @@ class Comparison:
         panels = {}
         for name, packer in self.packers.items():
             try:
-                packed = workers.isolated(packer, layout, task)
+                packed = isolated(packer, layout, task)
             except Exception as error:
                 self._fail(f"{layout.name}, {name}", error)
                 continue

@@ -29,7 +29,7 @@ def main() -> None:
     args = parser.parse_args()
     toolbox.continue_in(toolbox.blender_python(args.blender))
     from bench import transfer
-    from bench.workers import isolated
+    from bench.cost import isolated
 
     extension = cli.extension(args)
     with tempfile.TemporaryDirectory() as name:

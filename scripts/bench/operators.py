@@ -6,7 +6,8 @@ from collections.abc import Callable
 import bpy
 
 from . import scene
-from .contract import Packed, Task, cost_of
+from .contract import Packed, Task
+from .cost import cost_of
 from .layout import Layout
 
 # Blender cannot turn by 180 degrees only, so it gets quarter turns there, which favours it.

@@ -8,7 +8,7 @@ import numpy as np
 
 from shipping import blender_profile
 
-from .contract import Cost, cost_of
+from .cost import Cost, cost_of
 
 _CUTS = 64  # along an island, which makes 49,152 triangles
 _DETAIL_PX = 48  # roughly the pattern's pitch

@@ -1,31 +1,16 @@
-"""Runs each job in a process of its own, so that none inherits another's memory or warm caches."""
+"""The jobs that benchmarks run, each in a process of its own."""
 
 import importlib
-import multiprocessing
-import os
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
 from shipping import blender_profile, builds
 from shipping.extension import wheel_in
 
-from .contract import Packed, Task, cost_of
+from .contract import Packed, Task
+from .cost import cost_of
 from .layout import Layout, row_numbers
-
-Result = TypeVar("Result")
-
-
-def _silence() -> None:
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Blender prints every operator's message
-
-
-def isolated(job: Callable[..., Result], *arguments: object) -> Result:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _silence) as pool:
-        return pool.submit(job, *arguments).result()
 
 
 def load(path: Path) -> Layout:

@@ -5,7 +5,8 @@ import math
 import numpy as np
 import xatlas
 
-from .contract import Packed, Task, cost_of
+from .contract import Packed, Task
+from .cost import cost_of
 from .layout import Layout, row_numbers
 
 _DENSITY_TOLERANCE = 1.002  # 0.4% of the coverage; halving it costs one more pack

@@ -18,6 +18,10 @@ use crate::refusal::{Refusal, Result};
 
 /// How near the advised scale comes to one that failed.
 const TOLERANCE: f64 = 0.02;
+/// With more pieces, each trial of their shapes costs as much as a pack. So their boxes are tried, and
+/// their shapes only once, at this share of the typical scale.
+const MANY_PIECES: usize = 2000;
+const LIKELY_SHARE: f64 = 0.93;
 
 impl Allocator<'_> {
     /// For group `claim` of canvas `failed`.
@@ -30,7 +34,8 @@ impl Allocator<'_> {
     ) -> Result<Refusal> {
         let (canvas, options) = (&canvases[failed], self.options);
         let (claim, size) = (&canvas.claims[claim], canvas.size_px);
-        let quick = Terms { care: Care::Quick, ..terms };
+        let is_hasty = self.pieces.len() > MANY_PIECES || self.stop.is_due();
+        let quick = Terms { care: if is_hasty { Care::Boxes } else { Care::Quick }, ..terms };
         let is_set = options.scale_mode == ScaleMode::Density;
 
         let open = open_tiles(canvas, terms.tiles, options)?.len();
@@ -61,7 +66,7 @@ impl Allocator<'_> {
         });
         // A kept size is a share of the texture, so a larger texture would not hold more.
         let larger =
-            if is_set && !canvas.is_sized_to_fit { self.smallest_for_all(canvases, terms)? } else { None };
+            if is_set && !canvas.is_sized_to_fit { self.smallest_for_all(canvases, quick)? } else { None };
         let larger = larger.map(|size| {
             let phrase = format!("a texture of {} x {} px", size.x, size.y);
             Way::of(phrase, setting!(texture_size = size.as_uvec2().into()))
@@ -70,7 +75,11 @@ impl Allocator<'_> {
         let ways: Vec<Way> = [more, larger, scale].into_iter().flatten().collect();
         let refusal = if ways.is_empty() {
             margins?;
-            letting_more_move(problem, sentence!["a smaller ", Sentence::name_as("margin", "margin_px")])
+            letting_more_move(
+                problem,
+                sentence!["a smaller ", Sentence::name_as("margin", "margin_px")],
+                options,
+            )
         } else {
             advised(ways, |advice| Refusal::does_not_fit(problem, advice))
         };
@@ -86,7 +95,9 @@ impl Allocator<'_> {
         };
         let unsnapped = Options { snap_to_pixels: false, ..self.options.clone() };
         let allocator = Allocator { options: &unsnapped, ..*self };
-        let trial = |scale: f64| {
+        let trial = |scale: f64, terms: Terms| {
+            // Once time is up, only boxes are tried.
+            let terms = if self.stop.is_due() { Terms { care: Care::Boxes, ..terms } } else { terms };
             for canvas in canvases {
                 if allocator
                     .try_canvas(canvas, size(canvas), Terms { scale: rounded(scale) / unit, ..terms })?
@@ -107,14 +118,20 @@ impl Allocator<'_> {
             }
         }
         let limit = terms.scale * (1.0 - TOLERANCE / 2.0);
-        Ok(largest_scale(None, guess, limit, TOLERANCE, trial)?.map(|(_, figure)| figure))
+        if terms.care == Care::Boxes
+            && let Trial::Fits(figure) = trial(LIKELY_SHARE * guess, Terms { care: Care::Quick, ..terms })?
+        {
+            return Ok(Some(figure));
+        }
+        Ok(largest_scale(None, guess, limit, TOLERANCE, |scale| trial(scale, terms))?
+            .map(|(_, figure)| figure))
     }
 
     /// The size that holds every canvas.
     fn smallest_for_all(&self, canvases: &[Canvas], terms: Terms) -> Result<Option<DVec2>> {
         let mut largest = DVec2::ZERO;
         for canvas in canvases {
-            let Some(packing) = self.smallest(canvas, terms.scale, terms.budget, None)? else {
+            let Some(packing) = self.smallest(canvas, terms, None)? else {
                 return Ok(None);
             };
             largest = largest.max(packing.size_px);
@@ -192,7 +209,10 @@ fn fitted(options: &Options, percent: f64) -> Way {
 }
 
 /// For where no figure is known to do. `roomier` names the settings to try.
-pub(super) fn letting_more_move(problem: String, roomier: Sentence) -> Refusal {
-    Refusal::does_not_fit(problem, sentence!["Use ", roomier, ", or let more islands move"])
-        .remedy([setting!(keep_pinned = false), setting!(avoid = Avoid::None)])
+pub(super) fn letting_more_move(problem: String, roomier: Sentence, options: &Options) -> Refusal {
+    let fit = setting!(scale_mode = ScaleMode::Fit);
+    let freed =
+        (options.scale_mode != ScaleMode::Fit).then(|| sentence![", with ", Sentence::setting(fit.clone())]);
+    Refusal::does_not_fit(problem, sentence!["Use ", roomier, ", or let more islands move"].then(freed))
+        .remedy([setting!(keep_pinned = false), setting!(avoid = Avoid::None), fit])
 }

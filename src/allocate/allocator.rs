@@ -9,8 +9,9 @@ use crate::bin_packer::{BinPacker, Budget, Fitted, Listener, Shortfall};
 use crate::boxes;
 use crate::geometry::Bounds;
 use crate::options::{Effort, Options};
-use crate::problem::{Layout, Piece, Problem, Stop};
+use crate::problem::{Layout, Piece, Problem};
 use crate::refusal::Result;
+use crate::stop::Stop;
 
 /// Below this share of a layout's scale, placing the pieces afresh is likely to succeed.
 const FAR_LOWER: f64 = 0.85;

@@ -18,6 +18,8 @@ use crate::refusal::{Refusal, Result};
 
 /// The share of a search's work that tells the scale of a region.
 const REGION_SHARE: f64 = 0.3;
+/// With more groups, rows of boxes tell it, since every round packs them all.
+const MANY_REGIONS: usize = 32;
 
 /// One group, and the bins that it is to fill.
 struct Lot<'a> {
@@ -29,7 +31,11 @@ struct Lot<'a> {
 impl Allocator<'_> {
     pub fn fill(&self, canvases: &[Canvas], budget: Budget) -> Result<Vec<Packing>> {
         let sized = |canvas: &Canvas| {
-            if canvas.is_sized_to_fit { self.smallest(canvas, 1.0, budget, None) } else { Ok(None) }
+            if canvas.is_sized_to_fit {
+                self.smallest(canvas, self.terms(1.0, budget), None)
+            } else {
+                Ok(None)
+            }
         };
         let smallest: Vec<Option<Packing>> = canvases.par_iter().map(sized).collect::<Result<_>>()?;
         let size_px = |index: usize| {
@@ -73,7 +79,7 @@ impl Allocator<'_> {
         let bins: Vec<Vec<Bin>> = if canvas.has_regions {
             let budget = Budget { effort: Effort::Fast, share: REGION_SHARE * budget.share, ..budget };
             let fit = |hand: &[u32], bin: &Bin| {
-                if self.packs_boxes() {
+                if self.packs_boxes() || canvas.claims.len() > MANY_REGIONS {
                     self.fit_roughly(hand, bin, budget)
                 } else {
                     self.fit_one(hand, bin, budget)
@@ -158,7 +164,7 @@ impl Allocator<'_> {
         if bins.iter().any(|bin| !bin.obstacles.is_empty()) {
             let problem =
                 format!("The pinned and avoided islands leave no room for {whose} and their margins");
-            letting_more_move(problem, roomier)
+            letting_more_move(problem, roomier, self.options)
         } else if bins[0].frame.border == 0.0 {
             let larger = Sentence::name_as("texture", "texture_size");
             let problem = format!("The margins of {whose} overflow their region");

@@ -35,7 +35,7 @@ impl Allocator<'_> {
             self.terms(scale, Budget { share: budget.share / (canvases.len() as f64).sqrt(), ..budget });
         let pack = |canvas: &Canvas| {
             if canvas.is_sized_to_fit
-                && let Some(packing) = self.smallest(canvas, scale, terms.budget, None)?
+                && let Some(packing) = self.smallest(canvas, terms, None)?
             {
                 return Ok(Ok(packing));
             }
@@ -53,7 +53,7 @@ impl Allocator<'_> {
         Ok(found.into_iter().flatten().collect())
     }
 
-    fn terms(&self, scale: f64, budget: Budget) -> Terms {
+    pub fn terms(&self, scale: f64, budget: Budget) -> Terms {
         Terms { scale, tiles: self.options.tiles, budget, care: Care::Full }
     }
 
@@ -62,13 +62,11 @@ impl Allocator<'_> {
     pub fn smallest(
         &self,
         canvas: &Canvas,
-        scale: f64,
-        budget: Budget,
+        terms: Terms,
         known: Option<&Packing>,
     ) -> Result<Option<Packing>> {
         // With as many tiles as it likes, any texture would do that holds the largest piece.
         let used = known.map_or(1, |known| tile_count(&known.parts));
-        let terms = self.terms(scale, budget);
         let terms = Terms { tiles: if terms.tiles == 0 { used } else { terms.tiles }, ..terms };
         let shape = canvas.size_px / canvas.size_px.max_element();
         let sizes = (0..=TEXTURE_PX.ilog2()).map(|power| (shape * f64::from(1 << power)).ceil());
@@ -76,7 +74,9 @@ impl Allocator<'_> {
             if let Some(known) = known.filter(|known| known.size_px == size_px) {
                 return Ok(Some(known.clone()));
             }
-            if let Ok(parts) = self.try_canvas(canvas, size_px, terms)? {
+            // With a layout in hand, a smaller size is only a figure for the report.
+            let care = if known.is_some() && self.stop.is_overdue() { Care::Boxes } else { terms.care };
+            if let Ok(parts) = self.try_canvas(canvas, size_px, Terms { care, ..terms })? {
                 return Ok(Some(Packing { size_px, parts }));
             }
         }

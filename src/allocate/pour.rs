@@ -16,6 +16,8 @@ const TYPICAL_SHARES: [f64; 2] = [0.8, 0.68];
 const GRID_LOSS: f64 = 0.99;
 /// The share of the effort's work in one trial of a scale.
 const TRIAL_SHARE: f64 = 0.1;
+/// When time is up, the first trial is at this share of the typical scale.
+const HASTY_SHARE: f64 = 0.9;
 
 pub struct Poured {
     pub parts: Vec<Part>,
@@ -82,26 +84,47 @@ impl Allocator<'_> {
         if limit.is_finite() { (typical.min(upright * GRID_LOSS), limit) } else { (1.0, 1.0) }
     }
 
-    /// The largest scale found at which pouring leaves nothing over. Each effort goes on from the last.
+    /// The largest scale found at which pouring leaves nothing over.
     pub fn fit_by_pouring(&self, hand: &[u32], bins: &[Bin], budget: Budget) -> Result<Option<Vec<Part>>> {
+        let found = self.poured_by_efforts(hand, bins, budget)?;
+        if found.is_some() || !self.stop.is_overdue() {
+            return Ok(found);
+        }
+        // There is no layout yet, so the quickest way to one goes on.
+        for allocator in [self.by_boxes(), *self] {
+            let (guess, _) = allocator.expected_scale(hand, bins);
+            let trial =
+                |scale| allocator.unstoppable().trial(hand, bins, scale, Budget::new(Effort::Fast, 0.0, 0));
+            if let Some((_, parts)) = largest_scale(None, HASTY_SHARE * guess, guess, 1.0, trial)? {
+                return Ok(Some(parts));
+            }
+        }
+        Ok(None)
+    }
+
+    fn trial(&self, hand: &[u32], bins: &[Bin], scale: f64, budget: Budget) -> Result<Trial<Vec<Part>>> {
+        let Poured { parts, loose } = self.pour(hand, bins, scale, budget)?;
+        let room = |hand: &[u32]| self.total_room(hand, scale, bins[0].frame.margin);
+        Ok(if loose.is_empty() { Trial::Fits(parts) } else { Trial::LeavesOut(room(&loose) / room(hand)) })
+    }
+
+    /// Each effort goes on from the last.
+    fn poured_by_efforts(&self, hand: &[u32], bins: &[Bin], budget: Budget) -> Result<Option<Vec<Part>>> {
         let (mut guess, limit) = self.expected_scale(hand, bins);
-        let margin = bins[0].frame.margin;
         let mut best: Option<(f64, Vec<Part>)> = None;
         let greatest = budget.effort.min(self.packer.greatest_effort());
         for effort in Effort::ALL.into_iter().filter(|&effort| effort <= greatest) {
             let tolerance = self.packer.scale_tolerance(effort);
             let (mut seed, mut has_layout) = (budget.seed, best.is_some());
             let trial = |scale: f64| {
-                if has_layout && self.stop.is_due() {
+                if self.stop.is_overdue() || (has_layout && self.stop.is_due()) {
                     return Ok(Trial::Stopped);
                 }
                 seed += 1 << 32;
-                let budget = Budget::new(effort, budget.share * TRIAL_SHARE, seed);
-                let allocator = if has_layout { *self } else { self.unstoppable() };
-                let Poured { parts, loose } = allocator.pour(hand, bins, scale, budget)?;
-                has_layout |= loose.is_empty();
-                let left_out = self.total_room(&loose, scale, margin) / self.total_room(hand, scale, margin);
-                Ok(if loose.is_empty() { Trial::Fits(parts) } else { Trial::LeavesOut(left_out) })
+                let trial =
+                    self.trial(hand, bins, scale, Budget::new(effort, budget.share * TRIAL_SHARE, seed))?;
+                has_layout |= matches!(trial, Trial::Fits(_));
+                Ok(trial)
             };
             best = largest_scale(best, guess, limit, tolerance, trial)?;
             let Some((scale, _)) = best.as_ref().filter(|(scale, _)| *scale < limit * GRID_LOSS) else {

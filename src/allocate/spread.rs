@@ -24,6 +24,8 @@ const QUICK_SHARE: f64 = 0.3;
 /// How hard to try at a fixed scale. Whatever fits with less care fits with more.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Care {
+    /// Only the pieces' boxes are tried.
+    Boxes,
     Quick,
     Full,
 }
@@ -67,8 +69,16 @@ impl Allocator<'_> {
     fn lower_all(&self, parts: Vec<&Part>, scale: f64, budget: Budget) -> Result<Option<Vec<Part>>> {
         let (allocator, budget) = (self.unstoppable(), Budget { effort: Effort::Fast, ..budget });
         // Every part is tried even after one fails, so that an error does not depend on timing.
-        let lowered: Vec<Option<Part>> =
-            parts.par_iter().map(|part| allocator.lower(part, scale, budget)).collect::<Result<_>>()?;
+        let lower = |part: &&Part| {
+            if self.stop.is_overdue() && part.layout.scale > scale {
+                let boxed = allocator.by_boxes().place(&part.pieces, &part.bin, scale, budget)?;
+                if boxed.pieces.len() == part.pieces.len() {
+                    return Ok(Some(boxed));
+                }
+            }
+            allocator.lower(part, scale, budget)
+        };
+        let lowered: Vec<Option<Part>> = parts.par_iter().map(lower).collect::<Result<_>>()?;
         Ok(lowered.into_iter().collect())
     }
 
@@ -92,9 +102,10 @@ impl Allocator<'_> {
         }
 
         let quick = Budget::new(Effort::Fast, QUICK_SHARE, budget.seed);
-        let (own, boxes) = (self.unstoppable(), self.unstoppable().by_boxes());
-        let mut ways = vec![(own, scale, quick)];
-        ways.extend((!self.packs_boxes()).then_some((boxes, scale, quick)));
+        let boxes = self.unstoppable().by_boxes();
+        let tries_shapes = !self.packs_boxes() && care != Care::Boxes;
+        let mut ways = Vec::from_iter(tries_shapes.then_some((*self, scale, quick)));
+        ways.push((boxes, scale, quick));
         ways.extend((!self.options.snap_to_pixels).then_some((boxes, scale * (1.0 - EXACT_FIT_LOSS), quick)));
         let quick_ways = ways.len();
         let has_obstacles = bins.iter().any(|bin| !bin.obstacles.is_empty());
@@ -123,7 +134,13 @@ impl Allocator<'_> {
                     [..open.len().min(bins_used(bins, &parts) + loose.len()).max(open.len().min(fewest))];
             }
         }
-        if care == Care::Full && !has_obstacles && is_hopeful(open, excess) {
+        if self.stop.is_overdue() {
+            // The stop may have cut short the only way that fits.
+            if best.is_none() && tries_shapes {
+                let Poured { parts, loose } = self.unstoppable().pour(hand, bins, scale, quick)?;
+                best = loose.is_empty().then_some(parts);
+            }
+        } else if care == Care::Full && !has_obstacles && is_hopeful(open, excess) {
             best = self.lowered_fit(hand, open, scale, budget)?.or(best);
         }
         Ok(best)

@@ -4,8 +4,9 @@ use super::modes::pack_as_sprites;
 use super::*;
 use crate::geometry::{Bounds, Outline, degrees_of, turn_by};
 use crate::options::StripMethod;
-use crate::problem::{Frame, Layout, Piece, Problem, Stop, Turns};
+use crate::problem::{Frame, Layout, Piece, Problem, Turns};
 use crate::random::Random;
+use crate::stop::Stop;
 
 const QUARTER: Turns = Turns::Step(90.0);
 

@@ -22,6 +22,7 @@ pub mod texels;
 mod texture;
 mod window;
 
+use bytemuck::Zeroable;
 use glam::{DVec2, IVec2, UVec2, Vec2};
 use rayon::prelude::*;
 
@@ -75,10 +76,10 @@ pub fn carry<T: Sample>(redraw: &Redraw) -> Result<(Vec<[T; 4]>, usize)> {
     let painter = Painter { redraw, triangles, islands: &islands, frames: frames.as_deref() };
     let cover = Cover::new(triangles, &islands.on_outline, redraw.size);
 
-    let [width, height] = redraw.size.to_array().map(|side| side as usize);
-    let mut texels: Vec<[T; 4]> = bytemuck::try_zeroed_vec(width * height)
-        .map_err(|()| invalid(format!("there is no memory for {width} x {height} px")))?;
-    let mut drawn_rows = vec![margins::NOT_DRAWN; width * height];
+    let width = redraw.size.x as usize;
+    let mut texels: Vec<[T; 4]> = zeroed(redraw.size)?;
+    let mut drawn_rows: Vec<u16> = zeroed(redraw.size)?;
+    drawn_rows.fill(margins::NOT_DRAWN);
     let bands = texels.par_chunks_mut(width * BAND_ROWS).zip(drawn_rows.par_chunks_mut(width * BAND_ROWS));
     let clashes = bands
         .enumerate()
@@ -94,6 +95,15 @@ pub fn carry<T: Sample>(redraw: &Redraw) -> Result<(Vec<[T; 4]>, usize)> {
         .sum();
     margins::fill(&mut texels, drawn_rows, width);
     Ok((texels, clashes))
+}
+
+/// One `T` for each texel. A size that a user typed can be more than the system gives.
+fn zeroed<T: Zeroable>(size: UVec2) -> Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(size.x as usize * size.y as usize).map_err(|()| no_memory(size))
+}
+
+pub fn no_memory(size: UVec2) -> Error {
+    invalid(format!("there is no memory for {} x {} px", size.x, size.y))
 }
 
 pub fn invalid(problem: impl Into<String>) -> Error {

@@ -2,7 +2,7 @@
 
 use glam::{DAffine2, IVec2, UVec2};
 
-use super::{Extension, Redraw, Sample, Source, Surface, Texels, carry, invalid};
+use super::{Extension, Redraw, Sample, Source, Surface, Texels, carry, invalid, no_memory};
 use crate::error::Error;
 
 /// What a channel is stored as: `u8`, `u16` or `f32`.
@@ -120,5 +120,8 @@ pub fn carry_texture<T: Channel, const CHANNELS: usize>(
         tile: None,
     };
     let (drawn, _) = carry::<T>(&redraw)?;
-    Ok(drawn.into_iter().map(|rgba| std::array::from_fn(|channel| rgba[from_rgba[channel]])).collect())
+    let mut new = Vec::new();
+    new.try_reserve_exact(drawn.len()).map_err(|_| no_memory(redraw.size))?;
+    new.extend(drawn.iter().map(|rgba| std::array::from_fn(|channel| rgba[from_rgba[channel]])));
+    Ok(new)
 }

@@ -10,7 +10,7 @@ use super::slack_px;
 use super::survey::Survey;
 use crate::geometry::sets::Sets;
 use crate::options::Options;
-use crate::prepare::stacks::{Lying, Pile};
+use crate::prepare::stacks::{Lying, Neighbours, Pile};
 
 /// Far from the origin float32 is coarse, and lengths may be shorter still by up to this.
 const MOST_ROUNDING_PX: f64 = 0.25;
@@ -28,6 +28,8 @@ struct Tally {
     gaps: Clash,
     /// Some of the overlaps are islands that match.
     has_stacks: bool,
+    /// Some are islands that do not.
+    has_unlike: bool,
     /// In tiles.
     covered: f64,
     tiles: usize,
@@ -39,7 +41,7 @@ pub fn judge(survey: &Survey, piles: &Piles, options: &Options, findings: &mut F
     for members in &piles.of_set {
         Set::new(survey, members).judge(options.raised_margin_px(), &mut tally);
     }
-    findings.note_overlaps(survey, tally.overlaps, tally.has_stacks);
+    findings.note_overlaps(survey, tally.overlaps, tally.has_stacks, tally.has_unlike);
     findings.note_gaps(survey, tally.gaps, options.raised_margin_px());
 
     let (mut crossing, mut near) = (Vec::new(), Vec::new());
@@ -120,11 +122,12 @@ impl<'a> Set<'a> {
     /// joined to one, so it is found without trying all pairs.
     fn find_overlaps(&self, tally: &mut Tally) -> Sets {
         let mut heaps = Sets::new(self.members.len());
-        Pile::tree(&self.shapes).join_near(0.0, &mut heaps, |a, b| {
+        Neighbours::of(&self.shapes).join(0.0, &mut heaps, |a, b| {
             let may_clash = self.members[a].stack.is_none() || self.members[a].stack != self.members[b].stack;
             let overlaps =
                 may_clash && self.shapes[a].overlaps(&self.shapes[b], self.slacks[a] + self.slacks[b]);
             if overlaps {
+                tally.has_unlike = true;
                 tally.least_gap_px = Some(0.0);
                 self.note(&mut tally.overlaps, [a, b], 0.0);
             }
@@ -135,10 +138,10 @@ impl<'a> Set<'a> {
 
     /// Among the `piles` of one tile. Those of one heap are at fault already.
     fn find_gaps(&self, piles: &[usize], heaps: &mut Sets, margin_px: f64, tally: &mut Tally) {
-        let tree = Pile::tree(piles.iter().map(|&pile| &self.shapes[pile]));
+        let neighbours = Neighbours::of(piles.iter().map(|&pile| &self.shapes[pile]));
         let gap = |a: usize, b: usize, limit| self.shapes[piles[a]].gap(&self.shapes[piles[b]], limit);
         let mut least = tally.least_gap_px.unwrap_or(f64::INFINITY);
-        tree.lower(&mut least, gap);
+        neighbours.lower(&mut least, gap);
         tally.least_gap_px = least.is_finite().then_some(least);
         if least >= margin_px - slack_px(self.size_px) {
             return;
@@ -147,7 +150,7 @@ impl<'a> Set<'a> {
         for (&pile, at) in piles.iter().zip(0..) {
             sets.join(*firsts.entry(heaps.root(pile as u32)).or_insert(at), at);
         }
-        tree.join_near(margin_px, &mut sets, |a, b| {
+        neighbours.join(margin_px, &mut sets, |a, b| {
             let limit = margin_px - self.slacks[piles[a]] - self.slacks[piles[b]];
             gap(a, b, limit).map(|px| self.note(&mut tally.gaps, [piles[a], piles[b]], px)).is_some()
         });

@@ -54,14 +54,21 @@ impl Findings {
         }
     }
 
-    pub fn note_overlaps(&mut self, survey: &Survey, Clash { islands, pairs }: Clash, has_stacks: bool) {
+    pub fn note_overlaps(
+        &mut self,
+        survey: &Survey,
+        Clash { islands, pairs }: Clash,
+        has_stacks: bool,
+        has_unlike: bool,
+    ) {
         let examples = pairs.iter().map(|&([a, b], _)| sentence![name(survey, a), " with ", name(survey, b)]);
         let keep = has_stacks.then(|| setting!(stacks = Stacks::Keep));
         let advice = keep.clone().map(|keep| {
             sentence![". If those that match are meant to, ", Sentence::order("set Stacks to Keep", keep)]
         });
         let found = counted(islands.len(), ["island overlaps", "islands overlap"], "", examples).then(advice);
-        self.counts.overlapping_islands = self.blame(Message::fault("overlap", found).remedy(keep), islands);
+        let fault = Message::fault("overlap", found).remedy(keep.filter(|_| !has_unlike));
+        self.counts.overlapping_islands = self.blame(fault, islands);
     }
 
     pub fn note_gaps(&mut self, survey: &Survey, Clash { islands, mut pairs }: Clash, margin_px: f64) {

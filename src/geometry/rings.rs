@@ -38,3 +38,7 @@ pub fn clipped_ring(ring: &[DVec2], window: Bounds) -> Vec<DVec2> {
     }
     kept
 }
+
+pub fn perimeter(ring: &[DVec2]) -> f64 {
+    ring.iter().zip(ring.iter().cycle().skip(1)).map(|(from, to)| from.distance(*to)).sum()
+}

@@ -1,59 +1,18 @@
 //! A tree of boxes that may be slanted, so that long diagonal shapes side by side stay apart in it.
 
+use std::ops::Range;
+
 use glam::DVec2;
 
-use super::Bounds;
 use super::sets::Sets;
+use super::slant::Slant;
 
-/// Boxes grow by this share of their coordinates, which is far more than sums of them are rounded by.
-const PADDING: f64 = 1e-13;
-
-/// A box at any angle.
-#[derive(Clone, Copy, Debug)]
-pub struct Slant {
-    axis: DVec2,
-    centre: DVec2,
-    half: DVec2,
-}
-
-impl Slant {
-    /// The smaller of two boxes around `points`: the upright one, and the one along `direction`.
-    pub fn around(points: impl Iterator<Item = DVec2> + Clone, direction: DVec2) -> Self {
-        let along = |axis: DVec2| {
-            let bounds = Bounds::of(points.clone().map(|at| DVec2::new(axis.dot(at), axis.perp_dot(at))));
-            let padding = bounds.min.abs().max(bounds.max.abs()).max_element() * PADDING;
-            Self { axis, centre: axis.rotate(bounds.centre()), half: bounds.size() / 2.0 + padding }
-        };
-        let (upright, slanted) = (along(DVec2::X), along(direction.normalize_or(DVec2::X)));
-        if slanted.area() < upright.area() { slanted } else { upright }
-    }
-
-    pub fn of_edge([from, to]: [DVec2; 2]) -> Self {
-        let (axis, length) = ((to - from).normalize_or(DVec2::X), from.distance(to));
-        let padding = from.abs().max(to.abs()).max_element() * PADDING;
-        Self { axis, centre: from.midpoint(to), half: DVec2::new(length / 2.0, 0.0) + padding }
-    }
-
-    fn area(&self) -> f64 {
-        4.0 * self.half.element_product()
-    }
-
-    fn corners(&self) -> [DVec2; 4] {
-        let other = self.half * DVec2::new(1.0, -1.0);
-        [self.half, other, -self.half, -other].map(|corner| self.centre + self.axis.rotate(corner))
-    }
-
-    /// False only if the boxes are more than `gap` apart.
-    fn is_near(&self, other: &Self, gap: f64) -> bool {
-        let (cos, sin) = (self.axis.dot(other.axis).abs(), self.axis.perp_dot(other.axis).abs());
-        let between = other.centre - self.centre;
-        let meets = |a: &Self, b: &Self| {
-            let apart = DVec2::new(a.axis.dot(between), a.axis.perp_dot(between)).abs();
-            apart.cmple(a.half + b.half * cos + DVec2::new(b.half.y, b.half.x) * sin + gap).all()
-        };
-        meets(self, other) && meets(other, self)
-    }
-}
+/// The kind of a branch that has several.
+const MIXED: u32 = u32::MAX;
+/// Smaller branches stay on one thread.
+const ITEMS_PER_TASK: usize = 1024;
+/// About this many items of a branch choose the direction of its split.
+const SAMPLED_ITEMS: usize = 12;
 
 /// The first nodes are the items. Each later one is a fork of two earlier ones, and the last is the root.
 pub struct Tree {
@@ -62,32 +21,17 @@ pub struct Tree {
 }
 
 impl Tree {
-    pub fn new(items: Vec<Slant>) -> Self {
-        let mut tree = Self { nodes: items, forks: Vec::new() };
-        if tree.nodes.len() > 1 {
-            tree.build(&mut (0..tree.nodes.len() as u32).collect::<Vec<_>>());
+    pub fn new(mut nodes: Vec<Slant>) -> Self {
+        let count = nodes.len();
+        let mut forks = vec![[0; 2]; count.saturating_sub(1)];
+        if count > 1 {
+            nodes.reserve_exact(count - 1);
+            nodes.extend_from_within(1..);
+            let (items, boxes) = nodes.split_at_mut(count);
+            let mut keyed: Vec<(f64, u32)> = (0..count as u32).map(|item| (0.0, item)).collect();
+            build(items, &mut keyed, boxes, &mut forks, count as u32);
         }
-        tree
-    }
-
-    fn build(&mut self, items: &mut [u32]) -> u32 {
-        if let [item] = items {
-            return *item;
-        }
-        let centre = |item: &u32| self.nodes[*item as usize].centre;
-        let spread = Bounds::of(items.iter().map(centre)).size();
-        let axis = usize::from(spread.y > spread.x);
-        let middle = items.len() / 2;
-        items.select_nth_unstable_by(middle, |a, b| {
-            centre(a)[axis].total_cmp(&centre(b)[axis]).then(a.cmp(b))
-        });
-        let (low, high) = items.split_at_mut(middle);
-        let halves = [self.build(low), self.build(high)];
-        let [low, high] = halves.map(|half| self.nodes[half as usize]);
-        let longer = if low.half.max_element() >= high.half.max_element() { low } else { high };
-        self.nodes.push(Slant::around(low.corners().into_iter().chain(high.corners()), longer.axis));
-        self.forks.push(halves);
-        self.nodes.len() as u32 - 1
+        Self { nodes, forks }
     }
 
     fn items(&self) -> usize {
@@ -116,43 +60,102 @@ impl Tree {
             }
     }
 
-    /// Lowers `least` to the least distance between two items. `gap` gives that of a pair, if it is
-    /// below the limit that it is passed.
-    pub fn lower(&self, least: &mut f64, gap: impl Fn(usize, usize, f64) -> Option<f64>) {
-        self.forks
-            .iter()
-            .for_each(|&[low, high]| self.lower_between(low as usize, high as usize, least, &gap));
+    /// The item for which `distance` is least, of those that the ray from `start` along −X may meet.
+    /// It is passed an item, and gives how far along the ray that is. Nodes that it `skips` are left out.
+    pub fn first_leftwards(
+        &self,
+        start: DVec2,
+        skips: impl Fn(usize) -> bool,
+        distance: impl Fn(usize) -> Option<f64>,
+    ) -> Option<usize> {
+        let root = self.root();
+        let (mut first, mut length) = (None, (start.x - root.centre().x + root.reach(DVec2::X)).max(0.0));
+        let mut waiting = vec![self.nodes.len() - 1];
+        while let Some(node) = waiting.pop() {
+            if skips(node) || !self.nodes[node].is_near(&Slant::of_level_edge(start, length), 0.0) {
+                continue;
+            }
+            if let Some(mut halves) = self.halves(node) {
+                // The half that the ray comes to first is tried first.
+                let [low, high] = halves.map(|half| self.nodes[half].crossing_x(start.y));
+                if low > high {
+                    halves.reverse();
+                }
+                waiting.extend(halves);
+            } else if let Some(found) = distance(node).filter(|&found| found <= length) {
+                (first, length) = (Some(node), found);
+            }
+        }
+        first
     }
 
-    fn lower_between(
+    /// For each node, the kind of all its items, or [`MIXED`].
+    pub fn kinds(&self, of_items: Vec<u32>) -> Vec<u32> {
+        let mut kinds = of_items;
+        for halves in &self.forks {
+            let [low, high] = halves.map(|half| kinds[half as usize]);
+            kinds.push(if low == high { low } else { MIXED });
+        }
+        kinds
+    }
+
+    /// The forks, in runs that can be given to [`Self::lower`] one by one.
+    pub fn runs_of_forks(&self) -> Vec<Range<usize>> {
+        let count = self.forks.len();
+        (0..count).step_by(ITEMS_PER_TASK).map(|first| first..count.min(first + ITEMS_PER_TASK)).collect()
+    }
+
+    /// Lowers `least` to the least distance between two items that one of `forks` parts. `gap` gives
+    /// that of a pair, if it is below the limit that it is passed. Pairs of one of the `kinds` are left out.
+    pub fn lower(
         &self,
-        a: usize,
-        b: usize,
+        forks: Range<usize>,
+        kinds: &[u32],
         least: &mut f64,
-        gap: &impl Fn(usize, usize, f64) -> Option<f64>,
+        mut gap: impl FnMut(usize, usize, f64) -> Option<f64>,
     ) {
-        if *least > 0.0 && self.nodes[a].is_near(&self.nodes[b], *least) {
-            let (larger, other) = self.larger_first(a, b);
-            match self.halves(larger) {
-                Some(halves) => {
-                    halves.into_iter().for_each(|half| self.lower_between(half, other, least, gap))
+        let are_alike = |a: usize, b: usize| kinds[a] == kinds[b] && kinds[a] != MIXED;
+        let mut waiting = Vec::new();
+        for &[low, high] in &self.forks[forks] {
+            waiting.push((low as usize, high as usize));
+            while let Some((a, b)) = waiting.pop() {
+                if *least > 0.0 && !are_alike(a, b) && self.nodes[a].is_within(&self.nodes[b], *least) {
+                    let (larger, other) = self.larger_first(a, b);
+                    match self.halves(larger) {
+                        Some([low, high]) => {
+                            // The nearer goes first, and may rule the other out.
+                            let apart = |half: usize| {
+                                self.nodes[half].centre().distance_squared(self.nodes[other].centre())
+                            };
+                            let [near, far] =
+                                if apart(low) <= apart(high) { [low, high] } else { [high, low] };
+                            waiting.extend([(far, other), (near, other)]);
+                        }
+                        None => *least = gap(a, b, *least).unwrap_or(*least),
+                    }
                 }
-                None => *least = gap(a, b, *least).unwrap_or(*least),
             }
         }
     }
 
     /// A fork comes before an item.
     fn larger_first(&self, a: usize, b: usize) -> (usize, usize) {
-        let rank = |node: usize| (node >= self.items(), self.nodes[node].half.element_sum());
+        let rank = |node: usize| (node >= self.items(), self.nodes[node].half_perimeter());
         if rank(a) >= rank(b) { (a, b) } else { (b, a) }
     }
 
-    /// Joins the sets of each two items whose boxes are within `gap` and for which `test` holds.
+    /// Joins the sets of the `owners` of each two items whose boxes are within `gap`, if `test` holds
+    /// for those owners.
     ///
     /// Branches that are already in one set are passed over, so a pile costs no more than a row.
-    pub fn join_near(&self, gap: f64, sets: &mut Sets, test: impl FnMut(usize, usize) -> bool) {
-        let members = (0..self.nodes.len()).map(|node| (node < self.items()).then_some(node as u32));
+    pub fn join_near(
+        &self,
+        owners: &[u32],
+        gap: f64,
+        sets: &mut Sets,
+        test: impl FnMut(usize, usize) -> bool,
+    ) {
+        let members = (0..self.nodes.len()).map(|node| owners.get(node).copied());
         let mut joiner = Joiner { tree: self, gap, sets, test, members: members.collect() };
         for (fork, &[low, high]) in self.forks.iter().enumerate() {
             joiner.between(low as usize, high as usize);
@@ -161,12 +164,62 @@ impl Tree {
     }
 }
 
+/// Fills in the forks over the `keyed` items, whose nodes are numbered from `first`, and returns the
+/// top node with its box.
+fn build(
+    items: &[Slant],
+    keyed: &mut [(f64, u32)],
+    boxes: &mut [Slant],
+    forks: &mut [[u32; 2]],
+    first: u32,
+) -> (u32, Slant) {
+    let (Some((own_box, boxes)), Some((fork, forks))) = (boxes.split_last_mut(), forks.split_last_mut())
+    else {
+        return (keyed[0].1, items[keyed[0].1 as usize]);
+    };
+    let middle = keyed.len() / 2;
+    if keyed.len() > 2 {
+        let sample = keyed.iter().step_by(keyed.len() / SAMPLED_ITEMS + 1);
+        let direction = split_direction(sample.map(|&(_, item)| &items[item as usize]));
+        keyed.iter_mut().for_each(|(key, item)| *key = items[*item as usize].centre().dot(direction));
+        keyed.select_nth_unstable_by(middle, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    }
+    let top = first + forks.len() as u32;
+    let (keyed, boxes, forks) =
+        (keyed.split_at_mut(middle), boxes.split_at_mut(middle - 1), forks.split_at_mut(middle - 1));
+    let mut low = || build(items, keyed.0, boxes.0, forks.0, first);
+    let mut high = || build(items, keyed.1, boxes.1, forks.1, first + middle as u32 - 1);
+    let (low, high) = if middle < ITEMS_PER_TASK { (low(), high()) } else { rayon::join(low, high) };
+    (*own_box, *fork) = (Slant::around_both(&low.1, &high.1), [low.0, high.0]);
+    (top, *own_box)
+}
+
+/// The direction in which the boxes are furthest apart for their size. That is across a bundle of
+/// long ones, however far their centres are strewn along it.
+fn split_direction<'a>(boxes: impl Iterator<Item = &'a Slant> + Clone) -> DVec2 {
+    let longest = boxes.clone().max_by(|a, b| a.half_perimeter().total_cmp(&b.half_perimeter()));
+    let along = longest.map_or(DVec2::X, Slant::axis);
+    let spreads = [DVec2::X, DVec2::Y, along, along.perp()].map(|direction| {
+        let (mut low, mut high, mut reach, mut count) = (f64::INFINITY, f64::NEG_INFINITY, 0.0, 0.0);
+        for each in boxes.clone() {
+            let at = each.centre().dot(direction);
+            (low, high, reach, count) =
+                (low.min(at), high.max(at), reach + each.reach(direction), count + 1.0);
+        }
+        (direction, high - low, reach / count)
+    });
+    // Among boxes that are small or flat, it is only the spread that counts.
+    let spacing = spreads[0].1.max(spreads[1].1) / SAMPLED_ITEMS as f64 + f64::MIN_POSITIVE;
+    let merit = |&(_, spread, reach): &(DVec2, f64, f64)| spread / (reach + spacing);
+    spreads.iter().max_by(|a, b| merit(a).total_cmp(&merit(b))).map_or(DVec2::X, |best| best.0)
+}
+
 struct Joiner<'a, Test> {
     tree: &'a Tree,
     gap: f64,
     sets: &'a mut Sets,
     test: Test,
-    /// For each node, one of its items if all are known to be in one set.
+    /// For each node, one of its owners if all are known to be in one set.
     members: Vec<Option<u32>>,
 }
 
@@ -195,8 +248,12 @@ impl<Test: FnMut(usize, usize) -> bool> Joiner<'_, Test> {
                 halves.into_iter().for_each(|half| self.between(half, other));
                 self.note_if_joined(larger);
             }
-            None if (self.test)(a.min(b), a.max(b)) => self.sets.join(a as u32, b as u32),
-            None => {}
+            None => {
+                let [a, b] = [a, b].map(|item| self.members[item].expect("an item has an owner"));
+                if (self.test)(a.min(b) as usize, a.max(b) as usize) {
+                    self.sets.join(a, b);
+                }
+            }
         }
     }
 }

@@ -199,7 +199,7 @@ mod tests {
         };
         let size_px = DVec2::splat(100.0);
         let scene = Scene::new(&meshes, size_px, |_| Ok(())).unwrap();
-        let prepared = Prepared::new(&scene, size_px, &options).unwrap();
+        let prepared = Prepared::new(&scene, size_px, &options, Default::default()).unwrap();
         let bin = Space::new(&prepared.canvases[0], size_px, &options).bin(IVec2::ZERO);
         let outcome = |x: f64, y: f64| {
             let placements = [(20.0, 50.0), (x, y)].map(|at| Placement::new(DVec2::X, at.into())).into();

@@ -27,9 +27,9 @@ use crate::options::{Device, Effort, GroupBy, Mode, Options, Stacks};
 use crate::prepare::mesh::Mesh;
 use crate::prepare::pieces::Scene;
 use crate::prepare::prepared::Prepared;
-use crate::problem::Stop;
 use crate::refusal::{Refusal, Result};
 use crate::shape::{Card, Engine, ShapePacker, first_card};
+use crate::stop::{Request, Stop};
 
 /// Most packs at the least effort are over in less than this, long before a driver is ready. They do
 /// not start one, which would only take memory, and keep a short script from ending.
@@ -62,18 +62,29 @@ pub fn pack(meshes: &[Mesh], options: &Options) -> std::result::Result<Packed, E
 /// # Errors
 /// Those of [`pack`].
 pub fn pack_explained(meshes: &[Mesh], options: &Options) -> std::result::Result<Packed, Refusal> {
-    pack_with(meshes, options, None, first_card()).map_err(|refusal| options.fit_refusal(refusal))
+    pack_watched(meshes, options, &Request::default(), None)
 }
 
 /// As [`pack`], and with the same result unless it is stopped.
-#[cfg(any(test, feature = "python"))]
-pub fn pack_watched(meshes: &[Mesh], options: &Options, watch: Watch) -> Result<Packed> {
-    pack_with(meshes, options, Some(watch), first_card()).map_err(|refusal| options.fit_refusal(refusal))
+pub fn pack_watched(
+    meshes: &[Mesh],
+    options: &Options,
+    stop: &Request,
+    watch: Option<Watch>,
+) -> Result<Packed> {
+    pack_with(meshes, options, stop, watch, first_card()).map_err(|refusal| options.fit_refusal(refusal))
 }
 
-fn pack_with(meshes: &[Mesh], options: &Options, watch: Option<Watch>, card: Arc<Card>) -> Result<Packed> {
+fn pack_with(
+    meshes: &[Mesh],
+    options: &Options,
+    stop: &Request,
+    watch: Option<Watch>,
+    card: Arc<Card>,
+) -> Result<Packed> {
     let started = Instant::now();
     options.check()?;
+    let stop = Stop::new(started, options.time_limit, Some(stop));
     let base_px = DVec2::from(options.texture_px().map(f64::from));
     // Where every island needs a place in one tile, too many are refused before any is traced.
     let is_plain = options.stacks == Stacks::Separate
@@ -84,11 +95,9 @@ fn pack_with(meshes: &[Mesh], options: &Options, watch: Option<Watch>, card: Arc
     let scene = Scene::new(meshes, base_px, |islands| {
         if is_plain { margins::check(base_px, options, Crowd::in_one_tile(islands)) } else { Ok(()) }
     })?;
-    let prepared = Prepared::new(&scene, base_px, options)?;
+    let prepared = Prepared::new(&scene, base_px, options, stop)?;
     log::debug!("Found {} islands after {:.1?}", scene.pieces.len(), started.elapsed());
 
-    let deadline = (options.time_limit > 0.0).then(|| started + Duration::from_secs_f64(options.time_limit));
-    let stop = Stop { deadline, asked: watch.map(|watch| watch.stopped) };
     let search = |engine: &Engine| {
         let packer: &dyn BinPacker = match options.mode {
             Mode::Shape => &ShapePacker { options, engine },

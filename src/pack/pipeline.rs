@@ -171,7 +171,7 @@ impl<'a> Pipeline<'a> {
             }
             Ok(self
                 .allocator
-                .smallest(canvas, scale, budget, Some(packing))?
+                .smallest(canvas, self.allocator.terms(scale, budget), Some(packing))?
                 .map(|smallest| smallest.size_px))
         };
         let sizes: Vec<Option<DVec2>> =

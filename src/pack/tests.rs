@@ -1,10 +1,8 @@
 //! Whole packs beside a card that is quick, slow to start, or faulty.
 
 use std::sync::LazyLock;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::watch::Watcher;
 use super::*;
 use crate::random::Random;
 use crate::shape::cards::{Fault, KNOWN_CALLS, Memory, TestCard, never_ready};
@@ -16,11 +14,14 @@ pub fn triangles() -> (Vec<[f32; 2]>, Vec<[u32; 3]>) {
 }
 
 /// On one thread, so that the card's is not kept from a core.
-fn packed(device: Device, card: &Arc<Card>, watch: Option<Watch>) -> Result<Packed> {
+fn packed(device: Device, card: &Arc<Card>, stop: Option<&Request>) -> Result<Packed> {
     let (uv, triangles) = triangles();
     let options = Options { device, effort: Effort::Balanced, ..Options::default() };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-    pool.install(|| pack_with(&[Mesh::new(&uv, &triangles)], &options, watch, card.clone()))
+    let never = Request::default();
+    pool.install(|| {
+        pack_with(&[Mesh::new(&uv, &triangles)], &options, stop.unwrap_or(&never), None, card.clone())
+    })
 }
 
 /// The CPU's result, and a memory of every answer on the way to it.
@@ -88,24 +89,16 @@ fn a_card_that_must_do_the_work_and_cannot_is_an_error() {
     }
 }
 
-struct Unwatched;
-
-impl Watcher for Unwatched {
-    fn stage(&self, _: f64, _: f64) {}
-    fn better(&self, _: Packed, _: Vec<[[f32; 2]; 2]>) {}
-}
-
 #[test]
 fn a_stop_ends_the_wait_for_a_card_that_hangs() {
-    let (TestCard { card, calls }, stopped) = (faulty(Fault::Hangs), AtomicBool::new(false));
-    let watch = Watch { watcher: &Unwatched, stopped: &stopped, endless: false };
+    let (TestCard { card, calls }, stopped) = (faulty(Fault::Hangs), Request::default());
     std::thread::scope(|scope| {
-        let search = scope.spawn(|| packed(Device::Cuda, &card, Some(watch)));
+        let search = scope.spawn(|| packed(Device::Cuda, &card, Some(&stopped)));
         while calls.load(Relaxed) < KNOWN_CALLS + 6 && !search.is_finished() {
             std::thread::yield_now();
         }
-        stopped.store(true, Relaxed);
+        stopped.make();
         assert!(search.join().unwrap().unwrap().report.coverage > 0.0);
     });
-    assert_eq!(packed(Device::Cuda, &never_ready(), Some(watch)).unwrap().report.device, "CPU");
+    assert_eq!(packed(Device::Cuda, &never_ready(), Some(&stopped)).unwrap().report.device, "CPU");
 }

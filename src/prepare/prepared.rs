@@ -9,6 +9,7 @@ use super::pieces::Scene;
 use crate::geometry::buckets::Buckets;
 use crate::options::Options;
 use crate::refusal::Result;
+use crate::stop::Stop;
 use crate::verify::shapes::Shapes;
 
 pub struct Prepared<'a> {
@@ -23,10 +24,10 @@ pub struct Prepared<'a> {
 
 impl<'a> Prepared<'a> {
     /// The scene's pieces are in pixels of `base_px`.
-    pub fn new(scene: &'a Scene<'a>, base_px: DVec2, options: &'a Options) -> Result<Self> {
+    pub fn new(scene: &'a Scene<'a>, base_px: DVec2, options: &'a Options, stop: Stop) -> Result<Self> {
         let groups = Groups::of(scene, options)?;
         let assembly =
-            Assembly::new(scene, &groups, base_px, &canvas::group_sizes_px(&groups, options), options)?;
+            Assembly::new(scene, &groups, base_px, &canvas::group_sizes_px(&groups, options), options, stop)?;
         let canvases = canvas::canvases(scene, &groups, &assembly, options)?;
         Ok(Self { scene, options, members: assembly.members(), groups, assembly, canvases })
     }

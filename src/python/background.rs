@@ -1,6 +1,5 @@
 //! A pack that runs on threads of its own, which Python polls. Those threads never call Python.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Receiver;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -15,6 +14,7 @@ use super::messages::refused;
 use super::{logging, settings, to_result};
 use crate::pack::pack_watched;
 use crate::pack::watch::{Watch, Watcher};
+use crate::stop::Request;
 use crate::{Mesh, Message, Packed};
 
 /// The first stage's guessed length, until there is a pace to go by.
@@ -55,7 +55,7 @@ struct State {
 struct Shared {
     meshes: Vec<OwnedMesh>,
     started: Instant,
-    stopped: AtomicBool,
+    stop: Request,
     /// Nobody takes the GIL while holding this.
     state: Mutex<State>,
     ended: Condvar,
@@ -112,16 +112,17 @@ impl BackgroundPack {
         let shared = Arc::new(Shared {
             meshes: OwnedMesh::read_all(&meshes)?,
             started: Instant::now(),
-            stopped: AtomicBool::new(false),
+            stop: Request::default(),
             state: Mutex::default(),
             ended: Condvar::new(),
         });
         let (post_messages, messages) = logging::mailbox();
         let search = Self { shared: shared.clone(), messages: Mutex::new(messages) };
         let work = move || {
-            let watch = Watch { watcher: &*shared, stopped: &shared.stopped, endless };
-            let outcome =
-                run_guarded_after(post_messages, || pack_watched(&shared.meshes(), &options, watch));
+            let watch = Some(Watch { watcher: &*shared, endless });
+            let outcome = run_guarded_after(post_messages, || {
+                pack_watched(&shared.meshes(), &options, &shared.stop, watch)
+            });
             shared.end(outcome.and_then(|packed| packed.map_err(|refusal| refusal.message)));
         };
         let thread = std::thread::Builder::new().name("skerry-search".into()).spawn(work);
@@ -153,7 +154,7 @@ impl BackgroundPack {
     }
 
     fn stop(&self) {
-        self.shared.stopped.store(true, Ordering::Relaxed);
+        self.shared.stop.make();
     }
 
     fn wait(&self, py: Python<'_>, seconds: f64) -> PyResult<bool> {

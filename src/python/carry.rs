@@ -10,7 +10,7 @@ use super::guard::run_guarded;
 use super::messages::refused;
 use super::png_file;
 use crate::carry::texels::{self, Sample, Samples};
-use crate::carry::{Extension, Redraw, Source, Surface, carry, invalid};
+use crate::carry::{Extension, Redraw, Source, Surface, carry, invalid, no_memory};
 use crate::error::Error;
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
@@ -46,13 +46,17 @@ impl Texels {
         texels.map(Self)
     }
 
-    fn to_bytes<'py>(&self, py: Python<'py>) -> Bound<'py, PyByteArray> {
-        let bytes = match &self.0.samples {
+    fn to_bytes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyByteArray>> {
+        let bytes: &[u8] = match &self.0.samples {
             Samples::Byte(texels) => bytemuck::cast_slice(texels),
             Samples::Short(texels) => bytemuck::cast_slice(texels),
             Samples::Float(texels) => bytemuck::cast_slice(texels),
         };
-        PyByteArray::new(py, bytes)
+        let copy = PyByteArray::new_with(py, bytes.len(), |copy| {
+            copy.copy_from_slice(bytes);
+            Ok(())
+        });
+        copy.map_err(|_| no_memory(self.0.size).into())
     }
 
     fn to_png<'py>(&self, py: Python<'py>, channels: usize) -> PyResult<Bound<'py, PyBytes>> {

@@ -3,12 +3,9 @@
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use super::arrays::{OwnedMesh, to_bytes};
-use super::guard::run_guarded;
-use super::messages::refused;
-use super::{logging, settings};
+use super::arrays::to_bytes;
+use super::waiting::wait_for;
 use crate::check::{Checked, check_explained};
-use crate::prepare::mesh::Mesh;
 
 /// The options that decide what a check finds, in the add-on too.
 const OPTIONS: [&str; 13] = [
@@ -43,12 +40,8 @@ fn check_meshes<'py>(
     meshes: Vec<Bound<'py, PyDict>>,
     options: &Bound<'py, PyDict>,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let options = settings::read(options)?;
-    let owned = OwnedMesh::read_all(&meshes)?;
-    let meshes: Vec<Mesh> = owned.iter().map(OwnedMesh::borrow).collect();
-    let outcome = py.detach(|| run_guarded(|| check_explained(&meshes, &options)));
-    logging::forget_levels();
-    let Checked { report, culprits, islands } = outcome.map_err(refused)??;
+    let (Checked { report, culprits, islands }, _) =
+        wait_for(py, &meshes, options, |meshes, options, _| check_explained(meshes, options))?;
 
     let result = PyDict::new(py);
     let as_bytes = |marks: &Vec<bool>| to_bytes::<u8>(py, bytemuck::cast_slice(marks));

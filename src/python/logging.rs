@@ -58,7 +58,7 @@ pub fn install() {
 
 /// Ends a call that may have logged. The next must see new levels. Cached loggers would also keep
 /// their handlers' modules alive, and the `bpy` module hangs at exit if it is never freed.
-pub fn forget_levels() {
+fn forget_levels() {
     if let Some(levels) = LEVELS.get() {
         levels.reset();
     }

@@ -11,13 +11,13 @@ mod messages;
 mod png_file;
 mod rect;
 mod settings;
+mod waiting;
 
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyList};
 
 use crate::{Mesh, Message, Packed};
 use arrays::{OwnedMesh, to_bytes};
-use guard::run_guarded;
 use messages::refused;
 
 #[pymodule]
@@ -60,14 +60,10 @@ fn pack_meshes<'py>(
     meshes: Vec<Bound<'py, PyDict>>,
     options: &Bound<'py, PyDict>,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let options = settings::read(options)?;
-    let owned = OwnedMesh::read_all(&meshes)?;
-    let meshes: Vec<Mesh> = owned.iter().map(OwnedMesh::borrow).collect();
-
-    // Workers take the GIL to log, so it must be free for as long as this thread waits for them.
-    let outcome = py.detach(|| run_guarded(|| crate::pack_explained(&meshes, &options)));
-    logging::forget_levels();
-    to_result(py, &meshes, &outcome.map_err(refused)??)
+    let pack =
+        |meshes: &[Mesh], options: &_, stop: &_| crate::pack::pack_watched(meshes, options, stop, None);
+    let (packed, owned) = waiting::wait_for(py, &meshes, options, pack)?;
+    to_result(py, &owned.iter().map(OwnedMesh::borrow).collect::<Vec<_>>(), &packed)
 }
 
 fn to_result<'py>(py: Python<'py>, meshes: &[Mesh], packed: &Packed) -> PyResult<Bound<'py, PyDict>> {

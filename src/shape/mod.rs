@@ -4,6 +4,7 @@ mod backend;
 mod context;
 mod footprints;
 mod grid;
+mod halt;
 mod insert;
 mod items;
 mod packer;

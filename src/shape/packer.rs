@@ -3,6 +3,7 @@
 use super::backend::Engine;
 use super::context::Context;
 use super::footprints::family::Family;
+use super::halt::in_time;
 use super::items::{self, Item};
 use super::search::efforts::FamilySearch;
 use super::search::{place, rescale, work_split};
@@ -38,6 +39,9 @@ impl BinPacker for ShapePacker<'_> {
     ) -> Result<Option<Fitted>> {
         debug_assert!(problem.obstacles.is_empty());
         let Some(mut best) = boxes::rows(problem) else { return Ok(None) };
+        if problem.stop.is_due() {
+            return Ok(Some(Fitted { layout: best, shortfall: None }));
+        }
         let context = self.context(problem, budget);
         let items = items::items(problem, None);
         let mut searches: Vec<FamilySearch> =
@@ -50,7 +54,8 @@ impl BinPacker for ShapePacker<'_> {
             for search in searches.iter_mut().take_while(|_| !problem.stop.is_due()) {
                 listener.inspect(|listener| listener.stage(done / total, (done + work(effort)) / total));
                 done += work(effort);
-                let found = search.advance(effort)?.filter(|found| found.scale > best.scale);
+                let found =
+                    in_time(search.advance(effort))?.flatten().filter(|found| found.scale > best.scale);
                 if let Some(found) = found.and_then(|found| checked(&context, &items, found)) {
                     best = found;
                     listener.inspect(|listener| listener.better(&best));
@@ -72,7 +77,7 @@ impl BinPacker for ShapePacker<'_> {
         items.retain(|item| item.length * scale <= problem.frame.inner().length());
         let mut best = (f64::INFINITY, Vec::new());
         for family in families(&context).filter(|family| family.flips == self.options.allow_flip) {
-            let found = place::place(family, &items, scale)?;
+            let Some(found) = in_time(place::place(family, &items, scale))? else { break };
             let left_out: f64 =
                 found.loose().map(|index| items[index].room(scale, problem.frame.margin)).sum();
             if left_out < best.0 {
@@ -91,7 +96,7 @@ impl BinPacker for ShapePacker<'_> {
         // The whole layout shrinks towards a corner, which obstacles would not follow.
         let Some(start) = problem.start.filter(|_| problem.obstacles.is_empty()) else { return Ok(None) };
         let (context, (items, start)) = (self.context(problem, budget), by_bulk(problem, start));
-        let lowered = rescale::lowered(freest(&context), &items, &start, scale)?;
+        let lowered = in_time(rescale::lowered(freest(&context), &items, &start, scale))?.flatten();
         Ok(lowered.and_then(|lowered| checked(&context, &items, lowered)))
     }
 

@@ -1,10 +1,14 @@
 //! Finds a point of one shape that lies inside another.
 
+use std::ops::Range;
+
 use glam::DVec2;
 use rayon::prelude::*;
 
+use super::edges::Edges;
 use super::shapes::Shapes;
 use crate::geometry::Bounds;
+use crate::geometry::runs::crossing_x;
 
 /// Fewer shapes than this stay on one thread.
 const SHAPES_PER_TASK: usize = 256;
@@ -14,6 +18,37 @@ const SHAPES_PER_TASK: usize = 256;
 pub struct Probe {
     pub point: DVec2,
     pub shape: usize,
+}
+
+/// A shape that holds a ring of another, and that other. No two shapes' outlines may meet.
+///
+/// Each ring is tested against one shape: the next to its left. If a ring is inside some shape, and the
+/// next outline is another's, that is inside the same shape and further left. So some test finds it.
+pub fn any_holder(shapes: &Shapes, edges: &Edges) -> Option<[usize; 2]> {
+    let beside = |shape: usize, ring: Range<usize>| {
+        let point = *shapes.points[ring].iter().min_by(|a, b| a.x.total_cmp(&b.x))?;
+        let is_own = |node: usize| edges.shapes[node] as usize == shape;
+        let run = edges.tree.first_leftwards(point, is_own, |run| {
+            let crossings = edges.of_run(run).filter_map(|edge| crossing_x(edge, point.y));
+            crossings.filter(|&x| x <= point.x).map(|x| point.x - x).reduce(f64::min)
+        })?;
+        Some((edges.shapes[run] as usize, Probe { point, shape }))
+    };
+    let all = (0..shapes.count()).into_par_iter().with_min_len(SHAPES_PER_TASK);
+    let mut tests: Vec<(usize, Probe)> =
+        all.flat_map_iter(|shape| shapes.rings(shape).filter_map(move |ring| beside(shape, ring))).collect();
+    tests.par_sort_by_key(|&(holder, _)| holder);
+    let test = |tests: &[(usize, Probe)]| {
+        first_held(shapes, tests[0].0, &mut tests.iter().map(|&(_, probe)| (probe, 0)).collect::<Vec<_>>())
+    };
+    tests.par_chunk_by(|a, b| a.0 == b.0).find_map_first(test)
+}
+
+/// `shape`, and that of the first probe that it holds. Each probe comes with a winding of 0.
+fn first_held(shapes: &Shapes, shape: usize, probes: &mut [(Probe, i32)]) -> Option<[usize; 2]> {
+    probes.sort_unstable_by(|a, b| a.0.point.y.total_cmp(&b.0.point.y));
+    shapes.edges(shape).for_each(|edge| add_winding(edge, probes));
+    probes.iter().find(|&&(_, winding)| winding != 0).map(|(probe, _)| [shape, probe.shape])
 }
 
 /// The first shape that holds another's probe, and that other shape.
@@ -26,12 +61,7 @@ pub fn first_holder(shapes: &Shapes, probes: Vec<Probe>, most_each: usize) -> Op
         near.clear();
         let others = rows.within(bounds).filter(|probe| probe.shape != shape);
         near.extend(others.take(most_each).map(|&probe| (probe, 0)));
-        if near.is_empty() {
-            return None;
-        }
-        near.sort_unstable_by(|a, b| a.0.point.y.total_cmp(&b.0.point.y));
-        shapes.edges(shape).for_each(|edge| add_winding(edge, near));
-        near.iter().find(|&&(_, winding)| winding != 0).map(|(probe, _)| [shape, probe.shape])
+        (!near.is_empty()).then(|| first_held(shapes, shape, near))?
     };
     let all = (0..shapes.count()).into_par_iter().with_min_len(SHAPES_PER_TASK);
     all.map_init(Vec::new, search).find_map_first(|found| found)

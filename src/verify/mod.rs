@@ -2,6 +2,7 @@
 //!
 //! Shapes are apart if no two outlines come near each other and no ring lies inside another shape.
 
+mod edges;
 mod gap;
 pub mod inside;
 pub mod shapes;
@@ -12,8 +13,9 @@ use glam::DVec2;
 
 use crate::geometry::Outline;
 use crate::problem::{Frame, Layout, Piece};
+use edges::Edges;
 use gap::{Gap, least_gap};
-use inside::{Probe, first_holder};
+use inside::any_holder;
 use shapes::Shapes;
 
 /// What is wrong with a layout.
@@ -80,15 +82,16 @@ fn check_border(shapes: &Shapes, frame: &Frame) -> Result<(), Fault> {
 
 /// Returns the least gap if it is below `limit`.
 fn check_apart(shapes: &Shapes, margin: f64, limit: f64) -> Result<Option<f64>, Fault> {
-    let gap = least_gap(shapes, limit);
+    if shapes.count() < 2 {
+        return Ok(None);
+    }
+    let edges = Edges::of(shapes);
+    let gap = least_gap(&edges, limit);
     if let Some(Gap { distance, shapes }) = gap.filter(|gap| gap.distance < margin || gap.distance == 0.0) {
         return Err(Fault::Margin(shapes, distance));
     }
     // No outlines meet, so a ring is wholly inside another shape or wholly outside it.
-    let probes = (0..shapes.count()).flat_map(|shape| {
-        shapes.rings(shape).map(move |ring| Probe { point: shapes.points[ring.start], shape })
-    });
-    match first_holder(shapes, probes.collect(), usize::MAX) {
+    match any_holder(shapes, &edges) {
         Some(pair) => Err(Fault::Inside(pair)),
         None => Ok(gap.map(|gap| gap.distance)),
     }

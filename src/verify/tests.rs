@@ -1,7 +1,8 @@
 use glam::DVec2;
 
+use super::inside::{Probe, first_holder};
 use super::*;
-use crate::geometry::{Outline, turn_by};
+use crate::geometry::{Outline, QUARTER_TURNS, turn_by};
 use crate::problem::Placement;
 use crate::random::Random;
 
@@ -62,9 +63,10 @@ fn the_least_gap_matches_a_search_of_all_pairs() {
     for seed in 0..200 {
         let count = if seed % 50 == 0 { 600 } else { 2 + seed as usize % 40 };
         let shapes = scatter(seed, count, count as f64 / if seed % 2 == 0 { 1.0 } else { 8.0 });
-        let (found, expected) = (least_gap(&shapes, f64::INFINITY).unwrap().distance, naive_gap(&shapes));
+        let edges = Edges::of(&shapes);
+        let (found, expected) = (least_gap(&edges, f64::INFINITY).unwrap().distance, naive_gap(&shapes));
         assert!((found - expected).abs() < 1e-9, "seed {seed}: {found} for {expected}");
-        assert!(least_gap(&shapes, 0.999 * expected).is_none());
+        assert!(least_gap(&edges, 0.999 * expected).is_none());
         apart += usize::from(expected > 0.0);
     }
     assert!((50..190).contains(&apart), "{apart} cases were apart, so one outcome is hardly tried");
@@ -86,6 +88,36 @@ fn containment_matches_a_search_of_all_pairs() {
         held += usize::from(found.is_some());
     }
     assert!((20..180).contains(&held), "{held} cases held a shape, so one outcome is hardly tried");
+}
+
+/// Rings around a few centres, on whole numbers, so that corners are often level. Some are holes.
+#[test]
+fn one_test_for_each_ring_finds_what_all_pairs_do() {
+    let mut held = 0;
+    for seed in 0..400 {
+        let (mut random, mut all) = (Random::new(seed), vec![Vec::new(); 6]);
+        for centre in [DVec2::ZERO, DVec2::X * 50.0, DVec2::Y * 50.0] {
+            let mut radii = (1..=2 * (1 + random.below(4))).rev().map(|step| f64::from(2 * step));
+            while let Some([outer, inner]) = radii.next().zip(radii.next()).map(<[f64; 2]>::from) {
+                let ring = |radius: f64| QUARTER_TURNS.map(|turn| centre + turn * radius);
+                let shape = &mut all[random.below(6) as usize];
+                shape.push(ring(outer).into());
+                shape.extend((random.below(6) > 0).then(|| ring(inner).into_iter().rev().collect()));
+            }
+        }
+        all.retain(|rings| !rings.is_empty());
+        let shapes = shapes_of(&all);
+        let holds = |a: usize, b: usize| a != b && all[b].iter().any(|ring| naive_holds(&shapes, a, ring[0]));
+        let found = any_holder(&shapes, &Edges::of(&shapes));
+        assert_eq!(
+            found.is_some(),
+            (0..all.len()).any(|a| (0..all.len()).any(|b| holds(a, b))),
+            "seed {seed}"
+        );
+        assert!(found.is_none_or(|[holder, other]| holds(holder, other)));
+        held += usize::from(found.is_some());
+    }
+    assert!((50..350).contains(&held), "{held} cases held a shape, so one outcome is hardly tried");
 }
 
 #[test]

@@ -210,3 +210,22 @@ def test_where_an_island_winds_onto_itself_only_those_faces_are_folded():
     mesh = {"name": "a", "uv": uv, "triangles": triangles, "faces": np.arange(28, dtype=np.uint32) // 2}
     report, culprits = check(mesh)
     assert (culprits, report["counts"]["folded_faces"]) == ([0, 1, 12, 13], 4)
+
+
+@pytest.mark.parametrize(("stray", "overlapping"), [(None, 0), ((412.5, 0), 0), ((400.5, 0), 2), ((399, 0), 2)])
+def test_rings_in_one_another_overlap_only_what_lies_on_them(stray, overlapping):
+    """The stray square is between two, wholly on one, or on its edge."""
+    turns = np.exp(2j * np.pi * np.arange(4) / 4)
+    rings = [np.concatenate([radius * turns, (radius + 6) * turns]) for radius in np.arange(100, 500, 20)]
+    points = np.concatenate(rings)
+    quads = np.array([(at, at + 4, (at + 1) % 4 + 4, at, (at + 1) % 4 + 4, (at + 1) % 4) for at in range(4)])
+    mesh = {
+        "name": "rings",
+        "uv": np.float32((np.column_stack([points.real, points.imag]) + 512) / SIZE),
+        "triangles": np.uint32(quads + 8 * np.arange(len(rings))[:, None, None]).reshape(-1, 3),
+    }
+    strays = [mesh_of([square(512 + stray[0], 512 + stray[1], 2)])] if stray else []
+    report = _native.check_meshes([mesh, *strays], {"texture_size": (SIZE, SIZE), "margin_px": 1})["report"]
+    assert report["counts"]["overlapping_islands"] == overlapping
+    if not stray:
+        assert report["least_gap_px"] == pytest.approx(14 / 2**0.5)

@@ -5,10 +5,11 @@ import re
 
 import numpy as np
 import pytest
+import shapely
 
 import skerry
 from judge import pack_valid
-from shapes import blobs, cells, fan, join, moved, rectangle, spread
+from shapes import blobs, cells, fan, join, moved, native, rectangle, spread
 
 LINE = fan([(0, 0), (0.2, 0.1), (0.1, 0.05)])
 POINT = fan([(0, 0)] * 3)
@@ -203,3 +204,19 @@ def test_parting_a_stack_is_reported_but_parting_neighbours_is_not(pack):
     mirrored = lower[0], lower[1][:, ::-1]
     packed, _ = pack(*join(upper, lower, mirrored))
     assert warns(packed, 'Stacked islands were separated, such as those at face 1 of "mesh" and face 2')
+
+
+def test_an_island_of_random_uvs_is_packed_whole_and_named():
+    uv = np.random.default_rng(0).random((2002, 2))
+    tangle = uv, np.arange(2000)[:, None] + [0, 1, 2]
+    packed = skerry.pack(*spread(tangle, *blobs(10)), effort="FAST")
+    assert packed.report["folded_islands"] == 1
+    hull = shapely.MultiPoint(packed.uv[:2002] * 2048).convex_hull
+    assert hull.distance(shapely.MultiPoint(packed.uv[2002:] * 2048)) >= 8
+
+
+@pytest.mark.parametrize("by", [(0, 0), (0, -1), (-3, 2)])
+def test_the_coverage_before_is_that_of_check_in_any_tile(by):
+    mesh = moved(join(rectangle(0.5, 0.6), moved(rectangle(0.6, 0.2), (0.6, 0.1))), by)
+    checked = skerry._native.check_meshes([native(mesh)], {})["report"]["coverage"]
+    assert skerry.pack(*mesh, effort="FAST").report["coverage_before"] == pytest.approx(checked, abs=0.01)

@@ -157,3 +157,11 @@ def test_every_condition_names_an_option_and_a_value_of_it():
         for name, texts in (option["only_with"] | option["not_with"] | option["idle_with"]).items():
             values = [True if text == "True" else int(text) if text.isdecimal() else text for text in texts]
             assert name == "all_selected" or all(allows(name, value) for value in values)
+
+
+@pytest.mark.parametrize("staying", [{"selected": [1, 1, 0, 0], "avoid": "ALL"}, {"pinned": [0] * 4 + [1] * 4}])
+def test_covering_a_face_in_another_repeat_is_a_warning(staying):
+    arguments = {name: value if name == "avoid" else np.array(value, bool) for name, value in staying.items()}
+    mesh = join(SQUARE, moved(SQUARE, (-1.7, 3.3)))
+    (warning,) = messages(mesh, arguments | {"keep_pinned": True})
+    assert (warning["kind"], warning["places"][0]["face"]) == ("covers_unselected", 2)

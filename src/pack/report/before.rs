@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{DVec2, IVec2};
 
-use super::overlaps::{covered_share, stacked_pair};
-use crate::geometry::udim;
+use super::overlaps::{covered_area, stacked_pair};
 use crate::options::{GroupBy, Stacks};
 use crate::prepare::canvas;
 use crate::prepare::prepared::Prepared;
@@ -24,31 +23,20 @@ pub struct Before {
 impl Before {
     pub fn of(prepared: &Prepared) -> Self {
         let (uv, assembly) = (prepared.input_uv(), &prepared.assembly);
-        let mut by_tile: BTreeMap<(usize, u32), Vec<u32>> = BTreeMap::new();
+        let mut by_tile: BTreeMap<(usize, [i32; 2]), Vec<u32>> = BTreeMap::new();
         let mut pinned: BTreeMap<usize, Vec<u32>> = BTreeMap::new();
         for (traits, piece) in assembly.traits.iter().zip(0..) {
             let canvas = canvas::of_group(&prepared.groups, traits.group as usize);
-            let tile = udim::number(udim::nearest(prepared.scene.sources[traits.island as usize].centre_uv));
-            by_tile.entry((canvas, tile)).or_default().push(piece);
+            let tile = prepared.scene.sources[traits.island as usize].centre_uv.floor().as_ivec2();
+            by_tile.entry((canvas, tile.into())).or_default().push(piece);
             if traits.pinned {
                 pinned.entry(canvas).or_default().push(piece);
             }
         }
-        let shares = by_tile.iter().map(|(&(_, tile), pieces)| {
-            covered_share(&prepared.shapes(pieces, &uv, |uv, _| uv - udim::tile(tile).as_dvec2()))
-        });
-        let separated = prepared.canvases.iter().flat_map(|canvas| &canvas.claims).find_map(|claim| {
-            // Islands that are painted in different images never shared texels.
-            let source = |&piece: &u32| assembly.facts[prepared.island_of(piece)].source;
-            let mut pieces = claim.pieces.clone();
-            pieces.sort_by_key(source);
-            pieces.chunk_by(|a, b| source(a) == source(b)).find_map(|pieces| {
-                let pair = stacked_pair(&prepared.shapes(pieces, &uv, |uv, _| uv))?;
-                Some(pair.map(|shape| prepared.island_of(pieces[shape])))
-            })
-        });
+        let areas = by_tile.values().map(|pieces| covered_area(&prepared.shapes(pieces, &uv, |uv, _| uv)));
+        let separated = stacked(prepared, |_| true);
         Self {
-            coverage: shares.sum::<f64>() / by_tile.len() as f64,
+            coverage: (areas.sum::<f64>() / by_tile.len() as f64).min(1.0),
             separated,
             parted_across_tiles: parted_across_tiles(prepared),
             pinned_overlap: pinned.values().find_map(|pieces| overlapping_pair(prepared, pieces)),
@@ -66,9 +54,32 @@ fn lying<'a>(prepared: &'a Prepared, island: usize) -> Lying<'a> {
     Lying { piece: &prepared.scene.pieces[island], centre_px, class: 0, tiled: true }
 }
 
-/// Whether two islands lay on each other so exactly that [`Stacks::Keep`] takes them for a stack.
-pub fn lay_alike(prepared: &Prepared, pair: [usize; 2]) -> bool {
-    !stacks::lying(&pair.map(|island| lying(prepared, island)), base_px(prepared), false).is_empty()
+/// Two islands of one group that lay on each other, of those that `count`.
+fn stacked(prepared: &Prepared, counts: impl Fn(usize) -> bool) -> Option<[usize; 2]> {
+    prepared.canvases.iter().flat_map(|canvas| &canvas.claims).find_map(|claim| {
+        // Islands that are painted in different images never shared texels.
+        let source = |&piece: &u32| prepared.assembly.facts[prepared.island_of(piece)].source;
+        let mut pieces = claim.pieces.clone();
+        pieces.retain(|&piece| counts(prepared.island_of(piece)));
+        pieces.sort_by_key(source);
+        pieces.chunk_by(|a, b| source(a) == source(b)).find_map(|pieces| {
+            let pair = stacked_pair(&prepared.shapes(pieces, &prepared.input_uv(), |uv, _| uv))?;
+            Some(pair.map(|shape| prepared.island_of(pieces[shape])))
+        })
+    })
+}
+
+/// Whether all islands that lay on each other did so exactly enough for [`Stacks::Keep`]. `pair` is two of them.
+pub fn all_lay_alike(prepared: &Prepared, pair: [usize; 2]) -> bool {
+    let stacks_of = |islands: &[Lying]| stacks::lying(islands, base_px(prepared), false);
+    if stacks_of(&pair.map(|island| lying(prepared, island))).is_empty() {
+        return false;
+    }
+    let of_group = |(island, &class)| Lying { class, ..lying(prepared, island) };
+    let islands: Vec<Lying> = prepared.groups.of_island.iter().enumerate().map(of_group).collect();
+    let mut is_first = vec![true; islands.len()];
+    stacks_of(&islands).iter().flat_map(|stack| &stack[1..]).for_each(|&(copy, _)| is_first[copy] = false);
+    stacked(prepared, |island| is_first[island]).is_none()
 }
 
 fn overlapping_pair(prepared: &Prepared, pieces: &[u32]) -> Option<[usize; 2]> {

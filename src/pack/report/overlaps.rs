@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use glam::{DVec2, IVec2, Vec2};
 
+use crate::geometry::Bounds;
+use crate::geometry::runs::crossing_x;
 use crate::prepare::islands::UNSELECTED;
 use crate::prepare::pieces::Scene;
 use crate::verify::inside::{Probe, first_holder};
@@ -14,6 +16,10 @@ use crate::verify::shapes::Shapes;
 const PROBES_PER_ISLAND: usize = 256;
 /// Samples along each side of the tile. More find smaller overlaps, and cost time and memory.
 const SAMPLES: usize = 1024;
+/// A face that spans more repeats of an image has met every texel by then.
+const MOST_REPEATS: f64 = 3.0;
+/// Along a side, for each shape along it.
+const SAMPLES_PER_SHAPE: usize = 128;
 
 /// Two islands that lay on each other in the input, whose outlines are `input`.
 pub fn stacked_pair(input: &Shapes) -> Option<[usize; 2]> {
@@ -28,7 +34,7 @@ fn inner_point(shapes: &Shapes, shape: usize) -> Option<DVec2> {
     let [from, to] = shapes.edges(shape).max_by(|a, b| rise(a).total_cmp(&rise(b)))?;
     let y = from.y.midpoint(to.y);
     let (mut first, mut second) = (f64::INFINITY, f64::INFINITY);
-    for x in shapes.edges(shape).filter_map(|edge| crossing(edge, y)) {
+    for x in shapes.edges(shape).filter_map(|edge| crossing_x(edge, y)) {
         (first, second) = (first.min(x), second.min(first.max(x)));
     }
     // A narrower span is a line, or a needle whose middle rounding could put in a neighbour.
@@ -36,66 +42,86 @@ fn inner_point(shapes: &Shapes, shape: usize) -> Option<DVec2> {
         .then(|| DVec2::new(first.midpoint(second), y))
 }
 
-fn crossing([from, to]: [DVec2; 2], y: f64) -> Option<f64> {
-    let (low, high) = if from.y < to.y { (from, to) } else { (to, from) };
-    (low.y..high.y).contains(&y).then(|| low.x + (high.x - low.x) * (y - low.y) / (high.y - low.y))
-}
-
-/// The share of the unit square that some shape covers.
-pub fn covered_share(shapes: &Shapes) -> f64 {
-    const SIDE: usize = SAMPLES / 2;
+/// The area that some shape covers.
+pub fn covered_area(shapes: &Shapes) -> f64 {
+    // A few shapes need fewer samples, and there may be a tile for each.
+    let side = (SAMPLES_PER_SHAPE * shapes.count().isqrt()).min(SAMPLES / 2);
+    let bounds = Bounds::of(shapes.points.iter().copied());
+    let size = bounds.size().max(DVec2::splat(f64::MIN_POSITIVE));
     // Each row holds the changes in winding from one sample to the next.
-    let mut changes = vec![0; SIDE * (SIDE + 1)];
+    let mut changes = vec![0; side * (side + 1)];
     for edge in (0..shapes.count()).flat_map(|shape| shapes.edges(shape)) {
         // In these units sample `n` is at `n + 1`, so a cast rounds up to the next sample.
-        let [from, to] = edge.map(|uv| uv * SIDE as f64 + 0.5);
+        let [from, to] = edge.map(|uv| (uv - bounds.min) / size * side as f64 + 0.5);
         let slope = (to.x - from.x) / (to.y - from.y);
-        for row in from.y.min(to.y) as usize..(from.y.max(to.y) as usize).min(SIDE) {
+        for row in from.y.min(to.y) as usize..(from.y.max(to.y) as usize).min(side) {
             let x = from.x + slope * ((row + 1) as f64 - from.y);
-            changes[row * (SIDE + 1) + (x as usize).min(SIDE)] += if to.y < from.y { 1 } else { -1 };
+            changes[row * (side + 1) + (x as usize).min(side)] += if to.y < from.y { 1 } else { -1 };
         }
     }
-    let covered = changes.chunks(SIDE + 1).map(|row| {
+    let covered = changes.chunks(side + 1).map(|row| {
         let mut winding = 0i32;
         let is_covered = |&&change: &&i32| {
             winding += change;
             winding != 0
         };
-        row[..SIDE].iter().filter(is_covered).count()
+        row[..side].iter().filter(is_covered).count()
     });
-    covered.sum::<usize>() as f64 / (SIDE * SIDE) as f64
+    covered.sum::<usize>() as f64 / (side * side) as f64 * size.element_product()
 }
 
-/// The mesh and triangle of an unselected face in `tile` that a moved face of the same material now lies on.
+/// The mesh and triangle of a face that stayed, which a moved face of the same material now lies on in
+/// `tile`. With `in_repeats`, only its parts in other tiles count, as an image that repeats shows them.
 pub fn covered_triangle(
     scene: &Scene,
     uv: &[Vec<[f32; 2]>],
     tile: IVec2,
+    in_repeats: bool,
     is_moved: impl Fn(u32) -> bool,
 ) -> Option<(usize, u32)> {
-    let triangles = |packed: bool| {
-        scene.islands.iter().enumerate().flat_map(move |(mesh, islands)| {
-            let wanted = (0..islands.len()).filter(move |&at| (islands[at] != UNSELECTED) == packed);
-            wanted.map(move |triangle| (mesh, triangle))
-        })
+    let is_moved = |&(mesh, triangle): &(usize, usize)| {
+        let island = scene.islands[mesh][triangle];
+        island != UNSELECTED && is_moved(island)
     };
-    triangles(false).next()?;
+    let all = || {
+        scene
+            .islands
+            .iter()
+            .enumerate()
+            .flat_map(|(mesh, islands)| (0..islands.len()).map(move |at| (mesh, at)))
+    };
+    let corners = |(mesh, triangle): (usize, usize)| {
+        scene.meshes[mesh].triangles[triangle].map(|corner| Vec2::from(uv[mesh][corner as usize]).as_dvec2())
+    };
+    let tiles_of = |face @ (mesh, triangle): (usize, usize)| -> Vec<IVec2> {
+        if !in_repeats {
+            return Vec::from_iter((scene.islands[mesh][triangle] == UNSELECTED).then_some(tile));
+        }
+        let Bounds { min, max } = Bounds::of(corners(face));
+        let (first, last) = (min.floor().as_ivec2(), max.min(min + MOST_REPEATS).ceil().as_ivec2());
+        let repeats = !scene.meshes[mesh].tiled.is_some_and(|tiled| tiled[triangle]);
+        let touched = (first.y..last.y).flat_map(|y| (first.x..last.x).map(move |x| IVec2::new(x, y)));
+        touched.filter(|&other| repeats && other != tile).collect()
+    };
+    let stayed = || {
+        all()
+            .filter(|face| !is_moved(face))
+            .flat_map(|face| tiles_of(face).into_iter().map(move |tile| (face, tile)))
+    };
+    stayed().next()?;
     let material = |(mesh, triangle): (usize, usize)| scene.meshes[mesh].material(triangle);
-    let samples = |(mesh, triangle): (usize, usize)| {
-        let corners = scene.meshes[mesh].triangles[triangle];
-        samples_in(corners.map(|corner| Vec2::from(uv[mesh][corner as usize]).as_dvec2() - tile.as_dvec2()))
-    };
+    let samples = |face, tile: IVec2| samples_in(corners(face).map(|uv| uv - tile.as_dvec2()));
     // Packed islands do not overlap, so one material for each sample is enough.
     let mut painted = vec![None; SAMPLES * SAMPLES];
     let mut in_use = BTreeSet::new();
-    for triangle in triangles(true).filter(|&(mesh, triangle)| is_moved(scene.islands[mesh][triangle])) {
-        in_use.insert(material(triangle));
-        samples(triangle).for_each(|span| painted[span].fill(Some(material(triangle))));
+    for face in all().filter(is_moved) {
+        in_use.insert(material(face));
+        samples(face, tile).for_each(|span| painted[span].fill(Some(material(face))));
     }
-    triangles(false)
-        .filter(|&triangle| in_use.contains(&material(triangle)))
-        .find(|&triangle| samples(triangle).any(|span| painted[span].contains(&Some(material(triangle)))))
-        .map(|(mesh, triangle)| (mesh, triangle as u32))
+    stayed()
+        .filter(|&(face, _)| in_use.contains(&material(face)))
+        .find(|&(face, tile)| samples(face, tile).any(|span| painted[span].contains(&Some(material(face)))))
+        .map(|((mesh, triangle), _)| (mesh, triangle as u32))
 }
 
 /// The indices of the samples inside a triangle of UVs, row by row.
@@ -104,7 +130,8 @@ fn samples_in(triangle: [DVec2; 3]) -> impl Iterator<Item = Range<usize>> {
     let [a, b, c] = triangle.map(|uv| uv * SAMPLES as f64 + 0.5);
     let next_sample = |at: f64| (at as usize).min(SAMPLES);
     (next_sample(a.y.min(b.y).min(c.y))..next_sample(a.y.max(b.y).max(c.y))).filter_map(move |row| {
-        let mut xs = [[a, b], [b, c], [c, a]].into_iter().filter_map(|edge| crossing(edge, (row + 1) as f64));
+        let mut xs =
+            [[a, b], [b, c], [c, a]].into_iter().filter_map(|edge| crossing_x(edge, (row + 1) as f64));
         let (one, other) = (xs.next()?, xs.next()?);
         Some(row * SAMPLES + next_sample(one.min(other))..row * SAMPLES + next_sample(one.max(other)))
     })

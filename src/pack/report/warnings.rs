@@ -1,12 +1,13 @@
 //! The warnings that tell a user what to look at.
 
-use super::before::{Before, lay_alike};
+use super::before::{Before, all_lay_alike};
 use super::offsets::{offset_into_filled_tile, offset_onto_obstacles};
 use super::scale::{margin_share, spanning_island};
 use super::{Report, overlaps};
 use crate::allocate::Packing;
 use crate::bin_packer::Shortfall;
 use crate::geometry::udim;
+use crate::limits::FIRST_TILE;
 use crate::message::{self, Message, Sentence, sentence};
 use crate::options::{
     Avoid, Device, GroupBy, GroupLayout, Mode, Options, ScaleMode, Stacks, StripMethod, setting,
@@ -77,11 +78,15 @@ impl Report {
             before.separated.filter(|_| !self.kept_input).map(|pair| {
                 of_pair(scene, "stacks_separated", "Stacked islands were separated", pair)
                     .remedy(
-                        lay_alike(prepared, pair)
-                            .then(|| setting!(stacks = Stacks::Keep))
-                            .filter(|_| options.stacks == Stacks::Separate),
+                        (options.stacks == Stacks::Separate && all_lay_alike(prepared, pair))
+                            .then(|| setting!(stacks = Stacks::Keep)),
                     )
                     .remedy([setting!(stacks = Stacks::Overlapping)])
+            }),
+            prepared.assembly.may_lack_stacks.then(|| {
+                let what =
+                    "The pack was stopped while it looked for similar islands, so some may not be stacked";
+                Message::warning("stacks_cut_short", what).remedy([setting!(time_limit = 0.0)])
             }),
             before.parted_across_tiles.filter(|_| !self.kept_input).map(|pair| {
                 let what = "Islands that lay alike in different tiles were not kept as a stack";
@@ -106,7 +111,7 @@ impl Report {
                 });
                 Some(warning?.figure("tile", tile).remedy(unstacked()))
             }),
-            (options.avoid != Avoid::All).then(|| self.covering(prepared, applied)).flatten(),
+            self.covering(prepared, applied),
             parts().find_map(|part| part.shortfall).map(explain),
             gpu_failure.map(gpu_failed),
         ];
@@ -141,11 +146,25 @@ impl Report {
     fn covering(&self, prepared: &Prepared, applied: &Applied) -> Option<Message> {
         let (scene, assembly) = (prepared.scene, &prepared.assembly);
         let is_moved = |island: u32| !assembly.traits[assembly.links[island as usize].piece as usize].pinned;
-        let (mesh, triangle) = (self.tiles.iter())
-            .find_map(|&tile| overlaps::covered_triangle(scene, &applied.uv, udim::tile(tile), is_moved))?;
+        let covered = |in_repeats: bool| {
+            let (mesh, triangle) = self.tiles.iter().find_map(|&tile| {
+                overlaps::covered_triangle(scene, &applied.uv, udim::tile(tile), in_repeats, is_moved)
+            })?;
+            Some(face_name::of_triangle(scene, mesh, triangle))
+        };
+        // Where several tiles are in use, each is an image of its own.
+        let may_repeat =
+            self.tiles == [FIRST_TILE] && prepared.groups.by != GroupBy::Tile && !self.kept_input;
+        if let Some(face) = may_repeat.then(|| covered(true)).flatten() {
+            let what = "If the image repeats, packed islands now lie on texels of pinned or unselected ones in other tiles, as at ";
+            return Some(Message::warning("covers_unselected", sentence![what, face]));
+        }
+        let face = (prepared.options.avoid != Avoid::All).then(|| covered(false))??;
         let what = "Packed islands overlap unselected ones of the same material, as at ";
-        let sentence = sentence![what, face_name::of_triangle(scene, mesh, triangle)];
-        Some(Message::warning("covers_unselected", sentence).remedy([setting!(avoid = Avoid::All)]))
+        Some(
+            Message::warning("covers_unselected", sentence![what, face])
+                .remedy([setting!(avoid = Avoid::All)]),
+        )
     }
 }
 

@@ -3,7 +3,6 @@
 #[cfg(test)]
 mod tests;
 
-use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::packed::Packed;
@@ -31,7 +30,6 @@ pub trait Watcher: Sync {
 #[derive(Clone, Copy)]
 pub struct Watch<'a> {
     pub watcher: &'a dyn Watcher,
-    pub stopped: &'a AtomicBool,
     /// Starts from the present layout, and goes on until it is stopped.
     pub endless: bool,
 }

@@ -1,17 +1,16 @@
-use std::sync::atomic::Ordering;
-
 use super::*;
 use crate::options::Options;
 use crate::pack::tests::triangles;
 use crate::pack::{pack, pack_watched};
 use crate::prepare::mesh::Mesh;
+use crate::stop::Request;
 
 /// Keeps each result, and stops the search at the `last`.
 #[derive(Default)]
 struct Log {
     seen: Mutex<Vec<Packed>>,
     last: usize,
-    stopped: AtomicBool,
+    stopped: Request,
 }
 
 impl Watcher for Log {
@@ -24,13 +23,15 @@ impl Watcher for Log {
         let mut seen = self.seen.lock().unwrap();
         assert!(seen.last().is_none_or(|before| packed.report.coverage > before.report.coverage));
         seen.push(packed);
-        self.stopped.fetch_or(seen.len() == self.last, Ordering::Relaxed);
+        if seen.len() == self.last {
+            self.stopped.make();
+        }
     }
 }
 
 fn watched(mesh: Mesh, options: &Options, last: usize, endless: bool) -> (Packed, Vec<Packed>) {
     let log = Log { last, ..Log::default() };
-    let packed = pack_watched(&[mesh], options, Watch { watcher: &log, stopped: &log.stopped, endless });
+    let packed = pack_watched(&[mesh], options, &log.stopped, Some(Watch { watcher: &log, endless }));
     (packed.unwrap(), log.seen.into_inner().unwrap())
 }
 

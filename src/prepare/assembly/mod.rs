@@ -14,11 +14,17 @@ use rayon::prelude::*;
 
 use super::groups::Groups;
 use super::pieces::Scene;
+use crate::geometry::Outline;
 use crate::geometry::buckets::Buckets;
 use crate::options::{Options, Orient};
 use crate::problem::Piece;
 use crate::refusal::Result;
+use crate::stop::Stop;
 use facts::Facts;
+
+/// A comb or a spiral that is more intricate is packed as its hull. Its gaps are too narrow to be of
+/// use, and would take quadratic time.
+const MOST_INTRICACY: f64 = 32.0;
 
 /// How an island lies in its piece.
 #[derive(Clone, Copy, Debug)]
@@ -62,6 +68,8 @@ pub struct Assembly<'a> {
     pub facts: Vec<Facts>,
     /// By island: the size of the image that its shape is measured in.
     pub sizes_px: Vec<DVec2>,
+    /// Whether a stop ended the search for similar islands.
+    pub may_lack_stacks: bool,
 }
 
 impl<'a> Assembly<'a> {
@@ -72,6 +80,7 @@ impl<'a> Assembly<'a> {
         base_px: DVec2,
         group_sizes_px: &[DVec2],
         options: &Options,
+        stop: Stop,
     ) -> Result<Self> {
         let facts = facts::facts(scene, options.keep_pinned);
         let islands = 0..scene.sources.len();
@@ -98,6 +107,7 @@ impl<'a> Assembly<'a> {
             links: islands.clone().map(link).collect(),
             sizes_px: islands.clone().map(size_px).collect(),
             facts,
+            may_lack_stacks: false,
         };
         for island in islands.filter(|&island| assembly.facts[island].locked) {
             assembly.pieces.to_mut()[island].locked = true;
@@ -110,12 +120,13 @@ impl<'a> Assembly<'a> {
             assembly
                 .reshape(|assembly, piece| orient::straightening(&assembly.pieces[piece], options.orient));
         }
-        assembly.stack_similar(options);
+        assembly.stack_similar(options, stop);
         if options.snap_to_pixels {
             // With its origin on a pixel's corner, a piece at a whole offset has moved by whole pixels.
             assembly.reshape(|assembly, piece| DAffine2::from_translation(-assembly.pixel_corner(piece)));
         }
         assembly.offset_stacks(options.stack_offset);
+        assembly.close_intricate();
         Ok(assembly)
     }
 
@@ -130,6 +141,14 @@ impl<'a> Assembly<'a> {
     /// The link of the island that the others of a piece are stacked on.
     pub fn home(&self, piece: usize) -> &Link {
         &self.links[self.traits[piece].island as usize]
+    }
+
+    fn close_intricate(&mut self) {
+        let is_intricate = |&piece: &usize| self.pieces[piece].intricacy() > MOST_INTRICACY;
+        for piece in (0..self.pieces.len()).into_par_iter().filter(is_intricate).collect::<Vec<_>>() {
+            let piece = &mut self.pieces.to_mut()[piece];
+            piece.outline = Outline::from_rings([piece.hull.clone()]);
+        }
     }
 
     fn pixel_corner(&self, piece: usize) -> DVec2 {

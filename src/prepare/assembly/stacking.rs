@@ -11,6 +11,7 @@ use crate::options::{GroupLayout, Options, Stacks};
 use crate::prepare::groups::Groups;
 use crate::prepare::stacks::{self, Lying};
 use crate::problem::Piece;
+use crate::stop::Stop;
 
 /// Pieces, each with the map that lays it on the first.
 type Stack = Vec<(usize, DAffine2)>;
@@ -65,7 +66,7 @@ impl Assembly<'_> {
         }
     }
 
-    pub(super) fn stack_similar(&mut self, options: &Options) {
+    pub(super) fn stack_similar(&mut self, options: &Options, stop: Stop) {
         if options.stacks != Stacks::Similar {
             return;
         }
@@ -80,7 +81,9 @@ impl Assembly<'_> {
             options.turns(),
             options.allow_flip,
             options.similar_tolerance,
+            stop,
         );
+        self.may_lack_stacks = stop.is_due();
         let stacks = found.iter().map(|stack| {
             let laid = stack.iter().map(|&(piece, placement)| {
                 let mut map = placement.affine(1.0);

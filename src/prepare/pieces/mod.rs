@@ -20,6 +20,10 @@ use rings::{Rings, Tracer};
 
 /// A smaller share of an island lying on itself is rounding, and not worth a warning.
 const LEAST_FOLD: f64 = 1e-4;
+/// An island is a tangle if more than this share of it is hidden, and its outline is this many times as
+/// long as its hull. Its edges all cross, which would make every step quadratic, so it counts as its hull.
+const TANGLE_HIDDEN: f64 = 0.6;
+const TANGLE_LENGTH: f64 = 16.0;
 
 /// Where a piece came from.
 #[derive(Debug)]
@@ -138,7 +142,7 @@ impl Maker {
         size_px: DVec2,
     ) -> (Piece, Source) {
         let mesh = &meshes[index];
-        let rings = self.tracer.trace(mesh, edges, mesh.triangles[first_triangle as usize][0]);
+        let mut rings = self.tracer.trace(mesh, edges, mesh.triangles[first_triangle as usize][0]);
         let mut outline =
             Outline { points: Vec::with_capacity(rings.closed_length()), ring_ends: Vec::new() };
         rings.iter().for_each(|ring| push_ring(&mut outline, ring.iter().map(|&corner| mesh.point(corner))));
@@ -147,8 +151,14 @@ impl Maker {
 
         let hidden = self.scanner.hidden_share(&outline, edges.iter().any(|edge| edge.weight.abs() > 1));
         let area = outline.area() * (1.0 - hidden);
-        let source = Source { mesh: index, first_triangle, rings, centre_uv, folded: hidden > LEAST_FOLD };
-        (Piece::new(outline, area), source)
+        let mut piece = Piece::new(outline, area);
+        if hidden > TANGLE_HIDDEN && piece.intricacy() > TANGLE_LENGTH {
+            rings = rings.hull(mesh);
+            let corners =
+                |ring: &[u32]| Vec::from_iter(ring.iter().map(|&at| (mesh.point(at) - centre_uv) * size_px));
+            piece = Piece::new(Outline::from_rings(rings.iter().map(corners)), area);
+        }
+        (piece, Source { mesh: index, first_triangle, rings, centre_uv, folded: hidden > LEAST_FOLD })
     }
 }
 

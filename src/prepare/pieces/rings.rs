@@ -1,7 +1,9 @@
 //! Chains an island's outer edges into rings of corners, with the inside on the left.
 
 use glam::DVec2;
+use rustc_hash::FxHashMap;
 
+use crate::geometry::convex_hull;
 use crate::prepare::islands::Edge;
 use crate::prepare::mesh::Mesh;
 
@@ -24,6 +26,17 @@ impl Rings {
     /// The number of corners, with the first of each ring counted again at its end.
     pub fn closed_length(&self) -> usize {
         self.corners.len() + self.ends.len()
+    }
+
+    /// One ring, around them all.
+    pub fn hull(&self, mesh: &Mesh) -> Self {
+        let key = |point: DVec2| (point + 0.0).to_array().map(f64::to_bits);
+        let points: Vec<DVec2> = self.corners.iter().map(|&corner| mesh.point(corner)).collect();
+        let corners: FxHashMap<_, u32> =
+            points.iter().map(|&point| key(point)).zip(self.corners.iter().copied()).collect();
+        let mut hull = Self::default();
+        hull.push(convex_hull(&points).into_iter().map(|point| corners[&key(point)]));
+        hull
     }
 
     fn push(&mut self, ring: impl IntoIterator<Item = u32>) {

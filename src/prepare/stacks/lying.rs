@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::island::{Lying, Stack};
 use super::overlapping::join_overlapping;
-use super::pool::Pool;
+use super::pool::{Pool, Verdict};
 use super::region::Region;
 use super::{AREA_DOUBT, by_class};
 
@@ -116,9 +116,9 @@ fn matching(islands: &[Lying], class: &[usize], tile_px: DVec2, rule: Rule) -> V
                     let other = &islands[class[at]];
                     let tiles = other.tile(tile_px) - tile;
                     let may_match = tiles == IVec2::ZERO || !(first.island.tiled || other.tiled);
-                    let matches = may_match.then(|| first.matches(other, tiles.as_dvec2() * tile_px))?;
+                    let matches = may_match && first.matches(other, tiles.as_dvec2() * tile_px);
                     stack.extend(matches.then_some((class[at], tiles)));
-                    Some(matches)
+                    if matches { Verdict::Alike } else { Verdict::Unlike(may_match.into()) }
                 });
             }
         }

@@ -5,6 +5,7 @@
 
 mod island;
 mod lying;
+mod neighbours;
 mod overlapping;
 mod pile;
 mod pool;
@@ -17,6 +18,7 @@ mod union;
 
 pub use island::Lying;
 pub use lying::{Rule, lying, lying_by};
+pub use neighbours::Neighbours;
 pub use pile::Pile;
 pub use region::Region;
 pub use similar::similar;
@@ -24,7 +26,7 @@ pub use union::union;
 
 use glam::DVec2;
 
-use crate::geometry::Outline;
+use crate::geometry::{Outline, perimeter};
 
 /// A thin shape's size is this many times its thickness, so that its neighbours are not taken for it.
 const SIZE_PER_THICKNESS: f64 = 8.0;
@@ -38,10 +40,6 @@ const AREA_DOUBT: f64 = 0.02;
 fn size_of(hull: &[DVec2], area: f64) -> f64 {
     let length = perimeter(hull) / 2.0;
     area.sqrt().min(SIZE_PER_THICKNESS * area / length.max(f64::MIN_POSITIVE)).max(SIZE_PER_LENGTH * length)
-}
-
-fn perimeter(ring: &[DVec2]) -> f64 {
-    ring.iter().zip(ring.iter().cycle().skip(1)).map(|(from, to)| from.distance(*to)).sum()
 }
 
 /// The least and greatest root of the area of a shape whose outline is within `reach` of this one.

@@ -3,6 +3,7 @@
 use glam::IVec2;
 
 use super::island::{Lying, Stack};
+use super::neighbours::Neighbours;
 use super::pile::Pile;
 use crate::geometry::sets::Sets;
 
@@ -24,7 +25,7 @@ pub fn join_overlapping(islands: &[Lying], mut stacks: Vec<Stack>, share: f64) -
         .collect();
 
     let mut sets = Sets::new(piles.len());
-    Pile::tree(&piles).join_near(0.0, &mut sets, |a, b| {
+    Neighbours::of(&piles).join(0.0, &mut sets, |a, b| {
         let depth = limits[a].0.min(limits[b].0).max(2.0 * (limits[a].1 + limits[b].1));
         piles[a].overlaps(&piles[b], depth)
     });

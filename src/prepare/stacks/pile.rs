@@ -3,11 +3,15 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
+use glam::DVec2;
+
 use super::island::Lying;
 use super::region::{Region, slant_around};
 use super::union::exact_union;
-use crate::geometry::Outline;
-use crate::geometry::tree::Tree;
+use crate::geometry::slant::Slant;
+use crate::geometry::{Outline, signed_area};
+
+const HOLLOW_SHARE: f64 = 0.1;
 
 /// Islands that lie in one place, as one shape. Two piles side by side are then one pair to compare.
 pub struct Pile<'a> {
@@ -37,7 +41,7 @@ impl<'a> Pile<'a> {
         })
     }
 
-    fn region(&self) -> &Region {
+    pub(super) fn region(&self) -> &Region {
         self.region.get_or_init(|| Region::new(&self.shape().0, self.islands[0].centre_px))
     }
 
@@ -55,16 +59,23 @@ impl<'a> Pile<'a> {
         self.region().gap(other.region(), limit)
     }
 
-    pub fn tree<'b>(piles: impl IntoIterator<Item = &'b Self>) -> Tree
-    where
-        'a: 'b,
-    {
-        let slant = |pile: &Self| {
-            slant_around(pile.islands.iter().flat_map(|island| {
-                let hull = &island.piece.hull;
-                (0..hull.len()).map(|at| [at, (at + 1) % hull.len()].map(|end| hull[end] + island.centre_px))
-            }))
-        };
-        Tree::new(piles.into_iter().map(slant).collect())
+    pub(super) fn slant(&self) -> Slant {
+        slant_around(self.islands.iter().flat_map(|island| {
+            let hull = &island.piece.hull;
+            (0..hull.len()).map(|at| [at, (at + 1) % hull.len()].map(|end| hull[end] + island.centre_px))
+        }))
+    }
+
+    /// Whether most of its hull is empty, so that many others could lie in it.
+    pub(super) fn is_hollow(&self) -> bool {
+        let piece = self.islands[0].piece;
+        piece.area < HOLLOW_SHARE * signed_area(&piece.hull)
+    }
+
+    /// The leftmost point of each ring.
+    pub(super) fn ring_points(&self) -> impl Iterator<Item = DVec2> {
+        let leftmost =
+            self.shape().0.rings().filter_map(|ring| ring.iter().min_by(|a, b| a.x.total_cmp(&b.x)));
+        leftmost.map(|&point| point + self.islands[0].centre_px)
     }
 }

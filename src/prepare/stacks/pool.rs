@@ -23,6 +23,12 @@ impl<const N: usize> Measures<N> {
     }
 }
 
+pub enum Verdict {
+    Alike,
+    /// It counts as this many comparisons in vain.
+    Unlike(usize),
+}
+
 /// Node `n` has the halves `2n` and `2n + 1`, and the root is 1.
 pub struct Pool<const N: usize> {
     measures: Vec<Measures<N>>,
@@ -62,9 +68,9 @@ impl<const N: usize> Pool<N> {
         !std::mem::replace(&mut self.taken[item], true)
     }
 
-    /// Takes out the items that measure as `wanted` and for which `test` gives true. It gives `None` for
-    /// one that it did not have to compare. The search ends early in a crowd that gives false.
-    pub fn take_all(&mut self, wanted: &Measures<N>, mut test: impl FnMut(usize) -> Option<bool>) {
+    /// Takes out the items that measure as `wanted` and that `test` finds alike. The search ends early in
+    /// a crowd that is unlike.
+    pub fn take_all(&mut self, wanted: &Measures<N>, mut test: impl FnMut(usize) -> Verdict) {
         let mut misses = (MISSES_IN_ALL / self.order.len()).max(LEAST_MISSES);
         self.search(1, 0..self.order.len(), wanted, &mut test, &mut misses);
     }
@@ -74,7 +80,7 @@ impl<const N: usize> Pool<N> {
         node: usize,
         range: Range<usize>,
         wanted: &Measures<N>,
-        test: &mut impl FnMut(usize) -> Option<bool>,
+        test: &mut impl FnMut(usize) -> Verdict,
         misses: &mut usize,
     ) {
         if *misses == 0 || !self.nodes[node].as_ref().is_some_and(|all| all.meet(wanted)) {
@@ -89,9 +95,10 @@ impl<const N: usize> Pool<N> {
             let items = self.order[range].iter().map(|&item| item as usize);
             for item in items.clone() {
                 if !self.taken[item] && self.measures[item].meet(wanted) {
-                    let verdict = test(item);
-                    self.taken[item] = verdict == Some(true);
-                    *misses = misses.saturating_sub(usize::from(verdict == Some(false)));
+                    match test(item) {
+                        Verdict::Alike => self.taken[item] = true,
+                        Verdict::Unlike(cost) => *misses = misses.saturating_sub(cost),
+                    }
                 }
             }
             items.into_iter().all(|item| self.taken[item])

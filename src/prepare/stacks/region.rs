@@ -1,20 +1,19 @@
 //! An outline that can be asked what lies in it or near it, and how it lies to another.
 
 use std::cell::Cell;
+use std::ops::Range;
 
 use glam::{DAffine2, DVec2};
 
-use crate::geometry::tree::{Slant, Tree};
+use crate::geometry::runs::{Edge, greatest_bend, runs};
+use crate::geometry::slant::Slant;
+use crate::geometry::tree::Tree;
 use crate::geometry::{Bounds, Outline, orientation};
-
-/// Longer runs make a smaller tree, and more edges to try at each leaf.
-const EDGES_PER_RUN: usize = 8;
-
-type Edge = [DVec2; 2];
 
 pub struct Region {
     edges: Vec<Edge>,
-    /// Of runs of edges.
+    runs: Vec<Range<usize>>,
+    /// Of the runs.
     tree: Tree,
     right: f64,
     ring_starts: Vec<DVec2>,
@@ -26,17 +25,30 @@ impl Region {
     /// `outline`, which must have a point, moved by `offset`.
     pub fn new(outline: &Outline, offset: DVec2) -> Self {
         let edges: Vec<Edge> = outline.edges().map(|edge| edge.map(|end| end + offset)).collect();
-        let runs = edges.chunks(EDGES_PER_RUN).map(|run| slant_around(run.iter().copied()));
+        let (bend, mut before) = (greatest_bend(edges.iter().copied()), 0);
+        let (mut all, mut boxes, mut closed) = (Vec::new(), Vec::new(), Vec::new());
+        for ring in outline.rings() {
+            closed.clear();
+            closed.extend(ring.iter().chain(&ring[..1]).map(|&point| point + offset));
+            for (run, slant) in runs(&closed, bend) {
+                all.push(before + run.start..before + run.end);
+                boxes.push(slant);
+            }
+            before += ring.len();
+        }
         let right = Bounds::of(edges.iter().map(|edge| edge[0])).max.x;
         let ring_starts = outline.rings().map(|ring| ring[0] + offset).collect();
-        Self { tree: Tree::new(runs.collect()), edges, right, ring_starts, witness: Cell::new(0) }
+        Self { tree: Tree::new(boxes), runs: all, edges, right, ring_starts, witness: Cell::new(0) }
+    }
+
+    pub fn edges(&self) -> &[Edge] {
+        &self.edges
     }
 
     /// Whether `test` holds for an edge. All that are within `gap` of `place` are tried.
     fn any_edge(&self, place: &Slant, gap: f64, mut test: impl FnMut(Edge) -> bool) -> bool {
-        self.tree.any_near(place, gap, |run| {
-            self.edges[run * EDGES_PER_RUN..].iter().take(EDGES_PER_RUN).any(|&edge| test(edge))
-        })
+        self.tree
+            .any_near(place, gap, |run| self.edges[self.runs[run].clone()].iter().any(|&edge| test(edge)))
     }
 
     fn holds(&self, point: DVec2) -> bool {
@@ -121,27 +133,46 @@ impl Region {
 
     /// Whether one reaches more than `depth` into the other. That must be above zero.
     pub fn overlaps(&self, other: &Self, depth: f64) -> bool {
-        let mut cuts = Vec::new();
-        let mut enters = |own: &Self, other: &Self| {
-            own.any_edge(other.tree.root(), depth, |[from, to]| {
-                let inward = (to - from).perp().normalize_or_zero() * depth;
-                let inset = [from + inward, to + inward];
-                cuts.clear();
-                cuts.extend([0.0, 1.0]);
-                other.any_edge(&Slant::of_edge(inset), 0.0, |edge| {
-                    cuts.extend(crossing(inset, edge));
-                    false
-                });
-                cuts.sort_unstable_by(f64::total_cmp);
-                cuts.windows(2).any(|part| {
-                    let point = inset[0].lerp(inset[1], part[0].midpoint(part[1]));
-                    other.holds(point) && own.holds(point) && !own.has_edge_within(depth / 2.0, point)
-                })
-            })
-        };
         let (simpler, other) =
             if self.edges.len() <= other.edges.len() { (self, other) } else { (other, self) };
-        enters(simpler, other) || enters(other, simpler)
+        simpler.enters(other, depth) || other.enters(simpler, depth)
+    }
+
+    /// Whether the line `depth` inside this outline is anywhere in both shapes.
+    fn enters(&self, other: &Self, depth: f64) -> bool {
+        let mut runs = Vec::new();
+        self.tree.any_near(other.tree.root(), depth, |run| {
+            runs.push(run);
+            false
+        });
+        runs.sort_unstable();
+        // The end of the last edge, if that is outside `other` and clear of it. Finding out again takes
+        // a ray, which crosses every tooth of a comb.
+        let (mut outside, mut cuts) = (None, Vec::new());
+        runs.into_iter().flat_map(|run| &self.edges[self.runs[run].clone()]).any(|&edge| {
+            let [from, to] = edge;
+            let is_close = |theirs| distance(edge, theirs) <= 2.0 * depth;
+            if !other.any_edge(&Slant::of_edge(edge), 2.0 * depth, is_close)
+                && (outside == Some(from) || !other.holds(from))
+            {
+                outside = Some(to);
+                return false;
+            }
+            outside = None;
+            let inward = (to - from).perp().normalize_or_zero() * depth;
+            let inset = [from + inward, to + inward];
+            cuts.clear();
+            cuts.extend([0.0, 1.0]);
+            other.any_edge(&Slant::of_edge(inset), 0.0, |edge| {
+                cuts.extend(crossing(inset, edge));
+                false
+            });
+            cuts.sort_unstable_by(f64::total_cmp);
+            cuts.windows(2).any(|part| {
+                let point = inset[0].lerp(inset[1], part[0].midpoint(part[1]));
+                other.holds(point) && self.holds(point) && !self.has_edge_within(depth / 2.0, point)
+            })
+        })
     }
 
     /// The distance between the two shapes, if it is below `limit`.
@@ -149,9 +180,7 @@ impl Region {
         let mut least = limit;
         self.any_edge(other.tree.root(), limit, |own| {
             other.any_edge(&Slant::of_edge(own), least, |edge| {
-                let ends = own.map(|end| (edge, end)).into_iter().chain(edge.map(|end| (own, end)));
-                let apart = ends.map(|(edge, end)| squared_distance(edge, end)).fold(f64::INFINITY, f64::min);
-                least = if crossing(own, edge).is_some() { 0.0 } else { least.min(apart.sqrt()) };
+                least = least.min(distance(own, edge));
                 least == 0.0
             })
         });
@@ -175,6 +204,14 @@ pub fn squared_distance([from, to]: Edge, point: DVec2) -> f64 {
     let (along, offset) = (to - from, point - from);
     let share = offset.dot(along) / along.length_squared().max(f64::MIN_POSITIVE);
     (offset - along * share.clamp(0.0, 1.0)).length_squared()
+}
+
+fn distance(a: Edge, b: Edge) -> f64 {
+    if crossing(a, b).is_some() {
+        return 0.0;
+    }
+    let ends = a.map(|end| (b, end)).into_iter().chain(b.map(|end| (a, end)));
+    ends.map(|(edge, end)| squared_distance(edge, end)).fold(f64::INFINITY, f64::min).sqrt()
 }
 
 /// How far along `edge`, from 0 to 1, `other` crosses it.

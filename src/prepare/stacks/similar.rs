@@ -6,11 +6,12 @@ use std::f64::consts::{FRAC_2_PI, TAU};
 use glam::{DAffine2, DVec2};
 use rayon::prelude::*;
 
-use super::pool::{Measures, Pool};
+use super::pool::{Measures, Pool, Verdict};
 use super::region::Region;
-use super::{AREA_DOUBT, by_class, perimeter, root_areas, size_of};
-use crate::geometry::{Bounds, QUARTER_TURNS, degrees_of, mirror_if, turn_by};
+use super::{AREA_DOUBT, by_class, root_areas, size_of};
+use crate::geometry::{Bounds, QUARTER_TURNS, degrees_of, mirror_if, perimeter, turn_by};
 use crate::problem::{Piece, Placement, Turns};
+use crate::stop::Stop;
 
 /// The least tolerance. Copies of a small island differ by up to this share once stored as float32.
 const ROUNDING_SHARE: f64 = 1e-4;
@@ -20,17 +21,21 @@ const EXACT_SHARE: f64 = 1e-3;
 const MIDDLE_DOUBT: f64 = 1.3;
 /// Corners tried as the twin of a piece's farthest. Only a round piece has so many.
 const MOST_CORNERS: usize = 512;
+/// Comparing two outlines at one turn costs about as much as this many comparisons of their measures.
+const OUTLINE_COST: usize = 8;
 
 /// The stacks of two or more pieces of one class, shape and size. Pieces without area are in none.
 ///
 /// Each placement, at scale 1, lays its piece on the stack's first. It turns as `turns` allows and mirrors
 /// only if `flips`, and does neither to a locked piece. `tolerance` is a share of a piece's size.
+/// Once `stop` is due, the pieces that are left stay apart.
 pub fn similar(
     pieces: &[Piece],
     classes: &[u32],
     turns: Turns,
     flips: bool,
     tolerance: f64,
+    stop: Stop,
 ) -> Vec<Vec<(usize, Placement)>> {
     // The stack is turned again when it is packed. The sum is only allowed if the steps close the circle.
     let turns = match turns {
@@ -43,7 +48,7 @@ pub fn similar(
     let with_area = (0..pieces.len()).filter(|&piece| pieces[piece].area > 0.0);
     let classes = by_class(with_area, |piece| classes[piece]);
     let mut stacks: Vec<_> =
-        classes.into_par_iter().flat_map_iter(|class| matcher.stacks(pieces, class)).collect();
+        classes.into_par_iter().flat_map_iter(|class| matcher.stacks(pieces, class, stop)).collect();
     stacks.sort_unstable_by_key(|stack| stack[0].0);
     stacks
 }
@@ -96,13 +101,13 @@ struct Matcher {
 }
 
 impl Matcher {
-    fn stacks(&self, pieces: &[Piece], mut class: Vec<usize>) -> Vec<Vec<(usize, Placement)>> {
+    fn stacks(&self, pieces: &[Piece], mut class: Vec<usize>, stop: Stop) -> Vec<Vec<(usize, Placement)>> {
         // Others can turn to lie on a locked piece, and it cannot turn to lie on them.
         class.sort_by_key(|&piece| !pieces[piece].locked);
         let mut shapes: Vec<Shape> = class.iter().map(|&piece| Shape::of(&pieces[piece])).collect();
         let mut pool = Pool::new(shapes.iter().map(|shape| self.measures(shape, 0.0, 0.0)).collect());
         let mut stacks = Vec::new();
-        for first in 0..class.len() {
+        for first in (0..class.len()).take_while(|_| !stop.is_due()) {
             if !pool.take(first) {
                 continue;
             }
@@ -112,12 +117,20 @@ impl Matcher {
             for (share, doubt) in [(ROUNDING_SHARE, 0.0), (self.tolerance, AREA_DOUBT)] {
                 let wanted = self.measures(&shapes[first], share * shapes[first].size, doubt);
                 pool.take_all(&wanted, |other| {
-                    let placement = self.fit(&shapes[other], &shapes[first]);
+                    if stop.is_due() {
+                        return Verdict::Unlike(usize::MAX);
+                    }
+                    let mut tries = 0;
+                    let placement = self.fit(&shapes[other], &shapes[first], &mut tries);
                     if placement.is_some() {
                         shapes[other].region.take();
                     }
                     stack.extend(placement.map(|placement| (class[other], placement)));
-                    Some(placement.is_some())
+                    if placement.is_some() {
+                        Verdict::Alike
+                    } else {
+                        Verdict::Unlike(1 + OUTLINE_COST * tries)
+                    }
                 });
             }
             shapes[first].region.take();
@@ -150,15 +163,16 @@ impl Matcher {
         ])
     }
 
-    /// The placement that lays `shape` on `first`. No turn and no mirroring are preferred.
-    fn fit(&self, shape: &Shape, first: &Shape) -> Option<Placement> {
+    /// The placement that lays `shape` on `first`. No turn and no mirroring are preferred. It counts
+    /// the `tries` that compare the outlines.
+    fn fit(&self, shape: &Shape, first: &Shape, tries: &mut usize) -> Option<Placement> {
         let size = shape.size.min(first.size);
         let mirrorings: &[bool] = if self.flips && !shape.piece.locked { &[false, true] } else { &[false] };
-        let within = |reach: f64| {
+        let mut within = |reach: f64| {
             let mut poses = mirrorings.iter().flat_map(|&mirrored| {
                 self.turns_to_try(shape, first, mirrored, reach).into_iter().map(move |turn| (turn, mirrored))
             });
-            poses.find_map(|(turn, mirrored)| lay(shape, first, turn, mirrored, reach))
+            poses.find_map(|(turn, mirrored)| lay(shape, first, turn, mirrored, reach, tries))
         };
         let loose = within(self.tolerance * size)?;
         (self.tolerance > EXACT_SHARE).then(|| within(EXACT_SHARE * size)).flatten().or(Some(loose))
@@ -190,14 +204,22 @@ impl Matcher {
 }
 
 /// Turns `shape` and centres it on `first`, if their outlines are then within `reach`.
-fn lay(shape: &Shape, first: &Shape, turn: DVec2, mirrored: bool, reach: f64) -> Option<Placement> {
+fn lay(
+    shape: &Shape,
+    first: &Shape,
+    turn: DVec2,
+    mirrored: bool,
+    reach: f64,
+    tries: &mut usize,
+) -> Option<Placement> {
     let posed = |point: DVec2| turn.rotate(mirror_if(mirrored, point));
     let (own, wanted) = (Bounds::of(shape.piece.hull.iter().map(|&at| posed(at))), first.bounds);
     let offset = wanted.centre() - own.centre();
     let is_centred = (posed(shape.middle) + offset).distance(first.middle) <= MIDDLE_DOUBT * reach;
     let motion = DAffine2::from_cols(posed(DVec2::X), posed(DVec2::Y), offset);
-    (is_centred
-        && (own.size() - wanted.size()).abs().max_element() <= 2.0 * reach
-        && shape.region().agrees(motion, first.region(), reach))
-    .then_some(Placement { turn, offset, mirrored })
+    if !is_centred || (own.size() - wanted.size()).abs().max_element() > 2.0 * reach {
+        return None;
+    }
+    *tries += 1;
+    shape.region().agrees(motion, first.region(), reach).then_some(Placement { turn, offset, mirrored })
 }

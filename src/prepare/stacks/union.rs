@@ -11,8 +11,8 @@ use rustc_hash::FxHashSet;
 
 use super::region::Region;
 use super::simplify::simplify_outwards;
-use super::{perimeter, size_of};
-use crate::geometry::{Bounds, Outline, convex_hull, signed_area};
+use super::size_of;
+use crate::geometry::{Bounds, Outline, convex_hull, perimeter, signed_area};
 
 /// Steps of the grid along the longer side of the whole.
 const STEPS: f64 = (1u64 << 40) as f64;

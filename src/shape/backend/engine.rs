@@ -14,13 +14,14 @@ use super::cpu::Core;
 use super::device::{Failure, lock};
 use super::work::{Attempts, Drawings, Repairs, Work};
 use crate::bin_packer::GpuUse;
-use crate::error::{Error, Result};
-use crate::problem::Stop;
+use crate::error::{self, Error};
 use crate::shape::grid::attempt::{Attempt, Outcome};
 use crate::shape::grid::chain::{Chain, Course};
 use crate::shape::grid::footprint::Footprint;
 use crate::shape::grid::raster::{Stencil, rasterise};
 use crate::shape::grid::sheet::Sheet;
+use crate::shape::halt::{Halt, Result};
+use crate::stop::Stop;
 
 /// A core repeats one of the card's answers in one of this many batches, and at the end. That finds a
 /// card whose answers keep the rules but are not the CPU's. Each audit holds up its batch.
@@ -65,7 +66,7 @@ impl<'a> Engine<'a> {
     }
 
     /// The card does all the work. The cores only finish what a stop still needs.
-    pub fn on_card(card: Arc<Card>, stop: Stop<'a>) -> Result<Self> {
+    pub fn on_card(card: Arc<Card>, stop: Stop<'a>) -> error::Result<Self> {
         let (engine, asked) = (Self::with(card, true, Duration::ZERO, stop), Instant::now());
         if let Some((card, claim)) = &engine.card {
             let is_stopped = || stop.is_due() && asked.elapsed() > START_GRACE;
@@ -80,39 +81,51 @@ impl<'a> Engine<'a> {
         engine
     }
 
-    /// Each stencil's footprints.
-    pub fn draw(&self, stencils: &[Stencil]) -> Result<Vec<Vec<Footprint>>> {
+    /// Each stencil's footprints. Like all work, it is dropped when `until` is overdue.
+    pub fn draw(&self, stencils: &[Stencil], until: Stop) -> Result<Vec<Vec<Footprint>>> {
         // A footprint is checked only by drawing it again, so a card's would save no time.
         if self.claim().is_some_and(|claim| claim.insists) {
-            return self.all(Drawings::copy_of(stencils));
+            return self.all(Drawings::copy_of(stencils), until);
         }
-        Ok(stencils.par_iter().map(rasterise).collect())
+        let drawn = |stencil| if until.is_overdue() { Err(Halt::Overdue) } else { Ok(rasterise(stencil)) };
+        stencils.par_iter().map(drawn).collect()
     }
 
     /// Each attempt's outcome.
-    pub fn attempt_all(&self, sheet: &Arc<Sheet>, attempts: Vec<Attempt>) -> Result<Vec<Outcome>> {
-        self.all(Attempts { sheet: sheet.clone(), attempts })
+    pub fn attempt_all(
+        &self,
+        sheet: &Arc<Sheet>,
+        attempts: Vec<Attempt>,
+        until: Stop,
+    ) -> Result<Vec<Outcome>> {
+        self.all(Attempts { sheet: sheet.clone(), attempts }, until)
     }
 
     /// The first attempt of least rank, by index, and its outcome. There must be one. Once the stop
     /// is due, attempts after the first may be left out.
-    pub fn best_attempt(&self, sheet: &Arc<Sheet>, attempts: Vec<Attempt>) -> Result<(usize, Outcome)> {
+    pub fn best_attempt(
+        &self,
+        sheet: &Arc<Sheet>,
+        attempts: Vec<Attempt>,
+        until: Stop,
+    ) -> Result<(usize, Outcome)> {
         let best =
             |all: Vec<Answered<Outcome>>| Vec::from_iter(all.into_iter().min_by_key(|one| one.answer.rank()));
-        let best = self.run(Attempts { sheet: sheet.clone(), attempts }, 1, best)?.pop();
+        let best = self.run(Attempts { sheet: sheet.clone(), attempts }, 1, until, best)?.pop();
         Ok(best.map(|best| (best.part, best.answer)).expect("a round has attempts"))
     }
 
     /// Advances each chain by one lap. Once the stop is due, chains may stay as they are.
-    pub fn repair(&self, course: &Course, chains: &mut [Chain]) -> Result<()> {
-        let advanced = self.run(Repairs { course: course.clone(), chains: chains.to_vec() }, 0, |all| all)?;
+    pub fn repair(&self, course: &Course, chains: &mut [Chain], until: Stop) -> Result<()> {
+        let advanced =
+            self.run(Repairs { course: course.clone(), chains: chains.to_vec() }, 0, until, |all| all)?;
         advanced.into_iter().for_each(|one| chains[one.part] = one.answer);
         Ok(())
     }
 
     /// Ends the search. An error means that its result cannot be trusted, or that a card that had to
     /// do the work did not.
-    pub fn finish(&self) -> Result<()> {
+    pub fn finish(&self) -> error::Result<()> {
         let audits = std::mem::take(&mut *lock(&self.audits));
         // A search that was stopped has no one right result, and its layout is verified like any other.
         for (kind, audit) in audits.into_iter().take_while(|_| !self.stop.is_due()) {
@@ -142,19 +155,21 @@ impl<'a> Engine<'a> {
         self.parts_by_card.load(Relaxed) > 0
     }
 
-    fn all<W: Work>(&self, work: W) -> Result<Vec<W::Answer>> {
-        Ok(self.run(work, usize::MAX, |all| all)?.into_iter().map(|one| one.answer).collect())
+    fn all<W: Work>(&self, work: W, until: Stop) -> Result<Vec<W::Answer>> {
+        Ok(self.run(work, usize::MAX, until, |all| all)?.into_iter().map(|one| one.answer).collect())
     }
 
-    /// The answers that `choose` keeps. The parts after the first `needed` end when the stop is due.
+    /// The answers that `choose` keeps. The parts after the first `needed` end when `until` is due.
     fn run<W: Work>(
         &self,
         work: W,
         needed: usize,
+        until: Stop,
         choose: impl FnOnce(Vec<Answered<W::Answer>>) -> Vec<Answered<W::Answer>>,
     ) -> Result<Vec<Answered<W::Answer>>> {
         let batch = Arc::new(Batch::new(work));
-        let on_cores = || batch.run_on_cores(|part| part < needed || !self.stop.is_due());
+        let on_cores =
+            || batch.run_on_cores(|part| !if part < needed { until.is_overdue() } else { until.is_due() });
         match &self.card {
             None => on_cores(),
             Some((card, claim)) => card.offering(claim, batch.clone(), || {
@@ -167,10 +182,14 @@ impl<'a> Engine<'a> {
             }),
         }
         let answers = batch.close();
+        if answers.iter().take_while(|one| one.part < needed).count() < needed.min(batch.work.parts()) {
+            self.check()?;
+            return Err(Halt::Overdue);
+        }
         let by_card = answers.iter().filter(|one| one.by_card).count();
         self.parts.fetch_add(answers.len(), Relaxed);
         if by_card == 0 {
-            return self.check().map(|()| choose(answers));
+            return Ok(self.check().map(|()| choose(answers))?);
         }
         self.parts_by_card.fetch_add(by_card, Relaxed);
         self.audit_one(&batch, answers.iter().filter(|one| one.by_card).collect());
@@ -178,7 +197,7 @@ impl<'a> Engine<'a> {
         let is_sound = |one: &Answered<W::Answer>| !one.by_card || batch.work.is_sound(one.part, &one.answer);
         let is_sound = chosen.par_iter().all(is_sound);
         self.trust_if(is_sound, W::KIND);
-        self.check().map(|()| chosen)
+        Ok(self.check().map(|()| chosen)?)
     }
 
     /// Audits one of the card's answers, now or perhaps at the end.
@@ -202,7 +221,7 @@ impl<'a> Engine<'a> {
     }
 
     /// Whether the search can go on. It can on the cores alone, unless it has used a wrong card's answers.
-    fn check(&self) -> Result<()> {
+    fn check(&self) -> error::Result<()> {
         let Some((claim, failure)) = self.claim().zip(self.failure()) else { return Ok(()) };
         if !claim.insists && !self.has_logged_failure.swap(true, Relaxed) {
             // Most machines have no NVIDIA card, which is nothing to warn of.
@@ -236,14 +255,14 @@ mod tests {
         let attempts = samples::attempts(&mut random, &sheet, IVec2::splat(500), 32);
         let known = Engine::on_card(card.clone(), Stop::default())
             .unwrap()
-            .attempt_all(&sheet, attempts.clone())
+            .attempt_all(&sheet, attempts.clone(), Stop::default())
             .unwrap();
         for (threads, width) in [(1, 32), (16, 2), (16, 32)] {
             let engine = Engine::sharing(card.clone(), Duration::ZERO, Stop::default());
             rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
                 for _ in 0..40 {
                     assert_eq!(
-                        engine.attempt_all(&sheet, attempts[..width].to_vec()).unwrap(),
+                        engine.attempt_all(&sheet, attempts[..width].to_vec(), Stop::default()).unwrap(),
                         known[..width]
                     );
                 }

@@ -8,7 +8,6 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::angles::{Angle, Spread, angles};
-use crate::error::Result;
 use crate::geometry::Bounds;
 use crate::problem::{Frame, Layout, Placement};
 use crate::shape::context::Context;
@@ -16,6 +15,7 @@ use crate::shape::grid::attempt;
 use crate::shape::grid::chain::Proportions;
 use crate::shape::grid::raster::Stencil;
 use crate::shape::grid::sheet::{Drawn, Sheet, Spot};
+use crate::shape::halt::Result;
 use crate::shape::items::{Item, edges};
 
 /// The poses that each piece tries at first: its two most promising angles in each quarter turn.
@@ -82,7 +82,7 @@ impl Pen {
                     .map(|&angle| self.leaned(item).stencil(&edges[usize::from(angle.mirrored)], angle))
             })
             .collect();
-        let mut footprints = context.engine.draw(&stencils)?.into_iter().flatten();
+        let mut footprints = context.engine.draw(&stencils, context.problem.stop)?.into_iter().flatten();
         let drawn = |(_, angles): &(_, Vec<Angle>)| {
             let turns = angles.iter().flat_map(|angle| angle.turns().map(|turn| (turn, angle.mirrored)));
             turns

@@ -4,23 +4,31 @@ use glam::DVec2;
 
 use super::angles::{Spread, angles};
 use super::drawn::{DrawnPieces, Pen};
-use crate::error::Result;
 use crate::geometry::{Outline, QUARTER_TURNS, degrees_of, turn_by};
 use crate::problem::{Frame, Placement, Turns};
 use crate::random::Random;
 use crate::shape::context::{Context, chosen};
+use crate::shape::halt::Result;
 use crate::shape::items::{Item, scale_to_fill};
 
 /// The length of all outlines in a typical layout, in sides of the frame.
 const TYPICAL_OUTLINE: f64 = 25.0;
 /// Longer outlines lose more to rounding and get more cells, but not in proportion, as time grows too.
 const GRID_POWER: f64 = 0.6;
+/// The most cells along all outlines, and more for each piece, for each cell of a typical grid. Only
+/// very many slivers have more, and their footprints would take gigabytes.
+const MOST_DRAWN: f64 = 1500.0;
+const MOST_DRAWN_EACH: f64 = 0.6;
 const LEAST_CELLS: f64 = 96.0;
 const MOST_CELLS: f64 = 8192.0;
 /// Angles in each quarter turn, for each cell of a piece's length. Small pieces need few.
 const FAN_PER_CELL: f64 = 0.2;
 /// Tight classes miss few holes, and save less time.
 const CLASS_BITS: u32 = 3;
+/// A slanted sliver is about this many cells wide, however thin.
+const THIN_GAP_CELLS: f64 = 2.0;
+/// The survey corrects a guess that needs up to this many boards.
+const OVERFLOW: f64 = 1.3;
 /// What rounding to cells adds to the gap between two pieces, on average.
 pub const ROUNDING_GAP_CELLS: f64 = 1.0;
 
@@ -62,7 +70,17 @@ impl<'a> Family<'a> {
         let outline: f64 = items.iter().map(|item| item.perimeter * scale + 3.0 * frame.margin).sum();
         let outline = outline + self.context.problem.obstacles.iter().map(Outline::length).sum::<f64>();
         let cells = usual * libm::pow(outline / side / TYPICAL_OUTLINE, GRID_POWER);
+        let drawn = usual * (MOST_DRAWN + MOST_DRAWN_EACH * items.len() as f64);
+        let cells = cells.min((drawn * side / outline).max((2.0 * drawn).sqrt()));
         (cells.max(LEAST_CELLS) * frame.extent().max_element() / side).min(MOST_CELLS).floor()
+    }
+
+    /// `scale`, or less where the items are so thin that their cells alone would overflow a grid.
+    pub fn drawable_scale(self, items: &[Item], scale: f64, cells: f64) -> f64 {
+        let extent = self.frame().extent();
+        let gap = self.frame().margin + THIN_GAP_CELLS * extent.max_element() / cells;
+        let most = scale_to_fill(items, gap, OVERFLOW * extent.element_product());
+        if most.is_normal() { scale.min(most) } else { scale }
     }
 
     /// The items drawn by `pen`, with up to `fan` angles in each quarter turn.

@@ -4,9 +4,9 @@ use glam::DVec2;
 
 use super::fill::{Filling, ONE_REGION, fill};
 use super::pass;
-use crate::error::Result;
 use crate::problem::{Frame, Layout, Placement};
 use crate::shape::footprints::family::Family;
+use crate::shape::halt::Result;
 use crate::shape::items::Item;
 use crate::shape::partial::Partial;
 use crate::shape::squeeze::{Bodies, Squeeze, squeeze};

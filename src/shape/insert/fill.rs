@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use glam::{DVec2, IVec2};
 
-use crate::error::Result;
 use crate::geometry::Bounds;
 use crate::problem::{Frame, Placement};
 use crate::shape::context::Context;
@@ -17,6 +16,7 @@ use crate::shape::grid::attempt::Attempt;
 use crate::shape::grid::footprint::Footprint;
 use crate::shape::grid::raster::Stencil;
 use crate::shape::grid::sheet::{Sheet, Spot};
+use crate::shape::halt::Result;
 use crate::shape::items::{Item, edges};
 use crate::shape::partial::Partial;
 
@@ -143,7 +143,7 @@ impl Grid {
                     .stencil(edges, Angle { turn: placement.turn, quarters: 1, mirrored: placement.mirrored })
             })
             .collect();
-        let footprints = context.engine.draw(&stencils)?.into_iter().flatten();
+        let footprints = context.engine.draw(&stencils, context.problem.stop)?.into_iter().flatten();
         let at = |placement, footprint: &Footprint| {
             (origin(placement) - footprint.origin.as_dvec2()).round().as_ivec2()
         };
@@ -218,7 +218,7 @@ pub fn fill(
             .collect();
 
         for ((region, hand), outcome) in
-            wave.iter().zip(&hands).zip(context.engine.attempt_all(&sheet, attempts)?)
+            wave.iter().zip(&hands).zip(context.engine.attempt_all(&sheet, attempts, context.problem.stop)?)
         {
             spare += f64::from(region.size.x * (region.size.y - outcome.front))
                 / board.as_dvec2().element_product();
@@ -228,9 +228,6 @@ pub fn fill(
             }
         }
         pool.retain(|&piece| layout.placements[piece].is_none());
-        if context.problem.stop.is_due() {
-            break;
-        }
     }
     Ok(spare)
 }

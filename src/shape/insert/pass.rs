@@ -4,12 +4,12 @@
 use glam::DVec2;
 
 use super::fill::{Filling, ONE_REGION, fill};
-use crate::error::Result;
 use crate::geometry::Bounds;
 use crate::options::Effort;
 use crate::problem::{Frame, Layout};
 use crate::shape::context::chosen;
 use crate::shape::footprints::family::Family;
+use crate::shape::halt::Result;
 use crate::shape::items::Item;
 use crate::shape::partial::Partial;
 

@@ -1,12 +1,12 @@
 //! Rounds of seeded attempts that look for the smallest board.
 
 use super::strategy::{Rounds, Strategy, best_of};
-use crate::error::Result;
 use crate::random::Random;
 use crate::shape::context::Context;
 use crate::shape::footprints::drawn::DrawnPieces;
 use crate::shape::grid::attempt::Attempt;
 use crate::shape::grid::sheet::Spot;
+use crate::shape::halt::Result;
 
 /// The least share by which the board shrinks after a success.
 const LEAST_STEP: f64 = 0.004;
@@ -128,7 +128,7 @@ fn rescued(
     }
     let obstacles = spots.iter().flatten().copied().collect();
     let attempt = Attempt { size: drawn.proportions.board(side), obstacles, steps, rules: context.rules() };
-    let (_, outcome) = context.engine.best_attempt(&drawn.sheet, vec![attempt])?;
+    let (_, outcome) = context.engine.best_attempt(&drawn.sheet, vec![attempt], context.problem.stop)?;
     spots.iter_mut().filter(|spot| spot.is_none()).zip(outcome.spots).for_each(|(spot, found)| *spot = found);
     Ok(spots.into_iter().collect::<Option<_>>().map(|spots| Arrangement { side, spots }))
 }

@@ -5,11 +5,11 @@
 
 use super::arrange::arrange;
 use super::strategy::Rounds;
-use crate::error::Result;
 use crate::options::Effort;
 use crate::problem::Layout;
 use crate::shape::footprints::drawn::Pen;
 use crate::shape::footprints::family::Family;
+use crate::shape::halt::Result;
 use crate::shape::insert::pass::{LARGE_CELLS, cells, place_all, with_overflow};
 use crate::shape::items::{Item, scale_to_fill};
 use crate::shape::squeeze::{Bodies, MOST_SQUEEZED_CORNERS, Squeeze, squeeze};
@@ -38,6 +38,7 @@ impl Crowd {
     pub fn advance(&mut self, family: Family, items: &[Item], effort: Effort) -> Result<Option<Layout>> {
         let (context, frame) = (family.context, family.frame());
         let cells = cells(family, items, self.scale, effort);
+        self.scale = family.drawable_scale(items, self.scale, cells);
         let capped = |scale: f64| {
             family.cap(items, scale).map_or(scale, |(_, cap, _)| cap * (1.0 - 4.0 / cells.min(LARGE_CELLS)))
         };

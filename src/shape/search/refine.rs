@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::arrange::Arrangement;
-use crate::error::Result;
 use crate::random::Random;
 use crate::shape::context::Context;
 use crate::shape::footprints::drawn::DrawnPieces;
 use crate::shape::grid::chain::{Chain, Course};
 use crate::shape::grid::overlap::Strips;
+use crate::shape::halt::Result;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Race {
@@ -49,7 +49,7 @@ pub fn refine(
             {
                 break;
             }
-            context.engine.repair(&course, &mut chains)?;
+            context.engine.repair(&course, &mut chains, context.problem.stop)?;
         }
         chains.sort_by_key(Chain::rank);
         log::trace!("Chains after heat {heat}: {:?}", chains.iter().map(Chain::rank).collect::<Vec<_>>());

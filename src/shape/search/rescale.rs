@@ -1,8 +1,8 @@
 //! Changes the scale of a finished layout, and keeps its arrangement.
 
-use crate::error::Result;
 use crate::problem::{Frame, Layout};
 use crate::shape::footprints::family::Family;
+use crate::shape::halt::Result;
 use crate::shape::insert::dust::{FINE, sifted};
 use crate::shape::items::Item;
 use crate::shape::partial::Partial;

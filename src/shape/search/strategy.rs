@@ -3,12 +3,12 @@
 use glam::IVec2;
 use rayon::prelude::*;
 
-use crate::error::Result;
 use crate::random::Random;
 use crate::shape::context::Context;
 use crate::shape::footprints::drawn::{DrawnPieces, FIRST_POSES};
 use crate::shape::grid::attempt::{Attempt, Outcome, Rules};
 use crate::shape::grid::sheet::Spot;
+use crate::shape::halt::Result;
 
 /// A varied strategy tries 4 poses, doubled up to this many times.
 const POSE_DOUBLINGS: u32 = 2;
@@ -138,7 +138,7 @@ pub fn best_of(
     let mut winners = Vec::new();
     for first in (0..count).step_by(batch).take_while(|&first| first == 0 || !context.problem.stop.is_due()) {
         let attempts: Vec<Attempt> = (first..count).into_par_iter().take(batch).map(&attempt).collect();
-        let (index, outcome) = context.engine.best_attempt(&drawn.sheet, attempts)?;
+        let (index, outcome) = context.engine.best_attempt(&drawn.sheet, attempts, context.problem.stop)?;
         winners.push((first + index as u32, outcome));
     }
     Ok(winners.into_iter().min_by_key(|(_, outcome)| outcome.rank()).expect("a round has attempts"))

@@ -3,11 +3,11 @@
 //! It tells the scale to expect, and which pieces decide it. Those are the *core*. The rest are
 //! *dust*, which disappears into the core's holes and can be left out until the end.
 
-use crate::error::Result;
 use crate::shape::footprints::drawn::Pen;
 use crate::shape::footprints::family::Family;
 use crate::shape::grid::attempt::Attempt;
 use crate::shape::grid::sheet::Spot;
+use crate::shape::halt::Result;
 use crate::shape::items::Item;
 
 /// For a typical layout. The survey gives no layout, so it is coarser than any search.
@@ -29,12 +29,13 @@ pub struct Survey {
 pub fn survey(family: Family, items: &[Item], guess: f64) -> Result<Survey> {
     let (context, frame) = (family.context, family.frame());
     let cells = family.suitable_cells(items, guess, SURVEY_CELLS);
+    let guess = family.drawable_scale(items, guess, cells);
     let drawn = family.draw(items, Pen::new(frame, guess, cells), 1)?;
     let board = drawn.proportions.board((cells as i32).max(drawn.least_side));
     let size = board.with_y(2 * board.y);
     let attempt =
         Attempt { size, obstacles: Vec::new(), steps: drawn.sheet.pieces.clone(), rules: context.rules() };
-    let (_, outcome) = context.engine.best_attempt(&drawn.sheet, vec![attempt])?;
+    let (_, outcome) = context.engine.best_attempt(&drawn.sheet, vec![attempt], context.problem.stop)?;
 
     let (front, mut dust) = (f64::from(outcome.front.max(board.y)), 0.0);
     let is_core = |(item, spot): (&Item, &Option<Spot>)| {

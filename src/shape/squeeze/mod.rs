@@ -16,7 +16,8 @@ pub use self::bodies::Bodies;
 use self::contacts::{Contact, ContactFinder};
 use self::springs::{Balance, Load, balance};
 use super::partial::Partial;
-use crate::problem::{Frame, Layout, Stop};
+use crate::problem::{Frame, Layout};
+use crate::stop::Stop;
 
 /// Squeezing needs about a kilobyte for each corner.
 pub const MOST_SQUEEZED_CORNERS: usize = 1_500_000;
@@ -53,6 +54,7 @@ struct Press<'a> {
     bodies: &'a Bodies,
     frame: &'a Frame,
     plan: Squeeze,
+    stop: Stop<'a>,
     layout: Layout,
     /// The layout before the last push.
     previous: Layout,
@@ -92,6 +94,9 @@ impl Press<'_> {
     fn harden(&mut self, mut cushion: f64, last_cushion: f64) {
         let thinning = libm::pow(last_cushion / cushion, 1.0 / f64::from(HARDENING_STEPS));
         for _ in (0..HARDENING_STEPS).filter(|_| thinning < 1.0) {
+            if self.stop.is_overdue() {
+                return;
+            }
             cushion *= thinning;
             self.look(cushion);
             self.push(cushion);
@@ -101,6 +106,9 @@ impl Press<'_> {
     /// Lets the scale give way until the margin is met, and tells whether it is.
     fn relax(&mut self, mut cushion: f64) -> bool {
         for _ in 0..RELAXING_STEPS {
+            if self.stop.is_overdue() {
+                return false;
+            }
             if self.look(cushion) {
                 return true;
             }
@@ -168,6 +176,7 @@ pub fn squeeze(
         bodies,
         frame,
         plan,
+        stop,
         previous: layout.clone(),
         layout,
         daring: 1.0,
@@ -177,9 +186,9 @@ pub fn squeeze(
     };
     let cushion = plan.cushion;
     let (mut record, mut record_step) = (0.0, 0);
-    for step in 0..plan.soft_steps {
+    for step in (0..plan.soft_steps).take_while(|_| !stop.is_due()) {
         press.look(cushion);
-        if press.push(cushion) < JAMMED || stop.is_due() || step > record_step + PATIENCE {
+        if press.push(cushion) < JAMMED || step > record_step + PATIENCE {
             break;
         }
         if press.layout.scale > record * (1.0 + PROGRESS * cushion / frame.size.max_element()) {
@@ -191,7 +200,7 @@ pub fn squeeze(
         let chains = press.chains;
         press.harden(plan.cushion, last_cushion);
         press.chains = 0.0;
-        if press.relax(last_cushion) || press.best.is_some() {
+        if press.relax(last_cushion) || press.best.is_some() || stop.is_overdue() {
             break;
         }
         press.evict_wedged();

@@ -19,7 +19,7 @@ fn subdivided(outline: &Outline) -> Outline {
 }
 
 fn members(pieces: &[Piece], turns: Turns, flips: bool, tolerance: f64) -> Vec<Vec<usize>> {
-    let stacks = similar(pieces, &vec![0; pieces.len()], turns, flips, tolerance);
+    let stacks = similar(pieces, &vec![0; pieces.len()], turns, flips, tolerance, Default::default());
     for stack in &stacks {
         for &(member, placement) in stack {
             let laid = mapped(&pieces[member].outline, |point| placement.apply(1.0, point));
@@ -73,7 +73,7 @@ fn other_poses_sizes_and_classes_are_left() {
     assert_eq!(members(&pieces, Turns::Step(90.0), true, 0.02), [[0, 1, 2]]);
     assert_eq!(members(&pieces, Turns::Free, false, 0.02), [[0, 1, 3]]);
     assert_eq!(members(&pieces, Turns::Free, false, 0.15), [[0, 1, 3, 4]]);
-    assert!(similar(&pieces, &[0, 1, 2, 3, 0], Turns::Free, true, 0.02).is_empty());
+    assert!(similar(&pieces, &[0, 1, 2, 3, 0], Turns::Free, true, 0.02, Default::default()).is_empty());
 }
 
 #[test]
@@ -89,7 +89,7 @@ fn a_nearly_round_copy_lands_exactly() {
     let corner = |at: u32| turn_by(f64::from(at) * 3.6) * if at == 7 { 49.7 } else { 50.0 };
     let disc = Outline::from_rings([(0..100).map(corner)]);
     let pieces = [piece(&disc).0, piece(&posed(&disc, 123.4, false)).0];
-    let (_, placement) = similar(&pieces, &[0, 0], Turns::Free, false, 0.02)[0][1];
+    let (_, placement) = similar(&pieces, &[0, 0], Turns::Free, false, 0.02, Default::default())[0][1];
     assert!((degrees_of(placement.turn) + 123.4).abs() < 1e-6);
 }
 

@@ -8,7 +8,6 @@ use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxBuildHasher;
 
-use crate::problem::Stop;
 use crate::shape::backend::cpu::Core;
 use crate::shape::backend::device::{Backend, Failure, Result, Wanted, lock};
 use crate::shape::backend::{Card, Engine};
@@ -17,6 +16,7 @@ use crate::shape::grid::chain::{Chain, Course};
 use crate::shape::grid::footprint::Footprint;
 use crate::shape::grid::raster::Stencil;
 use crate::shape::grid::sheet::Sheet;
+use crate::stop::Stop;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fault {
