@@ -1,6 +1,6 @@
 """Carries materials' images over to a new layout.
 
-`planned` reads the materials and refuses what cannot be carried, and `measure` tells the packer
+`find` reads the materials and refuses what cannot be carried, and `measure` tells the packer
 what it found. With the layout known, `carried` draws the images, and only then changes anything.
 """
 
@@ -14,15 +14,15 @@ from skerry._messages import Message, warning
 
 from . import files, materials, new_images, scratch
 from .drawing import Studio
-from .painted_meshes import Plan, planned
+from .painted_meshes import MeshesToCarry, find
 from .sizes import measure
 
-__all__ = ["Plan", "carried", "measure", "planned"]
+__all__ = ["MeshesToCarry", "carried", "find", "measure"]
 
 
 @contextmanager
 def carried(
-    plan: Plan | None,
+    carrying: MeshesToCarry | None,
     meshes: list[dict[str, Any]],
     result: Mapping[str, Any],
     options: dict[str, Any],
@@ -32,13 +32,13 @@ def carried(
 
     Raises `PackError` on entry, if at all, with nothing changed.
     """
-    if plan is None:
+    if carrying is None:
         yield {}
         return
     try:
         with scratch.folder() as folder, ThreadPoolExecutor(1) as writer:
             studio = Studio(folder, writer)
-            drawn = new_images.draw(studio, plan, meshes, result, options)
+            drawn = new_images.draw(studio, carrying, meshes, result, options)
             studio.finish()
             directory = files.directory(options["image_directory"])
             files.move(studio.pictures, directory or folder)

@@ -12,7 +12,7 @@ from .drawing import Faces, Paint, Studio
 from .files import Picture
 from .layout import STAYS, Moved, Sheet
 from .looks import Look, Sampling
-from .painted_meshes import Plan
+from .painted_meshes import MeshesToCarry
 from .pixels import Pixels
 
 
@@ -28,12 +28,12 @@ class Drawn:
 
 def draw(
     studio: Studio,
-    plan: Plan,
+    carrying: MeshesToCarry,
     meshes: list[dict[str, Any]],
     result: Mapping[str, Any],
     options: dict[str, Any],
 ) -> Drawn:
-    pairs = enumerate(zip(plan.meshes, meshes, strict=False))
+    pairs = enumerate(zip(carrying.meshes, meshes, strict=False))
     drawn = Drawn([layout.moved(painted, mesh, number, result, options) for number, (painted, mesh) in pairs])
     by_sheet: dict[int, dict[Look, Faces]] = {}
     for mesh in drawn.meshes:
@@ -45,8 +45,8 @@ def draw(
     sheets = layout.sheets(result["report"], options)
     for number, by_look in sorted(by_sheet.items()):
         drawn.uses += [(look, number) for look in by_look]
-        if plan.merged is not None:
-            drawn.atlases[number] = atlas.draw(studio, sheets[number], by_look, plan.merged)
+        if carrying.merged is not None:
+            drawn.atlases[number] = atlas.draw(studio, sheets[number], by_look, carrying.merged)
             continue
         for sampling in dict.fromkeys(each for look in by_look for each in look.images.values()):
             users = [look for look in by_look if sampling in look.images.values()]

@@ -31,7 +31,7 @@ class Painted:
 
 
 @dataclass
-class Plan:
+class MeshesToCarry:
     meshes: list[Painted]
     merged: dict[Look, merging.Channels] | None
 
@@ -39,7 +39,7 @@ class Plan:
         return list(dict.fromkeys(it for mesh in self.meshes for slot in mesh.looks.values() for it in slot))
 
 
-def planned(sources: list[Source], options: dict[str, Any]) -> Plan | None:
+def find(sources: list[Source], options: dict[str, Any]) -> MeshesToCarry | None:
     if not (options["carry_textures"] or options["merge_materials"]):
         return None
     files.directory(options["image_directory"])
@@ -47,37 +47,37 @@ def planned(sources: list[Source], options: dict[str, Any]) -> Plan | None:
     for obj in bpy.data.objects:
         if obj.data in users:
             users[obj.data].append(obj)
-    plan = Plan(
+    carrying = MeshesToCarry(
         [Painted(it, users[it.target.mesh]) for it in sources], {} if options["merge_materials"] else None
     )
 
     known: dict[tuple[bpy.types.Material | None, Maps], Look] = {}
     refused: _Refused = {}
-    maps = {mesh: _maps(mesh.source, options["target_uv_map"]) for mesh in plan.meshes}
-    packed = {mesh: _packed_slots(mesh.source) for mesh in plan.meshes}
-    for mesh in plan.meshes:
+    maps = {mesh: _maps(mesh.source, options["target_uv_map"]) for mesh in carrying.meshes}
+    packed = {mesh: _packed_slots(mesh.source) for mesh in carrying.meshes}
+    for mesh in carrying.meshes:
         for slot in packed[mesh]:
             for key in _keys(mesh, slot, maps[mesh]):
                 if key not in known:
-                    known[key] = _look(plan, *key, options["normal_format"], refused)
-                if plan.merged and (found := plan.merged.get(known[key])):
+                    known[key] = _look(carrying, *key, options["normal_format"], refused)
+                if carrying.merged and (found := carrying.merged.get(known[key])):
                     _check_tints(mesh.source, found, known[key], refused)
     problems = list(_material_problems(refused))
-    for mesh in plan.meshes:
+    for mesh in carrying.meshes:
         # Unselected faces can join the new images of a material that is packed elsewhere.
         for slot in np.flatnonzero(np.bincount(mesh.source.slots)).tolist():
             keys = _keys(mesh, slot, maps[mesh])
             if all(key in known for key in keys):
                 mesh.looks[slot] = [known[key] for key in keys]
         has_images = any(look.images for slot in mesh.looks.values() for look in slot)
-        if mesh.source.selected.any() and (has_images or plan.merged is not None):
-            problems += _mesh_problems(mesh, packed[mesh], maps[mesh], plan.merged is not None)
+        if mesh.source.selected.any() and (has_images or carrying.merged is not None):
+            problems += _mesh_problems(mesh, packed[mesh], maps[mesh], carrying.merged is not None)
             if maps[mesh].written == maps[mesh].read:
                 mesh.old_map = _old_map_name(mesh.source)
                 uv_maps.require_writable(mesh.source, mesh.old_map)
     if problems:
         raise PackError(" ".join(problems))
-    return plan
+    return carrying
 
 
 def _maps(source: Source, target_uv_map: str) -> Maps:
@@ -97,14 +97,14 @@ def _packed_slots(source: Source) -> list[int]:
 
 
 def _look(
-    plan: Plan, material: bpy.types.Material, maps: Maps, normal_format: str, refused: _Refused
+    carrying: MeshesToCarry, material: bpy.types.Material, maps: Maps, normal_format: str, refused: _Refused
 ) -> Look:
     verb = "carried"
     try:
         look = looks.read(material, maps, normal_format)
-        if plan.merged is not None:
+        if carrying.merged is not None:
             verb = "merged"
-            plan.merged[look] = merging.channels(look, normal_format)
+            carrying.merged[look] = merging.channels(look, normal_format)
     except UnsupportedError as error:
         refused.setdefault(f"{verb}: {error}", set()).add(material.name)
         return Look(material, maps)

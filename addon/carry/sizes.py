@@ -11,37 +11,37 @@ from ..mesh.attributes import Array
 from ..mesh.textures import Size
 from . import borders, pixels
 from .looks import Look, Sampling
-from .painted_meshes import Plan
+from .painted_meshes import MeshesToCarry
 
 _PATCH_SIZE = (64, 64)  # a merged material with no image counts as one of this size
 _LARGEST_SOURCE = 2**24  # pixels to a unit of UV, so that it fits the library's integers
 
 
 def measure(
-    plan: Plan, meshes: list[dict[str, Any]], options: dict[str, Any]
+    carrying: MeshesToCarry, meshes: list[dict[str, Any]], options: dict[str, Any]
 ) -> tuple[Size, str | None] | None:
     """Tells the library what each island is painted in.
 
     Unless nothing is, returns the texture size, and the name of the image that it came from.
     """
-    leads = {look: look.lead for look in plan.looks()}
-    if not any(leads.values()) and plan.merged is None:
+    leads = {look: look.lead for look in carrying.looks()}
+    if not any(leads.values()) and carrying.merged is None:
         return None
     # Without a merge, a face with no image is measured like those of the first that has one.
-    fallback = next(filter(None, leads.values())) if plan.merged is None else None
+    fallback = next(filter(None, leads.values())) if carrying.merged is None else None
     numbers: dict[object, int] = {}
     samplings: list[Sampling | None] = []
 
     def number(look: Look) -> int:
         lead = leads[look] or fallback
-        key = look.material if plan.merged is not None or lead is None else (lead.image, lead.mapping)
+        key = look.material if carrying.merged is not None or lead is None else (lead.image, lead.mapping)
         if key not in numbers:
             numbers[key] = len(numbers)
             samplings.append(lead)
         return numbers[key]
 
     by_group: dict[str, set[Sampling | None]] = {}
-    for painted, mesh in zip(plan.meshes, meshes, strict=False):
+    for painted, mesh in zip(carrying.meshes, meshes, strict=False):
         of_slot: Array = np.zeros(len(painted.source.slot_materials), np.uint32)
         densities = np.zeros(len(of_slot))
         for slot, found in painted.looks.items():
@@ -55,7 +55,7 @@ def measure(
                 by_group.setdefault(mesh["group_table"][group]["name"], set()).add(samplings[source])
         if not len(slots) or not painted.source.selected.any():
             continue
-        if plan.merged is None:
+        if carrying.merged is None:
             borders.take_densest(mesh, densities[slots])
         else:
             borders.cut(mesh)

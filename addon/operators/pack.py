@@ -14,7 +14,7 @@ from . import telling
 
 
 class _Packing:
-    """What the operators that pack share. They run a `Search` while the window goes on working."""
+    """What the operators that pack share. They run a `BackgroundPack` while the window goes on working."""
 
     if TYPE_CHECKING:
         report: Any
@@ -30,7 +30,9 @@ class _Packing:
     def _start(self, context: bpy.types.Context, options: dict[str, Any], *, endless: bool) -> set[str]:
         warnings: list[Message] = []
         try:
-            self._search = background.Search(context, preferences.steered(options), warnings, endless=endless)
+            self._search = background.BackgroundPack(
+                context, preferences.steered(options), warnings, endless=endless
+            )
         except PackError as error:
             return telling.refusal(self, context, error, warnings, clicked=True)
         context.window_manager.modal_handler_add(self)

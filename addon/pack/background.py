@@ -38,11 +38,11 @@ class Preview:
     triangles: Array
 
 
-running: "Search | None" = None
+running: "BackgroundPack | None" = None
 _winding_down: "list[_native.Search]" = []
 
 
-class Search:
+class BackgroundPack:
     """Is `running` until it is closed. Nothing in the scene changes before `commit`."""
 
     def __init__(

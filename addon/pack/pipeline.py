@@ -59,12 +59,14 @@ def pack(context: bpy.types.Context, options: dict[str, Any], warnings: list[Mes
     """
     started = time.perf_counter()
     with reading.opened(context, _targets(context, options, warnings)) as sources:
-        prepared, plan = _read(context.scene, sources, options, _active_material(context), started, warnings)
+        prepared, carrying = _read(
+            context.scene, sources, options, _active_material(context), started, warnings
+        )
         try:
             result = _native.pack_meshes(prepared.meshes, prepared.options)
         except PackError as error:
             raise prepared.explained(error) from None
-        report = _write(sources, prepared, plan, result, warnings)
+        report = _write(sources, prepared, carrying, result, warnings)
     return report | {"seconds": time.perf_counter() - started}
 
 
@@ -81,13 +83,13 @@ def commit(
     """Writes the library's result, or raises `PackError` and writes nothing if it is stale."""
     with reading.opened(context, staleness.find_again(prepared.bookmarks)) as sources:
         staleness.restore_selection(sources, prepared.bookmarks, prepared.asked["target_uv_map"])
-        now, plan = _read(
+        now, carrying = _read(
             context.scene, sources, prepared.asked, prepared.first_material, prepared.started, []
         )
         staleness.require_same(prepared.meshes, now.meshes, inputs.measures_world(prepared.asked))
         if now.options != prepared.options:
             raise staleness.stale("The texture size changed")
-        report = _write(sources, prepared, plan, result, warnings)
+        report = _write(sources, prepared, carrying, result, warnings)
     return report | {"seconds": time.perf_counter() - prepared.started}
 
 
@@ -110,16 +112,16 @@ def _read(
     first_material: int | None,
     started: float,
     warnings: list[Message],
-) -> tuple[Prepared, carry.Plan | None]:
+) -> tuple[Prepared, carry.MeshesToCarry | None]:
     if not any(source.selected.any() for source in sources):
         raise PackError("Nothing to pack: select at least one face of each island in the UV editor.")
     for source in sources:
         if source.selected.any():
             uv_maps.require_writable(source, options["target_uv_map"])
-    plan = carry.planned(sources, options)
+    carrying = carry.find(sources, options)
     meshes = inputs.library_meshes(scene, sources, options, warnings)
     meshes = uv_maps.as_in_target(sources, meshes, options["target_uv_map"])
-    carried_size = carry.measure(plan, meshes, options) if plan else None
+    carried_size = carry.measure(carrying, meshes, options) if carrying else None
     size, image_name = carried_size or (options["texture_size"], None)
     if not (carried_size or groups.are_texture_sets(options)):
         images = textures.active_images(reading.selected_materials(sources, first_material))
@@ -133,27 +135,27 @@ def _read(
         first_material=first_material,
         image_name=image_name,
         started=started,
-    ), plan
+    ), carrying
 
 
 def _write(
     sources: list[Source],
     prepared: Prepared,
-    plan: carry.Plan | None,
+    carrying: carry.MeshesToCarry | None,
     result: Mapping[str, Any],
     warnings: list[Message],
 ) -> Report:
     report, options = result["report"], prepared.asked
     packed = [source.target for source in sources if source.selected.any()]
-    warnings += [] if plan else udim.warnings(sources, prepared.meshes, result, options["target_uv_map"])
+    warnings += [] if carrying else udim.warnings(sources, prepared.meshes, result, options["target_uv_map"])
     warnings += targets.warnings(packed, report["tiles"], options["target_box"])
     warnings += report["messages"]
-    if plan is None:
+    if carrying is None:
         warnings += paintwork.warnings(sources, prepared.meshes, result, options["target_uv_map"])
     capping.remember(prepared.bookmarks, prepared.meshes, result)
 
     channels: dict[str, int] = {}
-    with carry.carried(plan, prepared.meshes, result, options, warnings) as carried:
+    with carry.carried(carrying, prepared.meshes, result, options, warnings) as carried:
         # Meshes that are only obstacles may follow the sources' own.
         for source, uv, moved in zip(sources, result["uv"], result["moved"], strict=False):
             if source.selected.any():

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..pack import background
-from ..pack.background import Search
+from ..pack.background import BackgroundPack
 
 _STATUS_BAR_UNITS = 11  # the bar's width there
 _SWEEP_SECONDS = 10  # an endless search has no share done, so its bar fills again and again
@@ -14,7 +14,7 @@ _BAR_STEPS = 50  # more would redraw the sidebar more often
 _shown: tuple[object, object] = (None, None)  # the bar and the preview, as last redrawn
 
 
-def _bar(running: Search) -> tuple[str, float]:
+def _bar(running: BackgroundPack) -> tuple[str, float]:
     if running.waits_for:
         return running.waits_for, 1.0
     found = f"{running.preview.coverage:.1%} coverage" if running.preview else "Packing"
@@ -23,7 +23,7 @@ def _bar(running: Search) -> tuple[str, float]:
     return f"{found}, {minutes}:{seconds:02}", round(share * _BAR_STEPS) / _BAR_STEPS
 
 
-def draw_bar(layout: Any, running: Search) -> None:
+def draw_bar(layout: Any, running: BackgroundPack) -> None:
     text, factor = _bar(running)
     layout.progress(text=text, factor=factor, type="BAR", translate=False)
 
