@@ -1,7 +1,8 @@
 """Carries materials' images over to a new layout.
 
 `find` reads the materials and refuses what cannot be carried, and `measure` tells the packer
-what it found. With the layout known, `carried` draws the images, and only then changes anything.
+what it found. With the layout known, `carried` proves the change on stand-ins, draws the images, and
+only then changes anything.
 """
 
 from collections.abc import Iterator, Mapping
@@ -12,7 +13,7 @@ from typing import Any
 from skerry import PackError
 from skerry._messages import Message, warning
 
-from . import files, materials, new_images, scratch
+from . import files, layout, materials, new_images, proof, scratch
 from .drawing import Studio
 from .painted_meshes import MeshesToCarry, find
 from .sizes import measure
@@ -35,10 +36,12 @@ def carried(
     if carrying is None:
         yield {}
         return
+    packed = layout.sort(carrying, meshes, result, options)
+    warnings += proof.prove(packed, result["transforms"])
     try:
         with scratch.folder() as folder, ThreadPoolExecutor(1) as writer:
             studio = Studio(folder, writer)
-            drawn = new_images.draw(studio, carrying, meshes, result, options)
+            drawn = new_images.draw(studio, packed, carrying.merged)
             studio.finish()
             directory = files.directory(options["image_directory"])
             files.move(studio.pictures, directory or folder)
@@ -54,7 +57,7 @@ def carried(
             )
         )
 
-    for mesh in drawn.meshes:
+    for mesh in packed.meshes:
         if mesh.painted.old_map:
             mesh.painted.source.access.write_uv(mesh.painted.old_map, mesh.old_uv.reshape(-1))
     saved = {
@@ -62,4 +65,4 @@ def carried(
     }
     yield {"images": [{"name": name, "files": paths} for name, paths in saved.items()]}
     # Last, since in Edit Mode writing UVs reloads the faces and their slots.
-    materials.replace(drawn, images, warnings)
+    materials.replace(packed, drawn, images, options["avoid"], warnings)

@@ -9,11 +9,11 @@ from skerry import PackError
 
 from ..mesh.attributes import Array
 from . import cutouts, files, formulas, merging, pixels, scratch
-from .drawing import Faces, Paint, Studio
+from .drawing import Paint, Studio
 from .files import Picture
 from .formulas import Formula
 from .graph import Node
-from .layout import Sheet
+from .layout import Faces, Sheet
 from .looks import Look
 from .merging import Channels
 from .pixels import Format, Pixels

@@ -18,7 +18,7 @@ from ..mesh.textures import Size
 from ..mesh.tile_lists import FIRST_TILE, TILES_PER_ROW
 from . import coordinates, files, pixels
 from .files import Picture
-from .layout import Moved, Sheet
+from .layout import Faces, Sheet
 from .looks import Sampling
 from .pixels import Format
 
@@ -26,8 +26,6 @@ _NOT_DRAWN = 2**32 - 1
 _LAST_TILE = 2000  # Blender's
 _FULL_DENSITY = 0.995  # less than this would not round to 100%
 _FEW_TEXELS = 16  # so many can clash where two islands only touch
-
-Faces = dict[Moved, Array]  # a bool for each triangle
 
 
 @dataclass

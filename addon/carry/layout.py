@@ -1,4 +1,4 @@
-"""Sorts a packed mesh's faces by the texture set that they are drawn in."""
+"""Sorts the packed faces by what they show, and by the texture set that they are drawn in."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,7 +12,8 @@ from ..mesh.attributes import Array
 from ..mesh.textures import Size
 from ..mesh.tile_lists import FIRST_TILE
 from . import pixels
-from .painted_meshes import Painted
+from .looks import Look
+from .painted_meshes import MeshesToCarry, Painted
 
 STAYS = -1  # for a face that keeps its UVs and its old material
 
@@ -62,7 +63,40 @@ class Moved:
         return np.asarray((self.painted.source.slots == slot) & (self.sheets == sheet))
 
 
-def sheets(report: Mapping[str, Any], options: dict[str, Any]) -> list[Sheet]:
+Faces = dict[Moved, Array]  # a bool for each triangle
+
+
+@dataclass
+class Sorted:
+    """Sheets go by their numbers."""
+
+    meshes: list[Moved]
+    sheets: list[Sheet]
+    uses: dict[tuple[Look, int], Faces]  # each look, on each sheet that has it
+    merges: bool
+
+
+def sort(
+    carrying: MeshesToCarry, meshes: list[dict[str, Any]], result: Mapping[str, Any], options: dict[str, Any]
+) -> Sorted:
+    pairs = enumerate(zip(carrying.meshes, meshes, strict=False))
+    moved = [_moved(painted, mesh, number, result, options) for number, (painted, mesh) in pairs]
+    uses: dict[tuple[Look, int], Faces] = {}
+    for mesh in moved:
+        for slot, sheet in mesh.pairs():
+            for look in mesh.painted.looks[slot] if sheet != STAYS else []:
+                triangles = mesh.faces_of(slot, sheet)[mesh.library_mesh["faces"]]
+                add(uses.setdefault((look, sheet), {}), {mesh: triangles})
+    by_sheet = dict(sorted(uses.items(), key=lambda item: item[0][1]))
+    return Sorted(moved, _sheets(result["report"], options), by_sheet, carrying.merged is not None)
+
+
+def add(faces: Faces, more: Faces) -> None:
+    for mesh, triangles in more.items():
+        faces[mesh] = faces.get(mesh, False) | triangles
+
+
+def _sheets(report: Mapping[str, Any], options: dict[str, Any]) -> list[Sheet]:
     sets = report["groups"] if options["group_layout"] == "TEXTURE_SETS" else []
     return [
         Sheet(each.get("name", ""), tuple(each["texture_size"]), each["tiles"] != [FIRST_TILE])
@@ -70,7 +104,7 @@ def sheets(report: Mapping[str, Any], options: dict[str, Any]) -> list[Sheet]:
     ]
 
 
-def moved(
+def _moved(
     painted: Painted, mesh: dict[str, Any], number: int, result: Mapping[str, Any], options: dict[str, Any]
 ) -> Moved:
     source, report = painted.source, result["report"]

@@ -1,4 +1,7 @@
-"""Finds what else on an object, besides its faces' materials, depends on the old layout."""
+"""Finds, before the search, what depends on the old layout in ways that the proof may not see.
+
+The proof evaluates one frame, and no particles.
+"""
 
 from collections.abc import Collection, Iterator
 
@@ -12,25 +15,19 @@ def problems(obj: bpy.types.Object, slots: Collection[int], uv_map: str, merges:
     if not obj.is_editable and any(slot.link == "OBJECT" for slot in obj.material_slots):
         yield f'The materials of "{obj.name}" cannot be changed, since it is linked from a library.'
 
-    def any_breaks(materials: Iterator[bpy.types.Material | None]) -> bool:
-        """Whether faces can no longer be switched to these. A merge takes their slots away."""
-        return any(merges or any(textures.image_nodes(it)) for it in materials)
-
     start, own = f'The textures of "{obj.name}" cannot be carried:', reading.slot_materials(obj)
-    for modifier in (it for it in obj.modifiers if it.show_render):
-        if _depends_on_layout(modifier, uv_map):
+    for modifier in obj.modifiers:
+        if modifier.show_render and _depends_on_layout(modifier, uv_map):
             reason = "moves the UVs or reads a texture through them"
-        elif any_breaks(own[it] for slot in slots for it in _other_slots(modifier, slot, len(own))):
-            reason = "gives faces another material"
-        else:
-            continue
-        yield f'{start} its modifier "{modifier.name}" {reason}. Apply it first.'
+            yield f'{start} its modifier "{modifier.name}" {reason}. Apply it first.'
+    for hair in bpy.data.hair_curves:
+        if hair.users and hair.surface == obj and hair.surface_uv_map == uv_map:
+            yield f'{start} the curves "{hair.name}" are attached by its UVs. Give them a copy of the map.'
 
-    variants = getattr(obj.data, "gltf2_variant_mesh_data", ())
     shown = {slot: own[slot] for slot in slots}
-    if any_breaks(
-        it.material for it in variants if shown.get(it.material_slot_index, it.material) != it.material
-    ):
+    variants = getattr(obj.data, "gltf2_variant_mesh_data", ())
+    others = (it.material for it in variants if shown.get(it.material_slot_index, it.material) != it.material)
+    if any(merges or any(textures.image_nodes(it)) for it in others):  # a merge takes their slots away
         yield f"{start} it has glTF material variants. Remove them first."
 
 
@@ -40,6 +37,11 @@ def _depends_on_layout(modifier: bpy.types.Modifier, uv_map: str) -> bool:
         return bool(flips or modifier.offset_u % 1 or modifier.offset_v % 1)
     if modifier.type == "NODES":
         return bool(modifier.node_group) and _names(modifier.node_group, uv_map)
+    if modifier.type == "PARTICLE_SYSTEM":
+        slots = filter(None, modifier.particle_system.settings.texture_slots)
+        return any(it.texture and it.texture_coords == "UV" and it.uv_layer in {"", uv_map} for it in slots)
+    if getattr(modifier, "mask_tex_mapping", None) == "UV" and modifier.mask_texture:
+        return modifier.mask_tex_uv_layer in {"", uv_map}
     reads = getattr(modifier, "texture_coords", None) == "UV" and modifier.texture
     moves = modifier.type in {"UV_WARP", "UV_PROJECT"}
     return bool(reads or moves) and modifier.uv_layer in {"", uv_map}
@@ -54,13 +56,3 @@ def _names(tree: bpy.types.NodeTree, uv_map: str) -> bool:
         for node in tree.nodes
         if not node.mute
     )
-
-
-def _other_slots(modifier: bpy.types.Modifier, slot: int, count: int) -> set[int]:
-    """Those that it gives to faces which it makes from the faces of `slot`."""
-    given = []
-    if modifier.type in {"SOLIDIFY", "WIREFRAME"}:
-        given = [slot + modifier.material_offset, slot + getattr(modifier, "material_offset_rim", 0)]
-    elif modifier.type == "BEVEL" and modifier.material >= 0:
-        given = [modifier.material]
-    return {min(max(it, 0), count - 1) for it in given} - {slot}

@@ -25,6 +25,7 @@ class Painted:
     """An open mesh, and what its packed faces show."""
 
     source: Source
+    maps: Maps
     users: list[bpy.types.Object]  # chosen or not, since all get the new UVs
     looks: dict[int, list[Look]] = field(default_factory=dict)  # by slot, which users may fill differently
     old_map: str | None = None  # the name under which its old UVs will be kept
@@ -47,17 +48,15 @@ def find(sources: list[Source], options: dict[str, Any]) -> MeshesToCarry | None
     for obj in bpy.data.objects:
         if obj.data in users:
             users[obj.data].append(obj)
-    carrying = MeshesToCarry(
-        [Painted(it, users[it.target.mesh]) for it in sources], {} if options["merge_materials"] else None
-    )
+    meshes = [Painted(it, _maps(it, options["target_uv_map"]), users[it.target.mesh]) for it in sources]
+    carrying = MeshesToCarry(meshes, {} if options["merge_materials"] else None)
 
     known: dict[tuple[bpy.types.Material | None, Maps], Look] = {}
     refused: _Refused = {}
-    maps = {mesh: _maps(mesh.source, options["target_uv_map"]) for mesh in carrying.meshes}
     packed = {mesh: _packed_slots(mesh.source) for mesh in carrying.meshes}
     for mesh in carrying.meshes:
         for slot in packed[mesh]:
-            for key in _keys(mesh, slot, maps[mesh]):
+            for key in _keys(mesh, slot):
                 if key not in known:
                     known[key] = _look(carrying, *key, options["normal_format"], refused)
                 if carrying.merged and (found := carrying.merged.get(known[key])):
@@ -66,13 +65,13 @@ def find(sources: list[Source], options: dict[str, Any]) -> MeshesToCarry | None
     for mesh in carrying.meshes:
         # Unselected faces can join the new images of a material that is packed elsewhere.
         for slot in np.flatnonzero(np.bincount(mesh.source.slots)).tolist():
-            keys = _keys(mesh, slot, maps[mesh])
+            keys = _keys(mesh, slot)
             if all(key in known for key in keys):
                 mesh.looks[slot] = [known[key] for key in keys]
         has_images = any(look.images for slot in mesh.looks.values() for look in slot)
         if mesh.source.selected.any() and (has_images or carrying.merged is not None):
-            problems += _mesh_problems(mesh, packed[mesh], maps[mesh], carrying.merged is not None)
-            if maps[mesh].written == maps[mesh].read:
+            problems += _mesh_problems(mesh, packed[mesh], carrying.merged is not None)
+            if mesh.maps.written == mesh.maps.read:
                 mesh.old_map = _old_map_name(mesh.source)
                 uv_maps.require_writable(mesh.source, mesh.old_map)
     if problems:
@@ -81,12 +80,12 @@ def find(sources: list[Source], options: dict[str, Any]) -> MeshesToCarry | None
 
 
 def _maps(source: Source, target_uv_map: str) -> Maps:
-    rendered = next((layer.name for layer in source.target.mesh.uv_layers if layer.active_render), "")
-    return Maps(source.target.uv_map, uv_maps.written(source, target_uv_map), rendered)
+    target = source.target
+    return Maps(target.uv_map, uv_maps.written(source, target_uv_map), uv_maps.rendered(target.mesh))
 
 
-def _keys(mesh: Painted, slot: int, maps: Maps) -> list[tuple[bpy.types.Material | None, Maps]]:
-    return list(dict.fromkeys((reading.slot_materials(obj)[slot], maps) for obj in mesh.users))
+def _keys(mesh: Painted, slot: int) -> list[tuple[bpy.types.Material | None, Maps]]:
+    return list(dict.fromkeys((reading.slot_materials(obj)[slot], mesh.maps) for obj in mesh.users))
 
 
 def _packed_slots(source: Source) -> list[int]:
@@ -130,12 +129,12 @@ def _material_problems(refused: _Refused) -> Iterator[str]:
             yield f"The same goes for {targets.listed(others)}."
 
 
-def _mesh_problems(mesh: Painted, slots: list[int], maps: Maps, merges: bool) -> Iterator[str]:
+def _mesh_problems(mesh: Painted, slots: list[int], merges: bool) -> Iterator[str]:
     if merges and any(len(slot) > 1 for slot in mesh.looks.values()):
         names = targets.listed([obj.name for obj in mesh.users])
         yield f"{names} share one mesh but not their materials, so they cannot be merged."
     for obj in mesh.users:
-        yield from objects.problems(obj, slots, maps.written, merges)
+        yield from objects.problems(obj, slots, mesh.maps.written, merges)
 
 
 def _old_map_name(source: Source) -> str:

@@ -63,7 +63,6 @@ def measure(
     for mesh in meshes:
         mesh.setdefault("sources", np.zeros(len(mesh["faces"]), np.uint32))
         mesh["source_sizes"] = sizes
-        mesh.pop("materials", None)  # unselected islands keep their images, so lying over them is harmless
         for group in mesh.get("group_table", []):
             image = _only_image(by_group.get(group["name"], ()))
             group["texture_size"] = image and pixels.size(image)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import bpy
 import numpy as np
 
 from skerry import PackError
@@ -10,11 +11,16 @@ from . import attributes, reading
 from .attributes import Array
 from .reading import Source
 
-_MOST_MAPS = 8  # Blender's limit
+MOST_MAPS = 8  # Blender's limit
 
 
 def written(source: Source, asked: str) -> str:
     return asked or source.target.uv_map
+
+
+def rendered(mesh: bpy.types.Mesh) -> str:
+    """The map that a node reads if it names none."""
+    return next((str(layer.name) for layer in mesh.uv_layers if layer.active_render), "")
 
 
 def other_uv(source: Source, asked: str) -> Array | None:
@@ -34,8 +40,8 @@ def require_writable(source: Source, asked: str) -> None:
         reason = "Blender keeps names that start with a full stop for itself"
     elif asked in mesh.attributes or asked in attributes.BUILT_IN:
         reason = "an attribute has that name"
-    elif len(mesh.uv_layers) >= _MOST_MAPS:
-        reason = f"it has {_MOST_MAPS} already, the most that Blender allows. Remove one, or pack into one"
+    elif len(mesh.uv_layers) >= MOST_MAPS:
+        reason = f"it has {MOST_MAPS} already, the most that Blender allows. Remove one, or pack into one"
     else:
         source.target.require_free_of_vertex_group(asked)
         return

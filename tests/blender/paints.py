@@ -77,6 +77,7 @@ def state():
     trees = [it.node_tree for it in bpy.data.materials if it.node_tree] + list(bpy.data.node_groups)
     return (
         [(it.data.uv_layers.keys(), it.material_slots.keys()) for it in meshes],
+        [it.keys() for it in (bpy.data.objects, bpy.data.meshes, bpy.data.collections, bpy.data.node_groups)],
         [(it.name, it.use_fake_user) for it in (*bpy.data.images, *bpy.data.materials, *bpy.data.scenes)],
         [[(it.name, getattr(getattr(it, "image", None), "name", "")) for it in each.nodes] for each in trees],
     )
