@@ -15,7 +15,7 @@ from .access import Access
 from .attributes import Array
 from .targets import Target
 
-_PER_TRIANGLE = ("faces", "selected", "materials", "hidden", "weights", "locked", "tiled", "groups")
+_PER_TRIANGLE = ("faces", "selected", "hidden", "weights", "locked", "tiled", "groups")
 
 
 @dataclass
@@ -49,8 +49,12 @@ def _source(context: bpy.types.Context, target: Target, opened: Access) -> Sourc
     else:
         selected, hidden = np.ones(faces, np.bool_), np.zeros(faces, np.bool_)
     materials = slot_materials(target.objects[0])
-    slots = attributes.read_values(mesh, "material_index", np.int32, faces)
-    return Source(target, opened, selected, hidden, slots.clip(0, len(materials) - 1), materials)
+    return Source(target, opened, selected, hidden, slots(mesh, len(materials)), materials)
+
+
+def slots(mesh: bpy.types.Mesh, count: int) -> Array:
+    """Of each face. One beyond the last shows the last."""
+    return attributes.read_values(mesh, "material_index", np.int32, len(mesh.polygons)).clip(0, count - 1)
 
 
 def slot_materials(obj: bpy.types.Object) -> list[bpy.types.Material | None]:
@@ -70,21 +74,25 @@ def selected_materials(sources: list[Source], first: int | None) -> list[bpy.typ
 def library_meshes(sources: list[Source]) -> list[dict[str, Any]]:
     meshes = [geometry(source) for source in sources]
     if not all(source.selected.all() for source in sources):
-        numbers: dict[bpy.types.Material | None, int] = {}
         for mesh, source in zip(meshes, sources, strict=True):
-            by_slot = [numbers.setdefault(each, len(numbers)) for each in source.slot_materials]
             mesh["selected"] = source.selected[mesh["faces"]]
-            mesh["materials"] = np.array(by_slot, np.int32)[source.slots[mesh["faces"]]]
     return meshes
+
+
+def triangles(mesh: bpy.types.Mesh) -> tuple[Array, Array]:
+    """Three corners for each, and its face."""
+    corners = attributes.read_collection(mesh.loop_triangles, "loops", np.uint32, 3)
+    return corners, attributes.read_collection(mesh.loop_triangle_polygons, "value", np.int32)
 
 
 def geometry(source: Source) -> dict[str, Any]:
     mesh = source.access.readable
+    corners, faces = triangles(mesh)
     return {
         "name": source.target.name,
         "uv": attributes.read_vectors(mesh, source.target.uv_map, 2),
-        "triangles": attributes.read_collection(mesh.loop_triangles, "loops", np.uint32, 3),
-        "faces": attributes.read_collection(mesh.loop_triangle_polygons, "value", np.int32),
+        "triangles": corners,
+        "faces": faces,
         "vertices": attributes.read_values(mesh, ".corner_vert", np.int32, len(mesh.loops)),
         "positions": attributes.read_vectors(mesh, "position", 3),
     }

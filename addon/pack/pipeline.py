@@ -21,7 +21,7 @@ from ..marks import groups
 from ..mesh import reading, targets, textures, uv_maps
 from ..mesh.reading import Source
 from ..version import require_matching_library
-from . import capping, inputs, paintwork, staleness, udim
+from . import capping, covering, inputs, paintwork, staleness, texture_users, udim
 from .reports import Report
 
 
@@ -149,7 +149,9 @@ def _write(
     packed = [source.target for source in sources if source.selected.any()]
     warnings += [] if carrying else udim.warnings(sources, prepared.meshes, result, options["target_uv_map"])
     warnings += targets.warnings(packed, report["tiles"], options["target_box"])
-    warnings += report["messages"]
+    warnings += [message for message in report["messages"] if message["kind"] != covering.KIND]
+    users = texture_users.find(sources, prepared.meshes, result, options)
+    warnings += covering.warnings(users, options, report["texture_size"])
     if carrying is None:
         warnings += paintwork.warnings(sources, prepared.meshes, result, options["target_uv_map"])
     capping.remember(prepared.bookmarks, prepared.meshes, result)

@@ -1,0 +1,105 @@
+"""Finds a texel that two sets of triangles share, by having the library draw each as a mask.
+
+A set of triangles is an array of three UVs for each.
+"""
+
+import numpy as np
+
+from skerry import _native
+
+from ..mesh.attributes import Array
+from ..mesh.textures import Size
+
+_LONGEST_SIDE = 2048  # a finer mask finds a slighter overlap, and costs time
+_MOST_REPEATS = 4  # along each side of one triangle, which by then lies on nearly every texel
+_BACKGROUND = np.array([[(-1, -1), (4, -1), (-1, 4)]], np.float32)
+
+
+def wrapped(triangles: Array, extension: tuple[str, str]) -> tuple[Array, Array]:
+    """A copy in the first tile for each repeat that a triangle reaches, and the number of its original."""
+    numbers = np.arange(len(triangles))
+    for axis, mode in enumerate(extension):
+        if mode not in {"REPEAT", "MIRROR"}:
+            continue
+        low, high = (np.floor(it) for it in _bounds(triangles[..., axis]))
+        counts = (high - low + 1).clip(1, _MOST_REPEATS).astype(int)
+        firsts = np.floor((low + high + 1 - counts) / 2)
+        copied = np.repeat(np.arange(len(counts)), counts)
+        repeats = (np.arange(len(copied)) + (firsts - counts.cumsum() + counts)[copied])[:, None]
+        triangles, numbers = triangles[copied], numbers[copied]
+        along = triangles[..., axis] - repeats
+        triangles[..., axis] = np.where((repeats % 2 == 1) & (mode == "MIRROR"), 1 - along, along)
+    return triangles, numbers
+
+
+def tiles(triangles: Array) -> list[complex]:
+    """The lower left corners of those that hold the triangles' centres."""
+    return list(np.unique(np.floor(triangles.mean(axis=1)) @ (1, 1j)).tolist())
+
+
+def within(triangles: Array, tile: complex) -> Array:
+    low, high = _bounds(triangles - np.float32([tile.real, tile.imag]))
+    return np.asarray(((low >= 0) & (high <= 1)).all(axis=1))
+
+
+def first_under(cover: Array, others: Array, tile: complex, size: Size) -> int | None:
+    """The number of one of the others that shares a texel of this tile with the cover."""
+    size = min(size[0], _LONGEST_SIDE), min(size[1], _LONGEST_SIDE)
+    cover, others = (it - np.float32([tile.real, tile.imag]) for it in (cover, others))
+    if not len(numbers := _meeting(others, 0, 1)):
+        return None
+    others, covered = others[numbers], _mask(cover[_meeting(cover, 0, 1)], size)
+
+    # A face that is only a point or a line reads a texel too.
+    centres = np.floor(others.mean(axis=1) * size)
+    inside = np.flatnonzero(((centres >= 0) & (centres < size)).all(axis=1))
+    if len(hits := inside[covered[tuple(centres[inside].astype(int).T[::-1])]]):
+        return int(numbers[hits[0]])
+
+    shared = covered & _mask(others, size)
+    if not shared.any():
+        return None
+    texel = (np.array(np.unravel_index(shared.argmax(), shared.shape)[::-1]) + 0.5) / size
+    near = _meeting(others, texel - 1 / np.array(size), texel + 1 / np.array(size))
+    while len(near) > 1:
+        half, rest = np.array_split(near, 2)
+        near = half if _mask((others[half] - texel) * size + 0.5, (1, 1)).any() else rest
+    return int(numbers[near[0]])
+
+
+def _bounds(triangles: Array) -> tuple[Array, Array]:
+    a, b, c = triangles.swapaxes(0, 1)  # far quicker than reducing so short an axis
+    return np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
+
+
+def _meeting(triangles: Array, least: Array | float, most: Array | float) -> Array:
+    """The numbers of those whose boxes reach into this one."""
+    low, high = _bounds(triangles)
+    return np.flatnonzero(((high > least) & (low < most)).all(axis=1))
+
+
+def _mask(triangles: Array, size: Size) -> Array:
+    """A texel shows the first triangle that holds its centre, so the background comes last."""
+    uv = np.concatenate([triangles, _BACKGROUND], dtype=np.float32).reshape(-1, 2)
+    mesh = {
+        "old_uv": uv,
+        "new_uv": uv,
+        "triangles": np.arange(len(uv), dtype=np.uint32),
+        "sources": (np.arange(len(triangles) + 1) < len(triangles)).astype(np.uint32),
+        "surface": None,
+    }
+    texels, _ = _native.redraw(mesh, [_plain(0), _plain(255)], size, 8, False, (0, 0))
+    return np.frombuffer(texels.to_bytes(), np.uint32).reshape(size[::-1]) > 0
+
+
+def _plain(value: int) -> dict[str, object]:
+    return {
+        "tiles": [((0, 0), _native.Texels(np.full((1, 1, 4), value, np.uint8)))],
+        "size": (1, 1),
+        "mapping": ((0, 0, 0.5), (0, 0, 0.5)),
+        "extension": ("EXTEND", "EXTEND"),
+        "closest": True,
+        "srgb": False,
+        "straight": False,
+        "green": None,
+    }
