@@ -11,10 +11,10 @@ from contextlib import contextmanager
 from typing import Any
 
 from skerry import PackError
-from skerry._messages import Message, warning
+from skerry._messages import Message
 
-from . import files, layout, materials, new_images, proof, scratch
-from .drawing import Studio
+from . import files, layout, materials, messages, new_images, proof, scratch
+from .drawing import OutsideTilesError, Studio
 from .painted_meshes import MeshesToCarry, find
 from .sizes import measure
 
@@ -46,16 +46,11 @@ def carried(
             directory = files.directory(options["image_directory"])
             files.move(studio.pictures, directory or folder)
             images = {picture: files.load(picture, options["image_directory"]) for picture in studio.pictures}
+    except OutsideTilesError as error:
+        raise messages.outside_tiles(str(error), options) from None
     except OSError as error:
         raise PackError(f"The new images could not be written: {error}.") from error
-    warnings += studio.warnings(options, result["report"]["texture_size"])
-    if not images and not drawn.atlases:
-        sentence = "No textures were carried: no material reads an image through the packed UV map."
-        warnings.append(
-            warning(
-                "nothing_carried", sentence, remedies=[{"carry_textures": False, "merge_materials": False}]
-            )
-        )
+    warnings += messages.of_drawing(studio, packed, options, result["report"])
 
     for mesh in packed.meshes:
         if mesh.painted.old_map:
@@ -65,4 +60,5 @@ def carried(
     }
     yield {"images": [{"name": name, "files": paths} for name, paths in saved.items()]}
     # Last, since in Edit Mode writing UVs reloads the faces and their slots.
-    materials.replace(packed, drawn, images, options["avoid"], warnings)
+    staying = materials.staying(packed)
+    warnings += messages.of_materials(packed, materials.replace(packed, drawn, images), staying)

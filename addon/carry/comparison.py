@@ -19,8 +19,10 @@ from .slots import Material
 
 PATCH, REAL_MAP = "skerry_patch", "skerry_layout"
 
-_TURN, _SHIFT = 0.37 + 0.59j, 0.31 + 0.17j  # of the probe
-_ROUNDING = 3e-4  # of a UV, which Bevel welds to another that is 1e-4 away
+# A quarter turn keeps the distances, along each axis too, by which modifiers take two UVs for one.
+_TURN, _SHIFT = 1j, 0.31 + 0.17j
+_ROUNDING = 1e-5  # of a UV
+_WELDING = 1e-2  # Decimate joins UVs that are 0.003 apart, and rounding may decide whether it does
 _SLACK_PX = 2  # the margin round an island repeats its paint
 
 _OTHER_MATERIAL = "gives faces another material"
@@ -108,36 +110,32 @@ def _follow(old: Part, new: Part, corners: Array, paintwork: Paintwork, moves: A
     if maps.rendered in {maps.read, maps.written} and old.rendered != maps.rendered:
         raise SpoiledError(_OTHER_UVS)
     uv = old.uv_of(maps.read)[corners]
-    tiles, missed = _against_probe(uv, new.uv_of(maps.written)[corners])
-    if missed.any() or (tiles.any() and not paintwork.repeats):
+    tiles, miss = _against_probe(uv, new.uv_of(maps.written)[corners])
+    if (miss > _WELDING).any() or (tiles.any() and not paintwork.repeats):
         raise SpoiledError(_OTHER_UVS)
-    if REAL_MAP not in old.uv:
-        return np.zeros(len(uv), np.bool_)
-    home = uv - tiles
-    moved = moves[patch, 0] * home.real + moves[patch, 1] * home.imag + moves[patch, 2]
-    return np.asarray(np.abs(old.uv[REAL_MAP][corners] - tiles - moved) * paintwork.side_px > _SLACK_PX)
+    if REAL_MAP in old.uv:
+        home = uv - tiles
+        moved = moves[patch, 0] * home.real + moves[patch, 1] * home.imag + moves[patch, 2]
+        miss = np.maximum(miss, np.abs(old.uv[REAL_MAP][corners] - tiles - moved))
+    return np.asarray(miss * paintwork.side_px > _SLACK_PX)
 
 
 def _require_unmoved(old: Part, new: Part, corners: Array, material: Material, own: Paintwork | None) -> None:
     """For faces that keep their material. The probe moves even those of a packed mesh that stay."""
     for name in old.uv.keys() - {REAL_MAP}:
         uv, later = old.uv[name][corners], new.uv_of(name)[corners]
-        differs = _is_off(later - uv, uv)
+        differs = np.abs(later - uv) > _ROUNDING * (1 + np.abs(uv))
         if own and own.stays and name == own.maps.written:
-            differs &= _against_probe(old.uv_of(own.maps.read)[corners], later)[1]
+            differs &= _against_probe(old.uv_of(own.maps.read)[corners], later)[1] > _WELDING
         if differs.any() and _reads(material, Maps(name, name, old.rendered)):
             raise SpoiledError(_OTHER_MATERIAL if own else _OTHER_UVS)
 
 
 def _against_probe(uv: Array, later: Array) -> tuple[Array, Array]:
-    """The whole tiles that a modifier adds to each corner, and whether they leave its move unexplained."""
+    """The whole tiles that a modifier adds to each corner, and how far it then is from the probe's."""
     error, by_tile = later - probed(uv), np.complex64(1 - _TURN)
     tiles = (error / by_tile).round()
-    return tiles, _is_off(error - tiles * by_tile, uv)
-
-
-def _is_off(error: Array, uv: Array) -> Array:
-    return np.asarray(np.abs(error) > _ROUNDING + 1e-5 * np.abs(uv))
+    return tiles, np.abs(error - tiles * by_tile)
 
 
 def _reads(material: Material, maps: Maps) -> bool:

@@ -9,13 +9,11 @@ from typing import Any
 import numpy as np
 
 from skerry import PackError, _native
-from skerry._messages import Message, named, order, warning
-from skerry._refusal import refusal
 
-from ..mesh import targets, tile_lists
+from ..mesh import tile_lists
 from ..mesh.attributes import Array
 from ..mesh.textures import Size
-from ..mesh.tile_lists import FIRST_TILE, TILES_PER_ROW
+from ..mesh.tile_lists import FIRST_TILE
 from . import coordinates, files, pixels
 from .files import Picture
 from .layout import Faces, Sheet
@@ -23,9 +21,12 @@ from .looks import Sampling
 from .pixels import Format
 
 _NOT_DRAWN = 2**32 - 1
-_LAST_TILE = 2000  # Blender's
 _FULL_DENSITY = 0.995  # less than this would not round to 100%
 _FEW_TEXELS = 16  # so many can clash where two islands only touch
+
+
+class OutsideTilesError(Exception):
+    """The name of a UDIM image that has no number for the tile of some stacked island."""
 
 
 @dataclass
@@ -71,15 +72,9 @@ class Studio:
         picture = Picture(name, form, {}, repeats=bool(cells.any()))
         tiles = np.zeros_like(scene.paints)
         if is_udim:
-            tiles[scene.paints >= 0] = _numbers(cells)
+            tiles[scene.paints >= 0] = tile_lists.numbers(cells)
             if (tiles < 0).any():
-                raise refusal(
-                    "outside_udim_tiles",
-                    f'Some islands would lie outside the UDIM tiles of "{name}". Lower the ',
-                    named("stack_offset", "stack offset"),
-                    ".",
-                    remedies=[{"stack_offset": 0}],
-                )
+                raise OutsideTilesError(name)
 
         for tile in np.unique(tiles[scene.paints >= 0]).tolist():
             path = self.folder / f"{len(self.pictures)}-{tile}{files.suffix(form)}"
@@ -134,40 +129,6 @@ class Studio:
             name = paint.sampling.image.name
             self.densities[name] = min(kept, self.densities.get(name, 1))
 
-    def warnings(self, options: dict[str, Any], size: Size) -> Iterator[Message]:
-        """`size` is the texture size that was packed for."""
-        if self.densities:
-            kept = min(self.densities.values())
-            yield warning(
-                "density_fell",
-                f"Texel density fell to {kept:.0%} of what it was in "
-                f"{targets.listed(sorted(self.densities))}. A larger ",
-                named("texture_size", "texture size"),
-                " would keep more detail.",
-                figures={"share": kept},
-                remedies=_larger(size, kept) if options["scale_mode"] != "DENSITY" else [],
-            )
-        if names := sorted({picture.name for picture in self.clashing}):
-            has_stacks = options["stacks"] != "SEPARATE"
-            separate = order("stacks", "SEPARATE", "Set Stacks to Separate")
-            yield warning(
-                "paint_clashes",
-                f"Faces that need different paint overlap, and {targets.listed(names)} can hold that of "
-                "only one. ",
-                *([separate, ", or unfold their island,"] if has_stacks else ["Unfold their island"]),
-                " to keep it all.",
-                remedies=[{"stacks": "SEPARATE", "stack_offset": 0}] if has_stacks else [],
-            )
-
-
-def _larger(size: Size, kept: float) -> list[dict[str, Any]]:
-    """Doubles the texture until it makes up for the share of the density that was lost, if it may."""
-    for doublings in range(1, 16):
-        larger = [side << doublings for side in size]
-        if kept * 2**doublings >= 1 and max(larger) <= _native.limits()["texture_px"]:
-            return [{"texture_size": larger}]
-    return []
-
 
 class _Scene:
     """The meshes that some paints are on, as one. Whole meshes, since tangents depend on neighbours."""
@@ -205,7 +166,7 @@ def _sources(scene: _Scene, paint: Paint, chosen: Array) -> Iterator[tuple[Array
     if sampling and paint.is_udim:
         mapping = np.array(paint.mapping)
         points = scene.corners("old_uv", triangles) @ mapping[:, :2].T + mapping[:, 2]
-        homes = _numbers(np.floor(points.mean(axis=1)))
+        homes = tile_lists.numbers(np.floor(points.mean(axis=1)))
         if missing := set(homes.tolist()) - set(sizes):
             where = "outside all tiles" if min(missing) < 0 else f"in {tile_lists.written(missing)}"
             raise PackError(f'The UDIM image "{sampling.image.name}" has no tile for the faces {where}.')
@@ -224,13 +185,6 @@ def _sources(scene: _Scene, paint: Paint, chosen: Array) -> Iterator[tuple[Array
     for size in sorted({sizes[tile] for tile in needed}):
         alike = [tile for tile in needed if sizes[tile] == size]
         yield triangles[np.isin(homes, alike)], source | {"size": size}
-
-
-def _numbers(cells: Array) -> Array:
-    """The UDIM number of each column and row, or -1."""
-    numbers = FIRST_TILE + cells @ (1, TILES_PER_ROW)
-    valid = (cells >= 0).all(axis=1) & (cells[:, 0] < TILES_PER_ROW) & (numbers <= _LAST_TILE)
-    return np.where(valid, numbers, -1).astype(int)
 
 
 def _areas(points: Array) -> Array:

@@ -40,6 +40,7 @@ class Moved:
     triangles: Array
     islands: Array  # by triangle
     sheets: Array  # by face
+    could_all_join: bool  # whether no face would stay if all unselected islands were avoided
 
     @cached_property
     def surface(self) -> tuple[Array, Array]:
@@ -118,9 +119,11 @@ def _moved(
 
     # What did not move has room in the new images only if the rest was packed around it.
     in_place = options["target_uv_map"] in {"", source.target.uv_map}
-    if in_place and options["avoid"] != "NONE" and not are_sets:
-        around = (islands < 0) & ~mesh.get("hidden", np.False_)
-        of_triangle[around & _within(new_uv[triangles], report["tiles"])] = 0
+    has_room = np.zeros(len(islands), np.bool_)
+    if in_place and not are_sets:
+        has_room[islands < 0] = _within(new_uv[triangles[islands < 0]], report["tiles"])
+    if options["avoid"] != "NONE":
+        of_triangle[has_room & ~mesh.get("hidden", np.False_)] = 0
     if options["keep_pinned"]:
         unmoved = (old_uv == new_uv).all(axis=1)[triangles].all(axis=1)
         of_triangle[unmoved & ~_within(new_uv[triangles], report["tiles"])] = STAYS
@@ -130,7 +133,8 @@ def _moved(
     of_face[mesh["faces"]] = of_triangle
     of_face[mesh["faces"][of_triangle == STAYS]] = STAYS
     of_face[~np.isin(source.slots, list(painted.looks))] = STAYS
-    return Moved(painted, mesh, old_uv, new_uv, triangles, islands, of_face)
+    could_all_join = not are_sets and in_place and bool(has_room[of_triangle == STAYS].all())
+    return Moved(painted, mesh, old_uv, new_uv, triangles, islands, of_face, could_all_join)
 
 
 def _within(points: Array, tiles: list[int]) -> Array:

@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 import bpy
 
-from skerry._messages import Message, setting, warning
-
-from ..mesh import reading, targets
+from ..mesh import reading
 from . import merged_material, rewiring, slots
 from .files import Picture
 from .layout import STAYS, Sorted
@@ -27,9 +25,8 @@ class _Variant(NamedTuple):
     new_map: str | None
 
 
-def replace(packed: Sorted, drawn: Drawn, images: Images, avoid: str, warnings: list[Message]) -> None:
+def replace(packed: Sorted, drawn: Drawn, images: Images) -> Made:
     olds = {it for look, _ in packed.uses for it in (look.material, *(s.image for s in look.images.values()))}
-    staying = _staying(packed)
 
     def new(look: Look, sheet: int) -> bpy.types.Material:
         if packed.merges or look.material is None:
@@ -47,17 +44,7 @@ def replace(packed: Sorted, drawn: Drawn, images: Images, avoid: str, warnings: 
         if old and not old.users and rewiring.is_local(old):
             old.use_fake_user = True  # or else saving would drop it
 
-    if split := sorted(
-        {look.material.name for look, _ in made if look.material and look.material in staying}
-    ):
-        sentence = (
-            f"The faces that stayed keep {targets.listed(split)} and the old images, and the packed ones "
-            "got a new material. Unselected islands in the tile join the new images if they are avoided."
-        )
-        warnings.append(warning("materials_split", sentence))
-    if idle := sorted({image.name for look, _ in made for image in look.idle}):
-        sentence = f"Images that are not connected were not carried: {targets.listed(idle)}."
-        warnings.append(warning("images_not_connected", sentence))
+    return made
 
 
 def successors(packed: Sorted, new: Callable[[Look, int], bpy.types.Material]) -> Made:
@@ -68,19 +55,19 @@ def successors(packed: Sorted, new: Callable[[Look, int], bpy.types.Material]) -
         return {(look, sheet): atlases[sheet] for look, sheet in packed.uses}
 
     of_use = {use: _variant(*use) for use in packed.uses}
-    looks, staying = {variant: look for (look, _), variant in of_use.items()}, _staying(packed)
+    looks, kept = {variant: look for (look, _), variant in of_use.items()}, staying(packed)
     inside = {it for mesh in packed.meshes for it in (mesh.painted.source.target.mesh, *mesh.painted.users)}
     users = bpy.data.user_map(subset={look.material for look in looks.values() if look.images})
     made = {}
     for variant, look in looks.items():
         if look.images and (old := look.material):
-            alone = old not in staying and sum(other.material == old for other in looks) == 1
+            alone = old not in kept and sum(other.material == old for other in looks) == 1
             in_place = alone and users[old] <= inside and rewiring.is_local(old)
             made[variant] = old if in_place else new(look, variant.sheet)
     return {use: made[variant] for use, variant in of_use.items() if variant in made}
 
 
-def _staying(packed: Sorted) -> set[Material]:
+def staying(packed: Sorted) -> set[Material]:
     return {
         reading.slot_materials(obj)[slot]
         for mesh in packed.meshes

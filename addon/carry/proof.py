@@ -18,9 +18,10 @@ from .rehearsal import Rehearsal
 from .stand_ins import Users
 
 _MOST_NAMED = 3  # finding a modifier takes an evaluation for each that follows it
-# Shares of an object's surface. Bevel and Decimate leave some faces across seams, which had stray paint before.
-_NOTICED, _SPOILED = 0.01, 0.15
+# Shares of an object's surface. Decimate may leave some faces across seams, which had stray paint before.
+_NOTICED, _SPOILED = 0.001, 0.15
 
+_Pair = tuple[bpy.types.Object, bpy.types.Object]  # an object's stand-ins, before and after
 _Finding = tuple[bpy.types.Object, str, str | float]  # a modifier, and its fault or the share that it smears
 
 
@@ -50,7 +51,7 @@ def prove(packed: Sorted, transforms: bytes) -> list[Message]:
         warning(
             "modifier_spans_islands",
             f'The modifier "{modifier}" on "{obj.name}" makes faces that reach from one island to another, '
-            f"and those show other paint now. They are {share:.0%} of its surface.",
+            f"and those show other paint now. They are {share:.1%} of its surface.",
             objects=[obj.name],
             figures={"share": share},
         )
@@ -68,11 +69,7 @@ def _findings(objects: list[bpy.types.Object], users: Users, rehearsal: Rehearsa
         ):
             rehearsal.dress(before, after)
             pairs = {obj: (before.of(obj), after.of(obj)) for obj in objects}
-            shown = evaluated.read([copy for pair in pairs.values() for copy in pair])
-            verdicts = {
-                obj: _verdict(*map(shown.__getitem__, it), rehearsal.patches) for obj, it in pairs.items()
-            }
-            del shown
+            verdicts = dict(zip(objects, _verdicts([*pairs.values()], rehearsal.patches), strict=True))
             worst = sorted(filter(verdicts.get, objects), key=lambda obj: not isinstance(verdicts[obj], str))
             for obj in worst[:_MOST_NAMED]:
                 names = stand_ins.modifiers(obj, renders)
@@ -80,6 +77,11 @@ def _findings(objects: list[bpy.types.Object], users: Users, rehearsal: Rehearsa
         objects = [obj for obj in objects if not verdicts[obj] and (differs or before.asks_for_viewport)]
         if not objects:
             return
+
+
+def _verdicts(pairs: list[_Pair], patches: Patches) -> list[str | float]:
+    shown = evaluated.read([copy for pair in pairs for copy in pair])
+    return [_verdict(shown[before], shown[after], patches) for before, after in pairs]
 
 
 def _verdict(before: evaluated.Shown, after: evaluated.Shown, patches: Patches) -> str | float:
@@ -93,15 +95,13 @@ def _verdict(before: evaluated.Shown, after: evaluated.Shown, patches: Patches) 
     return share if share > _NOTICED else 0
 
 
-def _culprit(
-    pair: tuple[bpy.types.Object, ...], names: list[str], verdict: str | float, patches: Patches
-) -> str:
+def _culprit(pair: _Pair, names: list[str], verdict: str | float, patches: Patches) -> str:
     """Switches modifiers off from the end, until the verdict is milder."""
     try:
         for name in reversed(names[1:]):
             for copy in pair:
                 copy.modifiers[name].show_viewport = False
-            left = _verdict(*map(evaluated.read(pair).__getitem__, pair), patches)
+            (left,) = _verdicts([pair], patches)
             if not left or type(left) is not type(verdict):
                 return name
         return names[0]

@@ -86,6 +86,7 @@ class StandIns:
             modifier.show_viewport = modifier.name in live
             if modifier.type in {"MULTIRES", "SUBSURF"}:
                 modifier.levels = min(modifier.render_levels if self._renders else modifier.levels, 1)
+                modifier.uv_smooth = "NONE"  # smoothing heeds the winding of faces that have no UV area
             self._redirect(modifier)
             if modifier.type == "NODES":
                 self._redirect_inputs(modifier)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import bpy
 
 from skerry import PackError, _native
-from skerry._messages import Message, warning
+from skerry._messages import Message, Part, warning
 
 from . import access, modifiers
 
@@ -126,3 +127,12 @@ def warnings(targets: list[Target], tiles: Sequence[int], box: Sequence[float]) 
 def listed(names: list[str]) -> str:
     shown = ", ".join(f'"{name}"' for name in names[:_NAMES_SHOWN])
     return shown if len(names) <= _NAMES_SHOWN else f"{shown} and {len(names) - _NAMES_SHOWN} more"
+
+
+def face(name: str, number: int) -> str:
+    return f'face {number} of "{name}"'
+
+
+def warning_at(place: tuple[str, int], kind: str, *sentence: str | Part, **data: Any) -> Message:
+    """One that names a face of an object."""
+    return warning(kind, *sentence, **data) | {"places": [{"object": place[0], "face": place[1]}]}

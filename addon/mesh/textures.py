@@ -24,6 +24,13 @@ def image_nodes(material: bpy.types.Material | None) -> Iterator[bpy.types.Node]
         yield from _image_nodes(material.node_tree)
 
 
+def connected_image_nodes(material: bpy.types.Material | None) -> Iterator[bpy.types.Node]:
+    """Those that feed another node, as a bake target does not."""
+    for node in image_nodes(material):
+        if not node.mute and any(output.is_linked for output in node.outputs):
+            yield node
+
+
 def active_images(materials: Iterable[bpy.types.Material | None]) -> list[bpy.types.Image]:
     """Each material's active image, in order."""
     nodes = (next(image_nodes(material), None) for material in materials)

@@ -4,13 +4,24 @@ import itertools
 import re
 from collections.abc import Iterable
 
+import numpy as np
+
 from skerry import PackError
+
+from .attributes import Array
 
 FIRST_TILE, LAST_TILE, TILES_PER_ROW = 1001, 2000, 10  # Blender's range
 
 _THROUGH = re.compile(r"\s*(?:[-\u2013\u2014]|\.{2,3}|\u2026|to|through)\s*")
 _BETWEEN = re.compile(r"(?:[\s,;+&]|and)+")
 _RUN = re.compile(r"([0-9]{4})(?:-([0-9]{4}))?")
+
+
+def numbers(cells: Array) -> Array:
+    """The UDIM number of each column and row, or -1."""
+    found = FIRST_TILE + cells @ (1, TILES_PER_ROW)
+    valid = (cells >= 0).all(axis=1) & (cells[:, 0] < TILES_PER_ROW) & (found <= LAST_TILE)
+    return np.where(valid, found, -1).astype(int)
 
 
 def parse(text: str) -> list[int]:

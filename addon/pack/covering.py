@@ -6,9 +6,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from skerry._messages import Message, Part, order, setting, warning
+from skerry._messages import Message, order, setting
 
 from ..carry import coordinates
+from ..mesh import targets
 from ..mesh.attributes import Array
 from ..mesh.textures import Size
 from . import masks
@@ -38,7 +39,9 @@ def warnings(users: Users, options: dict[str, Any], size: Size) -> list[Message]
         # The images of one material are mostly read alike.
         case = image.source, frozenset((faces, it.mapping, it.extension) for faces, it in found)
         if case not in tried and (hit := _on_image(found, image.source == "TILED", size)):
-            return [_of_image(image, hit, is_baked=any(it.uv_map is None for _, it in found))]
+            # A carry redraws no bake target, and no image that is read through the target map.
+            in_place = options["target_uv_map"] in {"", options["source_uv_map"]}
+            return [_of_image(image, hit, in_place and all(it.uv_map is not None for _, it in found))]
         tried.add(case)
     return []
 
@@ -95,34 +98,25 @@ def _first_hit(cover: Array, others: list[_Placed], tiles: list[complex], size: 
 
 
 def _of_unselected(hit: _Hit) -> Message:
-    return _at(
+    return targets.warning_at(
         hit,
         KIND,
-        f"Packed islands overlap unselected ones that use the same texture, as at {_face(hit)}. ",
+        f"Packed islands overlap unselected ones that use the same texture, as at {targets.face(*hit)}. ",
         order("avoid", "ALL", "Set Avoid to All"),
         " to pack around them.",
         remedies=[{"avoid": "ALL"}],
     )
 
 
-def _of_image(image: bpy.types.Image, hit: _Hit, is_baked: bool) -> Message:
-    """A carry redraws no bake target."""
-    carry = setting("carry_textures", True, "Carry Textures")
-    return _at(
+def _of_image(image: bpy.types.Image, hit: _Hit, can_carry: bool) -> Message:
+    carry = ", or pack with ", setting("carry_textures", True, "Carry Textures")
+    return targets.warning_at(
         hit,
         "covers_used_texels",
         f'Packed islands overlap texels of "{image.name}" that unselected or pinned faces still use, as at '
-        f"{_face(hit)}. Those cannot be avoided from another object or another repeat of the image, so pack "
-        "them too",
-        *([] if is_baked else [", or pack with ", carry]),
+        f"{targets.face(*hit)}. Faces of another object, texture set or repeat of the image are not avoided, "
+        "so pack them too",
+        *(carry if can_carry else ()),
         ".",
-        remedies=[] if is_baked else [{"carry_textures": True}],
+        remedies=[{"carry_textures": True}] if can_carry else [],
     )
-
-
-def _face(hit: _Hit) -> str:
-    return f'face {hit[1]} of "{hit[0]}"'
-
-
-def _at(hit: _Hit, kind: str, *sentence: str | Part, **data: Any) -> Message:
-    return warning(kind, *sentence, **data) | {"places": [{"object": hit[0], "face": hit[1]}]}

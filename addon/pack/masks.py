@@ -38,14 +38,14 @@ def tiles(triangles: Array) -> list[complex]:
 
 
 def within(triangles: Array, tile: complex) -> Array:
-    low, high = _bounds(triangles - np.float32([tile.real, tile.imag]))
+    low, high = _bounds(triangles - np.array([tile.real, tile.imag], np.float32))
     return np.asarray(((low >= 0) & (high <= 1)).all(axis=1))
 
 
 def first_under(cover: Array, others: Array, tile: complex, size: Size) -> int | None:
     """The number of one of the others that shares a texel of this tile with the cover."""
     size = min(size[0], _LONGEST_SIDE), min(size[1], _LONGEST_SIDE)
-    cover, others = (it - np.float32([tile.real, tile.imag]) for it in (cover, others))
+    cover, others = (it - np.array([tile.real, tile.imag], np.float32) for it in (cover, others))
     if not len(numbers := _meeting(others, 0, 1)):
         return None
     others, covered = others[numbers], _mask(cover[_meeting(cover, 0, 1)], size)

@@ -18,7 +18,7 @@ def warnings(
     sources: list[Source], meshes: list[dict[str, Any]], result: Mapping[str, Any], target_uv_map: str
 ) -> list[Message]:
     readers: dict[bpy.types.Material | None, list[Lookup]] = {}
-    stale = set()
+    stale, can_carry = set(), True
     for source, mesh, uv in zip(sources, meshes, result["uv"], strict=False):
         for material in source.slot_materials:
             if material not in readers:
@@ -34,16 +34,17 @@ def warnings(
             for lookup in readers[material]:
                 if lookup.map_of(source.target.mesh) == uv_maps.written(source, target_uv_map):
                     stale.add(lookup.image.name)
+                    can_carry &= old is None  # a carry takes the paint from the source map
     if not stale:
         return []
+    carry = ", or pack the old layout with ", setting("carry_textures", True, "Carry Textures")
     return [
         warning(
             "stale_textures",
-            f"The new UVs no longer match the textures {targets.listed(sorted(stale))}. Bake them again, or "
-            "pack the old layout with ",
-            setting("carry_textures", True, "Carry Textures"),
+            f"The new UVs no longer match the textures {targets.listed(sorted(stale))}. Bake them again",
+            *(carry if can_carry else ()),
             ".",
-            remedies=[{"carry_textures": True}],
+            remedies=[{"carry_textures": True}] if can_carry else [],
         )
     ]
 

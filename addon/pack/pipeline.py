@@ -147,7 +147,7 @@ def _write(
 ) -> Report:
     report, options = result["report"], prepared.asked
     packed = [source.target for source in sources if source.selected.any()]
-    warnings += [] if carrying else udim.warnings(sources, prepared.meshes, result, options["target_uv_map"])
+    warnings += [] if carrying else udim.warnings(sources, prepared.meshes, result, options)
     warnings += targets.warnings(packed, report["tiles"], options["target_box"])
     warnings += [message for message in report["messages"] if message["kind"] != covering.KIND]
     users = texture_users.find(sources, prepared.meshes, result, options)

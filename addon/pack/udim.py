@@ -8,7 +8,7 @@ import numpy as np
 
 from skerry._messages import Message, setting, warning
 
-from ..mesh import reading, textures, tile_lists, uv_maps
+from ..mesh import reading, targets, textures, tile_lists, uv_maps
 from ..mesh.attributes import Array
 from ..mesh.reading import Source
 
@@ -45,53 +45,81 @@ def _slots_with(source: Source, materials: Container[bpy.types.Material]) -> Arr
 
 
 def warnings(
-    sources: list[Source], meshes: list[dict[str, Any]], result: Mapping[str, Any], target_uv_map: str
+    sources: list[Source], meshes: list[dict[str, Any]], result: Mapping[str, Any], options: dict[str, Any]
 ) -> list[Message]:
     if not any("tiled" in mesh for mesh in meshes):
         return []
-    before: dict[bpy.types.Image, set[int]] = {}
+    before: dict[bpy.types.Image, set[int]] = {}  # of the islands that lay in one tile
     after: dict[bpy.types.Image, set[int]] = {}
-    for source, mesh, uv, islands in zip(sources, meshes, result["uv"], result["islands"], strict=False):
-        if uv_maps.written(source, target_uv_map) != source.target.uv_map:
+    spanning: dict[bpy.types.Image, dict[int, tuple[str, int]]] = {}  # a face of each of the others
+    for source, mesh, uv, numbers in zip(sources, meshes, result["uv"], result["islands"], strict=False):
+        if uv_maps.written(source, options["target_uv_map"]) != source.target.uv_map:
             continue  # the images still have the map that they were painted for
-        packed = np.frombuffer(islands, np.int32) >= 0
+        islands = np.frombuffer(numbers, np.int32)
         for material, images in tiled_images([source]).items():
-            faces = _slots_with(source, [material])[source.slots]
-            triangles = mesh["triangles"].reshape(-1, 3)[packed & faces[mesh["faces"]]]
+            chosen = (islands >= 0) & _slots_with(source, [material])[source.slots[mesh["faces"]]]
+            triangles = mesh["triangles"].reshape(-1, 3)[chosen]
             old, new = _tiles(mesh["uv"], triangles), _tiles(np.frombuffer(uv, np.float32), triangles)
             for image in images:
-                before.setdefault(image, set()).update(old)
+                shown = np.isin(old, [tile.number for tile in image.tiles])
+                whole, faces = _by_span(islands[chosen][shown], old[shown], mesh["faces"][chosen][shown])
+                before.setdefault(image, set()).update(whole)
+                spanning.setdefault(image, {}).update(
+                    {k: (source.target.name, it) for k, it in faces.items()}
+                )
                 # Copies that were offset for baking are meant to lie outside the image.
-                after.setdefault(image, set()).update(new & set(result["report"]["tiles"]))
+                after.setdefault(image, set()).update(np.intersect1d(new, result["report"]["tiles"]).tolist())
 
     found = []
+    spanned: dict[int, tuple[str, int]] = {}
+    by_tile = options["group_by"] == "TILE" or (options["group_by"], options["tiles"]) == ("AUTO", 1)
     for image, tiles in after.items():
-        present = {tile.number for tile in image.tiles}
-        if len(tiles) == 1 and len(before[image] & present) > 1:
-            found.append(_merged_tiles(image, min(tiles)))
-        if missing := tiles - present:
+        if len(tiles) == 1 and len(before[image]) > 1:
+            found.append(_merged_tiles(image, min(tiles), options))
+        if by_tile or len(tiles) == 1:
+            spanned |= spanning[image]
+        if missing := tiles - {tile.number for tile in image.tiles}:
             where = tile_lists.written(missing)
             sentence = f'The UDIM image "{image.name}" has no tile for the islands in {where}.'
             found.append(warning("udim_tiles_missing", sentence, figures={"tiles": sorted(missing)}))
-    return found
+    return found + ([_across_tiles(spanned)] if spanned else [])
 
 
-def _merged_tiles(image: bpy.types.Image, tile: int) -> Message:
+def _by_span(islands: Array, tiles: Array, faces: Array) -> tuple[list[int], dict[int, int]]:
+    """The tiles of the islands that lie in just one, and the first face of each other island."""
+    numbers, firsts, of_triangle = np.unique(islands, return_index=True, return_inverse=True)
+    spans = np.bincount(of_triangle, tiles != tiles[firsts][of_triangle]) > 0
+    return tiles[firsts[~spans]].tolist(), dict(np.c_[numbers, faces[firsts]][spans].tolist())
+
+
+def _across_tiles(faces: dict[int, tuple[str, int]]) -> Message:
+    first = faces[min(faces)]
+    subject = "The island at {}" if len(faces) == 1 else f"{len(faces)} islands, such as the one at {{}},"
+    sentence = (
+        f"{subject.format(targets.face(*first))} lay in several UDIM tiles, and went whole into one. "
+        "To keep each part in its tile, split the UVs along the tiles' edge and move the parts apart."
+    )
+    message = targets.warning_at(first, "across_udim_tiles", sentence, figures={"count": len(faces)})
+    return message | {"islands": sorted(faces)}
+
+
+def _merged_tiles(image: bpy.types.Image, tile: int, options: dict[str, Any]) -> Message:
+    in_tiles = {"group_by": "TILE", "group_layout": "TILES", "tiles": 1, "first_tile": tile_lists.FIRST_TILE}
+    remedy = {
+        name: value for name, value in (in_tiles | {"stack_offset": 0}).items() if options[name] != value
+    }
+    advice = setting("group_by", "TILE", "Group by Tile")
+    if "group_by" not in remedy:
+        advice = setting("group_layout", "TILES", "The group layout Tiles")
     return warning(
         "udim_tiles_merged",
         f'The image "{image.name}" has several UDIM tiles, but all its islands went into tile {tile}. ',
-        setting("group_by", "TILE", "Group by Tile"),
+        advice,
         " keeps each in its own.",
         figures={"tile": tile},
-        remedies=[
-            {"group_by": "TILE", "group_layout": "TILES", "tiles": 1, "first_tile": tile_lists.FIRST_TILE}
-        ],
+        remedies=[remedy],
     )
 
 
-def _tiles(uv: Array, triangles: Array) -> set[int]:
-    u, v = np.floor(uv.reshape(-1, 2)[triangles].mean(axis=1)).T
-    numbers = (tile_lists.FIRST_TILE + u + tile_lists.TILES_PER_ROW * v)[
-        (u >= 0) & (u < tile_lists.TILES_PER_ROW)
-    ]
-    return set(map(int, np.unique(numbers[np.isfinite(numbers)])))
+def _tiles(uv: Array, triangles: Array) -> Array:
+    return tile_lists.numbers(np.floor(uv.reshape(-1, 2)[triangles].mean(axis=1)))
