@@ -20,7 +20,8 @@ from .slots import Material
 PATCH, REAL_MAP = "skerry_patch", "skerry_layout"
 
 # A quarter turn keeps the distances, along each axis too, by which modifiers take two UVs for one.
-_TURN, _SHIFT = 1j, 0.31 + 0.17j
+_TURN, _SHIFT = 1j, 0.3125 + 0.1875j
+_GRID = 2**20  # UVs on it make that move with no rounding
 _ROUNDING = 1e-5  # of a UV
 _WELDING = 1e-2  # Decimate joins UVs that are 0.003 apart, and rounding may decide whether it does
 _SLACK_PX = 2  # the margin round an island repeats its paint
@@ -54,6 +55,10 @@ class Patches:
     paintwork: Array  # of each patch
     moves: Array  # of each patch: what u, v and 1 add to the new UV, as complex numbers
     carried: set[Material]  # all successors
+
+
+def on_grid(uv: Array) -> Array:
+    return np.asarray((uv * np.float32(_GRID)).round() / np.float32(_GRID))
 
 
 def probed(uv: Array) -> Array:

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator
 import bpy
 
 from ..mesh import reading, textures
+from . import graph
 
 
 def problems(obj: bpy.types.Object, slots: Collection[int], uv_map: str, merges: bool) -> Iterator[str]:
@@ -24,11 +25,26 @@ def problems(obj: bpy.types.Object, slots: Collection[int], uv_map: str, merges:
         if hair.users and hair.surface == obj and hair.surface_uv_map == uv_map:
             yield f'{start} the curves "{hair.name}" are attached by its UVs. Give them a copy of the map.'
 
+    for other in _instanced(obj):
+        trees = filter(None, map(graph.tree_of, reading.slot_materials(other)))
+        if any(getattr(it.data, "from_instancer", False) for tree in trees for it in graph.all_nodes(tree)):
+            yield f'{start} the material of "{other.name}" reads its UVs, by From Instancer. Turn that off.'
+
     shown = {slot: own[slot] for slot in slots}
     variants = getattr(obj.data, "gltf2_variant_mesh_data", ())
     others = (it.material for it in variants if shown.get(it.material_slot_index, it.material) != it.material)
     if any(merges or any(textures.image_nodes(it)) for it in others):  # a merge takes their slots away
         yield f"{start} it has glTF material variants. Remove them first."
+
+
+def _instanced(obj: bpy.types.Object) -> Iterator[bpy.types.Object]:
+    if obj.instance_type == "FACES":
+        yield from obj.children
+    for settings in (it.settings for it in obj.particle_systems):
+        if settings.render_type == "OBJECT" and settings.instance_object:
+            yield settings.instance_object
+        elif settings.render_type == "COLLECTION" and settings.instance_collection:
+            yield from settings.instance_collection.all_objects
 
 
 def _depends_on_layout(modifier: bpy.types.Modifier, uv_map: str) -> bool:

@@ -32,13 +32,13 @@ def prove(packed: Sorted, transforms: bytes) -> list[Message]:
         (it for it in users if isinstance(it, bpy.types.Object) and it.users), key=lambda it: it.name
     )
     objects = [obj for obj in objects if stand_ins.modifiers(obj, True) or stand_ins.modifiers(obj, False)]
-    if not objects or not packed.uses:
+    if not objects:
         return []
     with ExitStack() as stack:
         made = materials.successors(
             packed, lambda *_: stack.enter_context(scratch.block(bpy.data.materials.new(scratch.NAME)))
         )
-        findings = list(_findings(objects, users, Rehearsal(packed, transforms, made))) if made else []
+        findings = list(_findings(objects, users, Rehearsal(packed, transforms, made)))
 
     if faults := [(obj.name, modifier, it) for obj, modifier, it in findings if isinstance(it, str)]:
         sentences = (

@@ -55,12 +55,16 @@ class Rehearsal:
             if source.target.mesh not in before.copies:
                 continue
             old, new = before.of(source.target.mesh), after.of(source.target.mesh)
-            for copy in (old, new):
+            uv = comparison.on_grid(mesh.old_uv).ravel()
+            has_room = len({*old.uv_layers.keys(), painted.maps.written}) < uv_maps.MOST_MAPS
+            for copy in (old, new):  # alike, since Bevel heeds the seams of every map
                 attributes.write_faces(copy, PATCH, patches)
-            if len(old.uv_layers) < uv_maps.MOST_MAPS:
-                attributes.write_uv(old, REAL_MAP, mesh.new_uv.ravel())
-            probed = comparison.probed(mesh.old_uv.view(np.complex64)).view(np.float32)
-            attributes.write_uv(new, painted.maps.written, probed.ravel())
+                attributes.write_uv(copy, painted.maps.read, uv)
+                if has_room:
+                    attributes.write_uv(copy, REAL_MAP, mesh.new_uv.ravel())
+            attributes.write_uv(
+                new, painted.maps.written, comparison.probed(uv.view(np.complex64)).view(np.float32)
+            )
             source = replace(source, target=replace(source.target, mesh=new), access=Access(new))
             painted = replace(painted, source=source, users=[after.of(obj) for obj in painted.users])
             slots.assign(replace(mesh, painted=painted), self._made, self._packed.merges)

@@ -25,23 +25,24 @@ _Placed = tuple[str, Array, Array]  # an object, some triangles, and the face of
 
 def warnings(users: Users, options: dict[str, Any], size: Size) -> list[Message]:
     """At most one. What Avoid can mend comes first."""
-    for cover, others in _side_by_side(users) if options["avoid"] != "ALL" else ():
+    for cover, others in _side_by_side(users):
         triangles = np.concatenate([it.triangles for it in cover])
         placed = [(it.name, it.triangles, it.numbers) for it in others]
         if hit := _first_hit(triangles, placed, masks.tiles(triangles), size):
             return [_of_unselected(hit)]
 
     tried = set()
-    for image, uses in users.items():
-        if isinstance(image, Unmade) or all(faces.role == "packed" for faces, _ in uses):
-            continue
+    for texture, uses in users.items():
         found = [(faces, lookup) for faces, lookup in uses if lookup]
+        if all(faces.role == "packed" for faces, _ in found):
+            continue
+        is_udim = not isinstance(texture, Unmade) and texture.source == "TILED"
         # The images of one material are mostly read alike.
-        case = image.source, frozenset((faces, it.mapping, it.extension) for faces, it in found)
-        if case not in tried and (hit := _on_image(found, image.source == "TILED", size)):
+        case = is_udim, frozenset((faces, it.mapping, it.extension) for faces, it in found)
+        if case not in tried and (hit := _on_image(found, is_udim, size)):
             # A carry redraws no bake target, and no image that is read through the target map.
             in_place = options["target_uv_map"] in {"", options["source_uv_map"]}
-            return [_of_image(image, hit, in_place and all(it.uv_map is not None for _, it in found))]
+            return [_of_texture(texture, hit, in_place and all(it.uv_map is not None for _, it in found))]
         tried.add(case)
     return []
 
@@ -108,12 +109,13 @@ def _of_unselected(hit: _Hit) -> Message:
     )
 
 
-def _of_image(image: bpy.types.Image, hit: _Hit, can_carry: bool) -> Message:
+def _of_texture(texture: bpy.types.Image | Unmade, hit: _Hit, can_carry: bool) -> Message:
+    of_image = "" if isinstance(texture, Unmade) else f' of "{texture.name}"'
     carry = ", or pack with ", setting("carry_textures", True, "Carry Textures")
     return targets.warning_at(
         hit,
         "covers_used_texels",
-        f'Packed islands overlap texels of "{image.name}" that unselected or pinned faces still use, as at '
+        f"Packed islands overlap texels{of_image} that unselected or pinned faces still use, as at "
         f"{targets.face(*hit)}. Faces of another object, texture set or repeat of the image are not avoided, "
         "so pack them too",
         *(carry if can_carry else ()),

@@ -12,6 +12,7 @@ from ..mesh.textures import Size
 
 _LONGEST_SIDE = 2048  # a finer mask finds a slighter overlap, and costs time
 _MOST_REPEATS = 4  # along each side of one triangle, which by then lies on nearly every texel
+_FIRST_TRIED = 4096  # triangles of a larger cover, before all of it is drawn
 _BACKGROUND = np.array([[(-1, -1), (4, -1), (-1, 4)]], np.float32)
 
 
@@ -34,27 +35,31 @@ def wrapped(triangles: Array, extension: tuple[str, str]) -> tuple[Array, Array]
 
 def tiles(triangles: Array) -> list[complex]:
     """The lower left corners of those that hold the triangles' centres."""
-    return list(np.unique(np.floor(triangles.mean(axis=1)) @ (1, 1j)).tolist())
+    cells = np.floor(_centres(triangles)).view(np.complex64).ravel()
+    return list(np.unique(cells[np.diff(cells, prepend=np.inf) != 0]).tolist())
 
 
 def within(triangles: Array, tile: complex) -> Array:
-    low, high = _bounds(triangles - np.array([tile.real, tile.imag], np.float32))
-    return np.asarray(((low >= 0) & (high <= 1)).all(axis=1))
+    low, high = _bounds(_seen_from(tile, triangles))
+    return _both((low >= 0) & (high <= 1))
 
 
 def first_under(cover: Array, others: Array, tile: complex, size: Size) -> int | None:
     """The number of one of the others that shares a texel of this tile with the cover."""
     size = min(size[0], _LONGEST_SIDE), min(size[1], _LONGEST_SIDE)
-    cover, others = (it - np.array([tile.real, tile.imag], np.float32) for it in (cover, others))
-    if not len(numbers := _meeting(others, 0, 1)):
+    cover, others = _seen_from(tile, cover), _seen_from(tile, others)
+    box = np.array([(axis.min(), axis.max()) for axis in np.moveaxis(cover, 2, 0)]).T.clip(0, 1)
+    if not len(numbers := _meeting(others, *box)):
         return None
-    others, covered = others[numbers], _mask(cover[_meeting(cover, 0, 1)], size)
+    others = others[numbers]
 
-    # A face that is only a point or a line reads a texel too.
-    centres = np.floor(others.mean(axis=1) * size)
-    inside = np.flatnonzero(((centres >= 0) & (centres < size)).all(axis=1))
-    if len(hits := inside[covered[tuple(centres[inside].astype(int).T[::-1])]]):
-        return int(numbers[hits[0]])
+    # Centres find most overlaps at little cost, and a face that is a point or a line reads a texel too.
+    centres = np.floor(_centres(others) * size)
+    inside = np.flatnonzero(_both((centres >= 0) & (centres < size)))
+    for step in dict.fromkeys((len(cover) // _FIRST_TRIED + 1, 1)):
+        covered = _mask(cover[::step], size)
+        if len(hits := inside[covered[tuple(centres[inside].astype(int).T[::-1])]]):
+            return int(numbers[hits[0]])
 
     shared = covered & _mask(others, size)
     if not shared.any():
@@ -67,15 +72,28 @@ def first_under(cover: Array, others: Array, tile: complex, size: Size) -> int |
     return int(numbers[near[0]])
 
 
+def _seen_from(tile: complex, triangles: Array) -> Array:
+    return triangles - np.array([tile.real, tile.imag], np.float32) if tile else triangles
+
+
+# These three spell out their sums, since numpy is slow to reduce a short axis.
+def _centres(triangles: Array) -> Array:
+    return np.asarray(triangles[:, 0] + triangles[:, 1] + triangles[:, 2], np.float32) / np.float32(3)
+
+
+def _both(flags: Array) -> Array:
+    return np.asarray(flags[:, 0] & flags[:, 1])
+
+
 def _bounds(triangles: Array) -> tuple[Array, Array]:
-    a, b, c = triangles.swapaxes(0, 1)  # far quicker than reducing so short an axis
+    a, b, c = triangles.swapaxes(0, 1)
     return np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
 
 
 def _meeting(triangles: Array, least: Array | float, most: Array | float) -> Array:
     """The numbers of those whose boxes reach into this one."""
     low, high = _bounds(triangles)
-    return np.flatnonzero(((high > least) & (low < most)).all(axis=1))
+    return np.flatnonzero(_both((high > least) & (low < most)))
 
 
 def _mask(triangles: Array, size: Size) -> Array:

@@ -8,16 +8,20 @@ from typing import Any, Literal, NamedTuple
 import bpy
 import numpy as np
 
+from ..carry import coordinates
 from ..marks import groups
 from ..mesh import access, attributes, reading, uv_maps
 from ..mesh.attributes import Array
 from ..mesh.reading import Source
+from ..mesh.tile_lists import FIRST_TILE
 from . import lookups
 from .lookups import Lookup
 
-Role = Literal["packed", "unselected", "pinned", "outside"]
+Role = Literal["packed", "unselected", "avoided", "outside"]
 _Lookups = Callable[[bpy.types.Material | None], list[Lookup]]
 
+_SECOND_MAP = "second map"
+_REPEATING = Lookup(None, None, coordinates.IDENTITY, ("REPEAT", "REPEAT"))  # as its image will be
 _FURTHEST_UV = 1e5  # the library draws nothing beyond 10⁹ px
 
 
@@ -41,9 +45,8 @@ class Faces:
 
     @cached_property
     def triangles(self) -> Array:
-        return np.nan_to_num(self.uv.reshape(-1, 2)[self.corners], nan=np.inf).clip(
-            -_FURTHEST_UV, _FURTHEST_UV
-        )
+        uv = np.fmin(self.uv, _FURTHEST_UV).clip(-_FURTHEST_UV)  # another object may have a NaN
+        return np.asarray(uv.reshape(-1, 2).take(self.corners, axis=0))
 
 
 Use = tuple[Faces, Lookup | None]
@@ -64,16 +67,17 @@ def find(
     # A mesh whose islands rest in the target map comes twice.
     by_name = {mesh["name"]: source for mesh, source in zip(meshes, sources, strict=False)}
     has_pins = any(mesh["pinned"].any() for mesh in meshes if "pinned" in mesh)
+    is_one_image = result["report"]["tiles"] == [FIRST_TILE] and not any("tiled" in mesh for mesh in meshes)
     for number, mesh in enumerate(meshes):
         source = sources[number] if number < len(sources) else by_name[mesh["name"]]
         data, written = source.target.mesh, uv_maps.written(source, options["target_uv_map"])
         materials = list(zip(*map(reading.slot_materials, objects[data]), strict=True))
         for slot, faces in _parts(source, mesh, number, result, options, has_pins):
             for material in dict.fromkeys(materials[slot]):
-                for texture, lookup in _textures(
-                    material, looked_up(material), data, written, faces, options
-                ):
-                    users.setdefault(texture, []).append((faces, lookup))
+                found = looked_up(material)
+                for texture, lookup in _textures(material, found, data, written, faces, options):
+                    repeats = is_one_image and texture == Unmade(_SECOND_MAP, faces.texture_set)
+                    users.setdefault(texture, []).append((faces, _REPEATING if repeats else lookup))
 
     users = {key: uses for key, uses in users.items() if any(faces.role == "packed" for faces, _ in uses)}
     inside = {source.target.mesh for source in sources}
@@ -94,8 +98,10 @@ def _parts(
     """The faces of each slot, role and texture set."""
     uv, corners = np.frombuffer(result["uv"][number], np.float32), mesh["triangles"].reshape(-1, 3)
     islands = np.frombuffer(result["islands"][number], np.int32)
-    roles: tuple[Role, ...] = ("packed", "unselected", "pinned")
+    roles: tuple[Role, ...] = ("packed", "unselected", "avoided")
     role = (islands < 0).astype(int)
+    if options["avoid"] != "NONE":
+        role[(islands < 0) & ~mesh.get("hidden", np.False_)] = 2
     if has_pins:  # one pin holds a whole stack
         role[(islands >= 0) & (uv == mesh["uv"]).reshape(-1, 2).all(axis=1)[corners].all(axis=1)] = 2
     names, sets = [""], np.zeros_like(role)
@@ -127,7 +133,7 @@ def _textures(
     yield from ((it.image, it) for it in shown if not carried)
     yield from ((it.image, it) for it in found if it.uv_map is None and not merged)
     if not shown and written != uv_maps.rendered(mesh):
-        yield Unmade("second map", faces.texture_set), None
+        yield Unmade(_SECOND_MAP, faces.texture_set), None
     if not shown and not merged:
         yield Unmade(material, faces.texture_set), None
 

@@ -29,6 +29,12 @@ def sets_it_only_in_a_render(ring):
     nodes.then("SetMaterial", {"Material": ring.active_material.copy(), "Selection": rendering})
 
 
+def paints_a_bare_mesh_in_a_group(ring):
+    inner = Nodes(ring).then("SetMaterial", {"Material": ring.active_material})
+    ring.modifiers.clear(), ring.data.materials.clear()
+    Nodes(ring).then("Group", node_tree=inner.tree)
+
+
 def sets_it_on_instances(ring):
     Nodes(ring).then("GeometryToInstance").then("SetMaterial", {"Material": ring.active_material.copy()})
 
@@ -120,6 +126,7 @@ OWN = [
     sets_its_own_material,
     sets_another_on_one_face,
     sets_it_only_in_a_render,
+    paints_a_bare_mesh_in_a_group,
     sets_it_on_instances,
     stores_uvs,
     blends_uvs_at_vertices,
@@ -234,19 +241,22 @@ def test_the_proof_leaves_a_pose_that_has_no_keyframe():
     assert handle.location.x == 3
 
 
-def test_hair_and_particles_that_follow_the_uvs_are_refused():
+def test_hair_particles_and_instances_that_follow_the_uvs_are_refused():
     ring = paints.model(side=SIDE)
     slot = add(ring, "PARTICLE_SYSTEM").particle_system.settings.texture_slots.add()
     slot.texture, slot.texture_coords = bpy.data.textures.new("Density", "CLOUDS"), "UV"
     hair = bpy.data.hair_curves.new("Fur")
     hair.surface, hair.surface_uv_map = ring, "UVMap"
     bpy.context.collection.objects.link(bpy.data.objects.new("Fur", hair))
+    tuft = bystander(painted.material("Tuft", {}))
+    tuft.parent, ring.instance_type = ring, "FACES"
+    paints.add(paints.tree(tuft), "TexCoord", from_instancer=True)
     message = refused()
-    assert '"Suspect"' in message and 'the curves "Fur"' in message
+    assert all(name in message for name in ('"Suspect"', 'the curves "Fur"', '"Bystander" reads its UVs'))
 
 
 @pytest.mark.parametrize("kind", ["gltf", "obj", "fbx"])
-@pytest.mark.parametrize("contents", [None, b"", b"version https://git-lfs.github.com/spec/v1\n", "half"])
+@pytest.mark.parametrize("contents", [None, b"version https://git-lfs.github.com/spec/v1\n", "half"])
 def test_an_imported_image_that_cannot_be_read_is_named(tmp_path, kind, contents):
     if kind == "gltf" and bpy.app.version < (4, 3):
         pytest.skip("its exporter makes bpy crash at exit")

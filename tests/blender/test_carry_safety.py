@@ -157,7 +157,7 @@ def test_file_names_are_safe_and_no_file_is_replaced(tmp_path):
 
 @pytest.mark.parametrize("merge", [False, True])
 def test_one_undo_restores_everything(mode, merge):
-    paints.pair()
+    paints.pair()[0].modifiers.new("Thick", "SOLIDIFY")
     bpy.ops.ed.undo_push(message="Start")
     scenes.enter(mode)
     bpy.ops.ed.undo_push(message="Selected")
