@@ -1,7 +1,8 @@
 """Carries materials' images over to a new layout.
 
-`planned` reads the materials and refuses what cannot be carried, and `measure` tells the packer
-what it found. With the layout known, `carried` draws the images, and only then changes anything.
+`find` reads the materials and refuses what cannot be carried, and `measure` tells the packer
+what it found. With the layout known, `carried` proves the change on stand-ins, draws the images, and
+only then changes anything.
 """
 
 from collections.abc import Iterator, Mapping
@@ -10,19 +11,19 @@ from contextlib import contextmanager
 from typing import Any
 
 from skerry import PackError
-from skerry._messages import Message, warning
+from skerry._messages import Message
 
-from . import files, materials, new_images, scratch
-from .drawing import Studio
-from .painted_meshes import Plan, planned
+from . import files, layout, materials, messages, new_images, proof, scratch
+from .drawing import OutsideTilesError, Studio
+from .painted_meshes import MeshesToCarry, find
 from .sizes import measure
 
-__all__ = ["Plan", "carried", "measure", "planned"]
+__all__ = ["MeshesToCarry", "carried", "find", "measure"]
 
 
 @contextmanager
 def carried(
-    plan: Plan | None,
+    carrying: MeshesToCarry | None,
     meshes: list[dict[str, Any]],
     result: Mapping[str, Any],
     options: dict[str, Any],
@@ -32,29 +33,26 @@ def carried(
 
     Raises `PackError` on entry, if at all, with nothing changed.
     """
-    if plan is None:
+    if carrying is None:
         yield {}
         return
+    packed = layout.sort(carrying, meshes, result, options)
+    warnings += proof.prove(packed, result["transforms"])
     try:
         with scratch.folder() as folder, ThreadPoolExecutor(1) as writer:
             studio = Studio(folder, writer)
-            drawn = new_images.draw(studio, plan, meshes, result, options)
+            drawn = new_images.draw(studio, packed, carrying.merged)
             studio.finish()
             directory = files.directory(options["image_directory"])
             files.move(studio.pictures, directory or folder)
             images = {picture: files.load(picture, options["image_directory"]) for picture in studio.pictures}
+    except OutsideTilesError as error:
+        raise messages.outside_tiles(str(error), options) from None
     except OSError as error:
         raise PackError(f"The new images could not be written: {error}.") from error
-    warnings += studio.warnings(options, result["report"]["texture_size"])
-    if not images and not drawn.atlases:
-        sentence = "No textures were carried: no material reads an image through the packed UV map."
-        warnings.append(
-            warning(
-                "nothing_carried", sentence, remedies=[{"carry_textures": False, "merge_materials": False}]
-            )
-        )
+    warnings += messages.of_drawing(studio, packed, options, result["report"])
 
-    for mesh in drawn.meshes:
+    for mesh in packed.meshes:
         if mesh.painted.old_map:
             mesh.painted.source.access.write_uv(mesh.painted.old_map, mesh.old_uv.reshape(-1))
     saved = {
@@ -62,4 +60,5 @@ def carried(
     }
     yield {"images": [{"name": name, "files": paths} for name, paths in saved.items()]}
     # Last, since in Edit Mode writing UVs reloads the faces and their slots.
-    materials.replace(drawn, images, warnings)
+    staying = materials.staying(packed)
+    warnings += messages.of_materials(packed, materials.replace(packed, drawn, images), staying)
