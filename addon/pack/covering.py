@@ -16,8 +16,9 @@ from . import masks
 from .lookups import Lookup
 from .texture_users import Faces, Unmade, Users
 
-# The library's warning of this kind knows no images, so the add-on gives its own instead.
 KIND = "covers_unselected"
+# The library's warnings of these kinds know no images, so the add-on gives its own instead.
+REPLACED = {KIND, "covers_used_texels"}
 
 _Hit = tuple[str, int]  # an object and its face
 _Placed = tuple[str, Array, Array]  # an object, some triangles, and the face of each

@@ -149,7 +149,7 @@ def _write(
     packed = [source.target for source in sources if source.selected.any()]
     warnings += [] if carrying else udim.warnings(sources, prepared.meshes, result, options)
     warnings += targets.warnings(packed, report["tiles"], options["target_box"])
-    warnings += [message for message in report["messages"] if message["kind"] != covering.KIND]
+    warnings += [message for message in report["messages"] if message["kind"] not in covering.REPLACED]
     users = texture_users.find(sources, prepared.meshes, result, options)
     warnings += covering.warnings(users, options, report["texture_size"])
     if carrying is None:

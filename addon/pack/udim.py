@@ -76,7 +76,7 @@ def warnings(
     for image, tiles in after.items():
         if len(tiles) == 1 and len(before[image]) > 1:
             found.append(_merged_tiles(image, min(tiles), options))
-        if by_tile or len(tiles) == 1:
+        if len(tiles) == 1 and not by_tile:  # by tile, the library names them
             spanned |= spanning[image]
         if missing := tiles - {tile.number for tile in image.tiles}:
             where = tile_lists.written(missing)

@@ -94,7 +94,8 @@ def carry_texture(
         new = new.astype(given.dtype, copy=False)
     except MemoryError:
         raise refusal(
-            "invalid_texture", f"The texture cannot be carried: there is no memory for {size[0]} x {size[1]} px"
+            "invalid_texture",
+            f"The texture cannot be carried: there is no memory for {size[0]} x {size[1]} px",
         ) from None
     return new.reshape(size[1], size[0], *given.shape[2:])
 

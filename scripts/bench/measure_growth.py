@@ -54,7 +54,11 @@ def cost(name: str, count: int, call: str, options: dict[str, Any]) -> Cost:
             pack()
             timer.cancel()
 
-    calls = {"pack": pack, "interrupt": interrupt, "check": lambda: skerry._native.check_meshes([mesh], checked)}
+    calls = {
+        "pack": pack,
+        "interrupt": interrupt,
+        "check": lambda: skerry._native.check_meshes([mesh], checked),
+    }
     return cost_of(calls[call], time.perf_counter if options["time_limit"] else time.process_time)
 
 

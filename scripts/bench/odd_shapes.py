@@ -112,7 +112,9 @@ def spirals(count: int) -> Arguments:
     """Two of `count` turns each, wound into each other."""
     turns = np.arange(32 * count + 1) / 32
     inner = 0.05 + 0.4 * (turns + np.array([[0], [0.5]])) / (count + 1)
-    return _bands(*(0.5 + _polar(radii, turns) for radii in (inner, inner + 0.1 / count))) | {"margin_px": 0.05}
+    return _bands(*(0.5 + _polar(radii, turns) for radii in (inner, inner + 0.1 / count))) | {
+        "margin_px": 0.05
+    }
 
 
 class OddShape(NamedTuple):

@@ -41,6 +41,7 @@ impl Allocator<'_> {
         let size_px = |index: usize| {
             smallest[index].as_ref().map_or(canvases[index].size_px, |packing| packing.size_px)
         };
+        self.check_most_crowded(canvases, size_px)?;
         let mut lots = Vec::new();
         for (index, canvas) in canvases.iter().enumerate() {
             lots.extend(self.lots(canvas, size_px(index), budget)?);
@@ -73,9 +74,6 @@ impl Allocator<'_> {
 
     fn lots<'c>(&self, canvas: &'c Canvas, size_px: DVec2, budget: Budget) -> Result<Vec<Lot<'c>>> {
         let (space, tiles) = (Space::new(canvas, size_px, self.options), self.tiles_of(canvas)?);
-        for (claim, tiles) in canvas.claims.iter().zip(&tiles) {
-            self.check_margins(claim, size_px, tiles.len())?;
-        }
         let bins: Vec<Vec<Bin>> = if canvas.has_regions {
             let budget = Budget { effort: Effort::Fast, share: REGION_SHARE * budget.share, ..budget };
             let fit = |hand: &[u32], bin: &Bin| {
@@ -151,6 +149,22 @@ impl Allocator<'_> {
             }
         }
         Ok(parts)
+    }
+
+    /// Checks every group's margins, the most crowded first, so that the advice holds for the others too.
+    fn check_most_crowded(&self, canvases: &[Canvas], size_px: impl Fn(usize) -> DVec2) -> Result<()> {
+        let mut groups = Vec::new();
+        for (index, canvas) in canvases.iter().enumerate() {
+            let tiles = self.tiles_of(canvas)?;
+            groups.extend(
+                canvas.claims.iter().zip(tiles).map(|(claim, tiles)| (claim, size_px(index), tiles.len())),
+            );
+        }
+        let crowding = |&(claim, size_px, tiles): &(&Claim, DVec2, usize)| {
+            claim.pieces.len().div_ceil(tiles) as f64 / size_px.element_product()
+        };
+        groups.sort_by(|a, b| crowding(b).total_cmp(&crowding(a)));
+        groups.into_iter().try_for_each(|(claim, size_px, tiles)| self.check_margins(claim, size_px, tiles))
     }
 
     pub(super) fn check_margins(&self, claim: &Claim, size_px: DVec2, tiles: usize) -> Result<()> {

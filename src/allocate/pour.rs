@@ -87,11 +87,11 @@ impl Allocator<'_> {
     /// The largest scale found at which pouring leaves nothing over.
     pub fn fit_by_pouring(&self, hand: &[u32], bins: &[Bin], budget: Budget) -> Result<Option<Vec<Part>>> {
         let found = self.poured_by_efforts(hand, bins, budget)?;
-        if found.is_some() || !self.stop.is_overdue() {
+        if found.is_some() {
             return Ok(found);
         }
-        // There is no layout yet, so the quickest way to one goes on.
-        for allocator in [self.by_boxes(), *self] {
+        // Boxes are the quickest way to a first layout, and find gaps that are too narrow for a grid.
+        for allocator in [self.by_boxes()].into_iter().chain(self.stop.is_overdue().then_some(*self)) {
             let (guess, _) = allocator.expected_scale(hand, bins);
             let trial =
                 |scale| allocator.unstoppable().trial(hand, bins, scale, Budget::new(Effort::Fast, 0.0, 0));

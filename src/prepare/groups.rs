@@ -1,6 +1,8 @@
 //! Sorts islands into groups.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::DVec2;
 
 use super::mesh::{Group, Mesh};
 use super::pieces::Scene;
@@ -20,7 +22,8 @@ pub struct Groups {
     /// Those that have islands, in order of name. Ungrouped islands are one group with no name.
     pub list: Vec<Group>,
     pub of_island: Vec<u32>,
-    /// Islands whose faces are in several groups. Each goes with the one that has most of its area.
+    /// Islands whose faces are in several groups. Each goes with the one that has most of its area,
+    /// or with the tile that its middle is in.
     pub straddlers: Vec<usize>,
 }
 
@@ -49,7 +52,7 @@ impl Groups {
                 let (used, of_island) = renumbered(&numbers);
                 let own = |number: u32| if layout == GroupLayout::Tiles { vec![number] } else { Vec::new() };
                 let group = |number: u32| Group { tiles: own(number), ..Group::new(number.to_string()) };
-                (used.into_iter().map(group).collect(), of_island, Vec::new())
+                (used.into_iter().map(group).collect(), of_island, across_tiles(scene))
             }
             _ => {
                 let (all, of_mesh) = named(scene.meshes, by)?;
@@ -60,6 +63,19 @@ impl Groups {
         };
         Ok(Self { by, layout, list, of_island, straddlers })
     }
+}
+
+/// The islands whose triangles have their middles in several tiles.
+fn across_tiles(scene: &Scene) -> Vec<usize> {
+    let (mut tiles, mut found) = (vec![None; scene.sources.len()], BTreeSet::new());
+    for (mesh, triangle, island) in scene.triangles() {
+        let tile =
+            udim::nearest(mesh.triangles[triangle].iter().map(|&at| mesh.point(at)).sum::<DVec2>() / 3.0);
+        if *tiles[island].get_or_insert(tile) != tile && mesh.signed_uv_area(triangle) != 0.0 {
+            found.insert(island);
+        }
+    }
+    found.into_iter().collect()
 }
 
 /// The distinct values in order, and the index of each value among them.

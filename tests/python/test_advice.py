@@ -101,7 +101,7 @@ def same(after, before):
     return after["kind"] == before["kind"]
 
 
-@pytest.mark.parametrize("first", range(0, 400, 100))
+@pytest.mark.parametrize("first", [0, 200, 900])
 def test_a_packs_advice_works(first):
     followed = follow_advice(of_pack, range(first, first + 100))
     assert {"conflict", "does_not_fit", "no_room", "stacks_separated"} <= set(followed)

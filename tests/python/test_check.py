@@ -212,7 +212,9 @@ def test_where_an_island_winds_onto_itself_only_those_faces_are_folded():
     assert (culprits, report["counts"]["folded_faces"]) == ([0, 1, 12, 13], 4)
 
 
-@pytest.mark.parametrize(("stray", "overlapping"), [(None, 0), ((412.5, 0), 0), ((400.5, 0), 2), ((399, 0), 2)])
+@pytest.mark.parametrize(
+    ("stray", "overlapping"), [(None, 0), ((412.5, 0), 0), ((400.5, 0), 2), ((399, 0), 2)]
+)
 def test_rings_in_one_another_overlap_only_what_lies_on_them(stray, overlapping):
     """The stray square is between two, wholly on one, or on its edge."""
     turns = np.exp(2j * np.pi * np.arange(4) / 4)

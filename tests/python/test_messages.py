@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import skerry
-from shapes import fan, join, moved, native, rectangle, spread
+from shapes import cells, fan, join, moved, native, rectangle, spread
 from skerry import PackError, _messages, _native
 
 OPTIONS = {option["name"]: option for option in _native.options()}
@@ -159,9 +159,17 @@ def test_every_condition_names_an_option_and_a_value_of_it():
             assert name == "all_selected" or all(allows(name, value) for value in values)
 
 
-@pytest.mark.parametrize("staying", [{"selected": [1, 1, 0, 0], "avoid": "ALL"}, {"pinned": [0] * 4 + [1] * 4}])
+@pytest.mark.parametrize(
+    "staying", [{"selected": [1, 1, 0, 0], "avoid": "ALL"}, {"pinned": [0] * 4 + [1] * 4}]
+)
 def test_covering_a_face_in_another_repeat_is_a_warning(staying):
     arguments = {name: value if name == "avoid" else np.array(value, bool) for name, value in staying.items()}
     mesh = join(SQUARE, moved(SQUARE, (-1.7, 3.3)))
     (warning,) = messages(mesh, arguments | {"keep_pinned": True})
-    assert (warning["kind"], warning["places"][0]["face"]) == ("covers_unselected", 2)
+    assert (warning["kind"], warning["places"][0]["face"]) == ("covers_used_texels", 2)
+
+
+def test_an_island_across_tiles_is_named_when_grouped_by_tile():
+    across = moved(cells("##"), (0.7, 0.2), 0.3)
+    (warning,) = messages(join(moved(SQUARE, (0.1, 0.6)), across), {"group_by": "TILE"})
+    assert (warning["kind"], warning["islands"], warning["remedies"]) == ("across_udim_tiles", [1], [])

@@ -87,5 +87,7 @@ try:
 except skerry.PackError as error:
     print(error)
 """
-    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    printed = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    ).stdout
     assert "no memory for 8192 x 8192 px" in printed

@@ -70,10 +70,7 @@ impl Report {
             of_islands(scene, "zero_area", islands().filter(|&at| scene.pieces[at].area == 0.0), |is_one| {
                 format!("{} zero UV area", if is_one { "has" } else { "have" })
             }),
-            of_islands(scene, "in_several_groups", prepared.groups.straddlers.iter().copied(), |is_one| {
-                let lies = if is_one { "lies" } else { "lie" };
-                format!("{lies} in several groups, and went whole with the one that has most of it")
-            }),
+            straddling(prepared),
             is_short_of_tiles.then(|| self.short_of_tiles()),
             before.separated.filter(|_| !self.kept_input).map(|pair| {
                 of_pair(scene, "stacks_separated", "Stacked islands were separated", pair)
@@ -157,7 +154,7 @@ impl Report {
             self.tiles == [FIRST_TILE] && prepared.groups.by != GroupBy::Tile && !self.kept_input;
         if let Some(face) = may_repeat.then(|| covered(true)).flatten() {
             let what = "If the image repeats, packed islands now lie on texels of pinned or unselected ones in other tiles, as at ";
-            return Some(Message::warning("covers_unselected", sentence![what, face]));
+            return Some(Message::warning("covers_used_texels", sentence![what, face]));
         }
         let face = (prepared.options.avoid != Avoid::All).then(|| covered(false))??;
         let what = "Packed islands overlap unselected ones of the same material, as at ";
@@ -166,6 +163,21 @@ impl Report {
                 .remedy([setting!(avoid = Avoid::All)]),
         )
     }
+}
+
+fn straddling(prepared: &Prepared) -> Option<Message> {
+    let (scene, islands) = (prepared.scene, prepared.groups.straddlers.iter().copied());
+    if prepared.groups.by == GroupBy::Tile {
+        return of_islands(scene, "across_udim_tiles", islands, |_| {
+            "lay in several UDIM tiles, and went whole into one. To keep each part in its tile, split the \
+             UVs along the tiles' edge and move the parts apart"
+                .into()
+        });
+    }
+    of_islands(scene, "in_several_groups", islands, |is_one| {
+        let lies = if is_one { "lies" } else { "lie" };
+        format!("{lies} in several groups, and went whole with the one that has most of it")
+    })
 }
 
 /// Names the first of the islands, if there are any. `predicate` is told whether it is the only one.
