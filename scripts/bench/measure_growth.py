@@ -27,7 +27,13 @@ MOST_MEMORY_GROWTH = 12
 LEAST_SECONDS = 0.02
 LEAST_MIB = 4
 
-_OPTIONS = {"effort": "FAST", "texture_size": (4096, 4096), "margin_px": 1, "border_px": 1, "device": "CPU"}
+_OPTIONS: dict[str, Any] = {
+    "effort": "FAST",
+    "texture_size": (4096, 4096),
+    "margin_px": 1,
+    "border_px": 1,
+    "device": "CPU",
+}
 
 
 def cost(name: str, count: int, call: str, options: dict[str, Any]) -> Cost:
@@ -92,7 +98,7 @@ def main() -> None:
 
     if unknown := set(args.shapes) - set(ALL):
         parser.error(f"no such shape: {', '.join(sorted(unknown))}")
-    counts = {name: ALL[name].count for name in args.shapes or ALL}
+    counts = {name: ALL[name].size for name in args.shapes or ALL}
     options = {"effort": args.effort, "time_limit": args.time_limit}
     with builds.importable(args.wheel):
         if args.time_limit:

@@ -104,7 +104,8 @@ def combs(count: int) -> Arguments:
     """Two of `count` teeth each, which mesh."""
     across = 0.1 + 0.8 * np.arange(2 * count + 1) / (2 * count + 1)
     zigzag = np.column_stack([across, 0.2 + 0.6 * (np.arange(len(across)) % 2)])
-    lines = [zigzag * (1, 0) + (0, 0.1), zigzag - (0, 0.09), zigzag + (0, 0.09), zigzag * (1, 0) + (0, 0.9)]
+    up, level = np.array([0, 1]), zigzag * (1, 0)
+    lines = [level + 0.1 * up, zigzag - 0.09 * up, zigzag + 0.09 * up, level + 0.9 * up]
     return _bands(np.array(lines[::2]), np.array(lines[1::2]))
 
 
@@ -119,7 +120,7 @@ def spirals(count: int) -> Arguments:
 
 class OddShape(NamedTuple):
     make: Callable[[int], Arguments]
-    count: int
+    size: int
 
 
 ALL = {

@@ -59,8 +59,8 @@ def job(seed):
         "selected": np.repeat(np.arange(len(islands)) % 2 == 0, triangles),
         "groups": np.repeat(random.integers(3, size=len(islands)), triangles),
     }
-    chances = (0.9, 0.5, 0.4, 0.25)
-    return mesh, arguments | {name: arrays[name] for name, p in zip(arrays, chances) if random.random() < p}
+    chances = {"positions": 0.9, "pinned": 0.5, "selected": 0.4, "groups": 0.25}
+    return mesh, arguments | {name: arrays[name] for name, p in chances.items() if random.random() < p}
 
 
 def of_pack(mesh, arguments):
