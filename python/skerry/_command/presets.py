@@ -92,7 +92,7 @@ def _read(file: Path) -> dict[str, Any]:
         raise CommandError(f"the preset {file} cannot be read: {error.strerror}") from None
     except (SyntaxError, TypeError, ValueError):
         values = {}
-    if not values:
+    if not values and file.parent != _BUILT_IN:  # the default one names no setting
         raise CommandError(f"{file} is not a preset, which has lines like `settings.margin_px = 8`")
     if unknown := values.keys() - flags.OPTIONS.keys():
         raise CommandError(f"the preset {file} has unknown settings: {', '.join(sorted(unknown))}")
