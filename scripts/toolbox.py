@@ -19,9 +19,10 @@ ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "skerry"
 
 # Each bpy release runs on one version of Python only.
-PYTHON_OF_BLENDER = {"4.2": "3.11", "4.5": "3.11", "5.0": "3.11", "5.2": "3.13"}
+PYTHON_OF_BLENDER = {"4.2": "3.11", "4.5": "3.11", "5.0": "3.11", "5.2": "3.13", "5.3": "3.13"}
 if (sys.platform, platform.machine()) == ("darwin", "x86_64"):
-    del PYTHON_OF_BLENDER["5.0"], PYTHON_OF_BLENDER["5.2"]  # Blender 5 is not made for Intel Macs
+    # Blender 5 is not made for Intel Macs.
+    PYTHON_OF_BLENDER = {blender: python for blender, python in PYTHON_OF_BLENDER.items() if blender < "5"}
 OLDEST_BLENDER, *_, NEWEST_BLENDER = PYTHON_OF_BLENDER
 
 

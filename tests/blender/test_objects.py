@@ -83,8 +83,9 @@ def test_library_mesh_is_named(tmp_path, overridden):
     bpy.ops.wm.read_homefile(use_empty=True)
     with bpy.data.libraries.load(path, link=True) as (_, wanted):
         wanted.meshes = ["Boxes"]
-    mesh = wanted.meshes[0]
-    linked = add_user("Borrowed", mesh.override_create() if overridden else mesh)
+    linked = add_user("Borrowed", wanted.meshes[0])
+    if overridden:  # Blender 5.3 overrides only what a local object uses
+        linked.data = linked.data.override_create()
     before = uv(linked)
     assert "Borrowed" in refused()
     boxes("Local")

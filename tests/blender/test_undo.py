@@ -16,14 +16,20 @@ def edit_and_then_change_settings():
     bpy.context.object.color = (1, 0, 0, 1)
 
 
-@pytest.mark.parametrize("operator", ["skerry_pack", "skerry_check", "skerry_lock_rotation"])
-def test_undo_in_edit_mode_leaves_what_was_set_meanwhile(operator):
+def left_by_undoing(operator):
+    bpy.ops.wm.read_homefile(use_empty=True)
     before = uv(boxes())
     edit_and_then_change_settings()
     assert getattr(bpy.ops.uv, operator)("EXEC_DEFAULT", True) == {"FINISHED"}
     bpy.ops.ed.undo()
     assert (uv(bpy.context.object) == before).all()
-    assert (bpy.context.scene.skerry.margin_px, bpy.context.object.color[:]) == (3, (1, 0, 0, 1))
+    return bpy.context.scene.skerry.margin_px, bpy.context.object.color[:]
+
+
+@pytest.mark.parametrize("operator", ["skerry_pack", "skerry_check", "skerry_lock_rotation"])
+def test_undo_in_edit_mode_leaves_what_was_set_meanwhile(operator):
+    _, colour = left_by_undoing("reset")  # from 5.3, Blender's own operators take the colour back too
+    assert left_by_undoing(operator) == (3, colour)
 
 
 def test_undoing_a_carry_in_edit_mode_leaves_the_panels_settings():

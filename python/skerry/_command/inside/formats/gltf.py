@@ -49,6 +49,12 @@ def _ignoring_byte_order_mark() -> Iterator[None]:
         yield
 
 
+def _prefer_webp(data: Any) -> None:
+    """As `import_webp_texture` would, but with that set Blender 5.3 reads no image that is not WebP."""
+    for texture in data.textures or []:
+        texture.source = (texture.extensions or {}).get("EXT_texture_webp", {}).get("source", texture.source)
+
+
 def _dropped_triangles(data: Any) -> int:
     def triangles(primitive: Any) -> int:
         number = primitive.attributes.get("POSITION") if primitive.indices is None else primitive.indices
@@ -78,6 +84,7 @@ class Gltf(Format):
         def before(importer: Any) -> None:
             importers.append(importer)
             self._note(importer)
+            _prefer_webp(importer.data)
 
         def animations(_animations: Any, options: Any, _importer: Any) -> None:
             # Playing one would overwrite the transforms and weights that the nodes have at rest.
@@ -93,7 +100,6 @@ class Gltf(Format):
                     file,
                     import_pack_images=False,
                     disable_bone_shape=True,
-                    import_webp_texture=True,
                     import_scene_as_collection=False,
                     import_merge_material_slots=False,
                 )
