@@ -78,7 +78,14 @@ def write_exr(texels: _native.Texels, size: Size, form: Format, path: Path) -> N
     floats = bpy.data.images.new(scratch.NAME, *size, alpha=True, float_buffer=True, is_data=True)
     with scratch.block(floats):
         floats.pixels.foreach_set(np.frombuffer(texels.to_bytes(), np.float32))
-        scratch.save_copy(floats, path, 16 if form.is_half else 32, "RGBA" if form.channels == 4 else "RGB")
+        try:
+            scratch.save_copy(
+                floats, path, 16 if form.is_half else 32, "RGBA" if form.channels == 4 else "RGB"
+            )
+        except RuntimeError as error:
+            raise OSError(
+                f'Blender could not save an EXR file in "{path.parent}", whose disk may be full'
+            ) from error
 
 
 def move(pictures: Iterable[Picture], folder: Path) -> None:
