@@ -15,3 +15,8 @@ class FileError(Exception):
     def __init__(self, *sentence: str | Part, **data: Any) -> None:
         self.details: Message = fault("file", *sentence, **data)
         super().__init__(self.details["text"])
+
+
+def of_os_error(error: OSError) -> Message:
+    cause = error.strerror or str(error)
+    return fault("file", f"{cause}: {error.filename}" if error.filename else cause)

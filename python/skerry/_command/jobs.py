@@ -104,6 +104,11 @@ def _batch(whole: Job, arguments: argparse.Namespace) -> list[Job]:
     jobs = [job(file.relative_to(whole.source)) for file in _models(whole.source, whole.output)]
     if not jobs:
         raise CommandError(f"{whole.name} holds no file that ends in {suffixes.LISTED}")
+    if whole.output == whole.source:
+        # In place, a file and a link to it would be packed twice, at once.
+        by_target = {os.path.realpath(job.source): job for job in jobs}
+        by_target |= {str(job.source): job for job in jobs if not job.source.is_symlink()}
+        jobs = [job for job in jobs if by_target[os.path.realpath(job.source)] is job]
     return list(_without_collisions(jobs)) if whole.output else jobs
 
 

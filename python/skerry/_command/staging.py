@@ -4,12 +4,15 @@ import contextlib
 import filecmp
 import os
 import shutil
+import stat
 import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from .errors import FileError
+
+_ANY_WRITE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
 def write_whole(file: Path, text: str) -> None:
@@ -20,6 +23,12 @@ def write_whole(file: Path, text: str) -> None:
         draft.replace(file)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def require_writable(file: Path) -> None:
+    """Renaming would replace a read-only file, and root may write to one."""
+    if file.exists() and not (os.access(file, os.W_OK) and file.stat().st_mode & _ANY_WRITE):
+        raise FileError(f"{file} is read-only, so it was not replaced")
 
 
 def _hidden_beside(file: Path) -> Path:
@@ -42,7 +51,7 @@ def folder(beside: Path | None, run: str) -> Iterator[Path]:
 
 def sweep(outputs: Iterable[Path], run: str) -> None:
     """Removes what this run's workers left if they were killed."""
-    for parent in {output.parent for output in outputs}:
+    for parent in {path.parent for output in outputs for path in (output, Path(os.path.realpath(output)))}:
         for leftover in parent.glob(f".skerry-{run}-*"):
             if leftover.is_dir():
                 shutil.rmtree(leftover, ignore_errors=True)
@@ -54,13 +63,16 @@ def publish(moves: list[tuple[Path, Path]], kept: Iterable[Path]) -> None:
     """Moves each staged file to its place, in order. If one fails, all is put back as it was.
 
     The model comes last, so that it never appears without its side files.
+    A link stays, and its target is written.
     """
+    moves = [(staged, Path(os.path.realpath(final))) for staged, final in moves]
     protected = {os.path.realpath(file) for file in kept}
     for staged, final in moves:
-        if final.is_file() and os.path.realpath(final) in protected and not filecmp.cmp(staged, final, False):
+        if final.is_file() and str(final) in protected and not filecmp.cmp(staged, final, False):
             raise FileError(f"the output would overwrite {final}, which the input needs")
         if final.is_dir():
             raise FileError(f"{final} is a folder")
+        require_writable(final)
 
     with contextlib.ExitStack() as tidy, contextlib.ExitStack() as undo:
         drafts = []
@@ -69,6 +81,8 @@ def publish(moves: list[tuple[Path, Path]], kept: Iterable[Path]) -> None:
             drafts.append(draft := _hidden_beside(final))
             tidy.callback(draft.unlink, missing_ok=True)
             shutil.move(staged, draft)  # a copy, if this file goes to another disk
+            with draft.open("r+b") as stream:
+                os.fsync(stream.fileno())  # some disks say only now that they are full
             if final.exists():
                 shutil.copymode(final, draft)
         for draft, (_, final) in zip(drafts[:-1], moves, strict=False):
