@@ -57,7 +57,7 @@ def command() -> None:
     runs = {
         toolbox.NEWEST_BLENDER: ["tests/command"],
         toolbox.OLDEST_BLENDER: [
-            f"tests/command/test_{name}.py" for name in ("round_trip", "formats", "patching")
+            f"tests/command/test_{name}.py" for name in ("round_trip", "formats", "patching", "odd_files")
         ],
     }
     with builds.importable(building().result().wheel) as site:

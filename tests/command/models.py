@@ -30,7 +30,7 @@ def write(path, data):
     return path
 
 
-def material(name, colour, image_file=None):
+def material(name, colour, image_file=None, side=256):
     made = bpy.data.materials.new(name)
     if not made.node_tree:
         made.use_nodes = True
@@ -39,7 +39,7 @@ def material(name, colour, image_file=None):
     shader.inputs["Roughness"].default_value = 0.25
     if image_file:
         node = made.node_tree.nodes.new("ShaderNodeTexImage")
-        node.image = gradient(image_file)
+        node.image = gradient(image_file, side)
         made.node_tree.links.new(node.outputs["Color"], shader.inputs["Base Color"])
     return made
 
@@ -62,7 +62,7 @@ def cube(name, location=(0, 0, 0), parent=None):
     return obj
 
 
-def character(texture):
+def character(texture, side=256):
     """A skinned body with a shape key and bent normals, and a hat on a prop. Both move, in one take."""
     empty_scene()
     scene = bpy.context.scene
@@ -73,7 +73,7 @@ def character(texture):
     rig = _rig(root)
 
     body = cube("Body", parent=rig)
-    body.data.materials.append(material("Skin", (0.8, 0.8, 0.8), texture))
+    body.data.materials.append(material("Skin", (0.8, 0.8, 0.8), texture, side))
     body.data.materials.append(material("Cloth", (0.1, 0.2, 0.7)))
     body.data.polygons[0].material_index = 1
     body.data.shade_smooth()

@@ -1,5 +1,6 @@
 """Files that cannot be packed: each gets one line, and stops nothing else."""
 
+import json
 import os
 import sys
 from pathlib import Path
@@ -18,7 +19,18 @@ def Mesh "Splash" {
 }
 """
 SUFFIXES = [".blend", ".glb", ".gltf", ".fbx", ".obj", ".usda", ".usdc", ".usdz"]
+BAD_FACES = {
+    "1/1 2/2 13/3": "line 28 uses vertex 13",
+    "1/1 2/2 0/3": "line 28 uses vertex 0",
+    "1/1 2/2 -13/3": "line 28 uses vertex -13",
+    "1/1 2/2 3/13": "line 28 uses UV 13",
+    "1/1/1 2/2/1 3/3/2\nvn 0 0 1": "line 28 uses normal 2",
+    "1/1 2/2 x/3": "line 28 has a vertex index that is no number",
+}
 CAUSES = {
+    **{f"face {number}.obj": cause for number, cause in enumerate(BAD_FACES.values())},
+    "meshopt.gltf": "compressed with meshopt",
+    "vendor.gltf": "needs the extension VENDOR_magic",
     "empty.fbx": "the file is empty",
     "pointer.glb": "Git LFS",
     "no buffer.gltf": "gone.bin is missing",
@@ -46,6 +58,15 @@ def batch(tmp_path_factory):
     models.write(root / "in/no end.usdz", (root / "whole/gone.usdz").read_bytes()[:-30])
     if models.HAS_PXR:
         models.write(root / "in/fluid.usda", FLUID)
+    for name, extension in {"meshopt": "EXT_meshopt_compression", "vendor": "VENDOR_magic"}.items():
+        gltf = json.loads((root / "whole/gone.gltf").read_bytes())
+        gltf["buffers"][0]["uri"] = "../whole/gone.bin"
+        gltf["extensionsUsed"] = gltf["extensionsRequired"] = [extension]
+        for view in gltf["bufferViews"]:
+            view["extensions"] = {extension: view | {"byteStride": 4, "count": 1, "mode": "ATTRIBUTES"}}
+        models.write(root / f"in/{name}.gltf", json.dumps(gltf))
+    for number, corners in enumerate(BAD_FACES):
+        models.write(root / f"in/face {number}.obj", f"{models.quads_obj()}f {corners}\n")
     (root / "whole/gone.gltf").rename(root / "in/no buffer.gltf")
     models.write(root / "in/empty.fbx", "")
     models.write(root / "in/pointer.glb", "version https://git-lfs.github.com/spec/v1\n")

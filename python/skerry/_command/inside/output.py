@@ -33,7 +33,8 @@ class Place:
             existing = [path for path in paths if path.exists()]
             return not any(in_place or any(file.is_relative_to(path) for file in read) for path in existing)
 
-        stems = itertools.chain([final.stem], (f"{final.stem}-{number}" for number in itertools.count(2)))
+        first = final.stem.replace('"', "%22")  # readers of .mtl files take a quote for no part of a path
+        stems = itertools.chain([first], (f"{first}-{number}" for number in itertools.count(2)))
         stem = next(filter(is_free, stems))
         self.images = Path(os.path.relpath(parent / _image_folder(stem, final), final.parent))
         # Deep enough that a path that climbs out of the output's folder stays in the stage.
@@ -55,6 +56,14 @@ class Place:
         files = sorted(file for file in (self.stage / "files").rglob("*") if file.is_file())
         side_files = [(file, self.published(file)) for file in files if file != self.staged]
         return [*side_files, (self.staged, self.final)]
+
+    def require_room(self) -> None:
+        """Exporters overlook a write that failed, but a file that was cut short cannot grow either."""
+        for file in filter(Path.is_file, (self.stage / "files").rglob("*")):
+            size = file.stat().st_size
+            with file.open("ab", buffering=0) as stream:
+                stream.write(b"\0")
+                stream.truncate(size)
 
     def beside(self) -> Path:
         """A hidden name in the output's own folder, for a format that stores absolute paths too."""

@@ -10,7 +10,7 @@ import bpy
 from skerry._messages import report_keys, warning
 
 from ..errors import FileError
-from . import formats, layout, objects, output, textures
+from . import formats, layout, objects, output, proof, second_map, textures
 
 
 def answer(job: dict[str, Any], on_stage: Callable[[str], None]) -> dict[str, Any]:
@@ -28,9 +28,12 @@ def answer(job: dict[str, Any], on_stage: Callable[[str], None]) -> dict[str, An
     rebuilt = target is not None and (options.get("carry_textures") or not _are_alike(source, target))
     reader.load(source, round_trip=writer is reader, rebuilt=bool(rebuilt))
     side_files = (reader.side_files | textures.external_files()) - {source}
+    before = proof.of_input(source)
 
     on_stage("working")
     chosen = objects.chosen(job["objects"])
+    if options.get("carry_textures"):
+        reader.require_carriable(chosen)
     old_images = set(bpy.data.images)
     with objects.selected(chosen):
         report, refused = _call(f"skerry_{job['verb']}", options)
@@ -41,8 +44,15 @@ def answer(job: dict[str, Any], on_stage: Callable[[str], None]) -> dict[str, An
     if writer and target and not refused:
         on_stage("writing")
         place = output.Place(Path(job["stage"]), source, target, job["images"], side_files)
-        written = writer.save(place, [image for image in bpy.data.images if image not in old_images])
-        report |= report_keys(report["messages"] + [warning("format", each) for each in reader.warnings])
+        messages = [second_map.advised(each, options, writer.holds_many_maps) for each in report["messages"]]
+        try:
+            written = writer.save(place, [image for image in bpy.data.images if image not in old_images])
+        except OSError as error:
+            raise FileError(f"{target} could not be written: {error.strerror or error}") from error
+        merged = bool(options.get("merge_materials"))
+        losses = proof.prove(before, place, rebuilt=reader.rebuilt, merged=merged)
+        of_format = [*reader.warnings, *([] if writer is reader else writer.warnings), *losses]
+        report |= report_keys(messages + [warning("format", each) for each in of_format])
         for image in report.get("images", []):
             image["files"] = place.image_files.get(image["name"], [])
     return {"report": report, "refused": refused, "side_files": sorted(side_files), "written": written}

@@ -14,7 +14,7 @@ import bpy
 
 from skerry._messages import fault
 
-from ..errors import FileError
+from ..errors import FileError, of_os_error
 from . import REPLY_MARK, request
 
 _OLDEST_BLENDER = (4, 2)
@@ -42,6 +42,8 @@ def serve() -> NoReturn:
             send(reply)
         except FileError as error:
             send({"error": error.details})
+        except OSError as error:
+            send({"error": of_os_error(error)})
         except Exception as error:
             traceback.print_exc()
             send({"error": fault("internal", f"{type(error).__name__}: {error}")})

@@ -8,6 +8,8 @@ from typing import Any, ClassVar
 
 import bpy
 
+from skerry import _messages
+
 from ...errors import FileError
 from ...text import listed
 from .. import textures
@@ -18,17 +20,25 @@ class Format(ABC):
     """Reads or writes one file. An instance that does both writes it the way it found it."""
 
     name: ClassVar[str]
+    holds_many_maps: ClassVar[bool] = True
     keeps_leftovers: ClassVar[bool] = False  # the old UVs and images, after textures were carried
 
     def __init__(self) -> None:
         self.round_trip = False
-        self.rebuilt = False  # more than UVs will differ, so the file cannot just be patched
+        self.rebuilt = False  # by an exporter: more than UVs will differ, or this file cannot be patched
         self.side_files: set[Path] = set()  # those that Blender does not list once the file is read
         self.warnings: list[str] = []  # what the output will lack
         self.settings: dict[str, Any] = {}  # for the exporter, from what the file held
 
-    def require_fit(self, options: dict[str, Any]) -> None:  # noqa: B027 (most formats hold any result)
+    def require_fit(self, options: dict[str, Any]) -> None:
         """Refuses options whose result this format cannot hold."""
+        if options.get("target_uv_map") and not self.holds_many_maps:
+            target = _messages.named("target_uv_map", "--target-uv-map")
+            sentence = f"an {self.name} file holds one UV map, so ", target, " needs another format for OUT"
+            raise FileError(*sentence, remedies=[{"target_uv_map": ""}])
+
+    def require_carriable(self, objects: list[bpy.types.Object]) -> None:  # noqa: B027 (most are read truly)
+        """Refuses to redraw textures that Blender shows otherwise than the file means."""
 
     def load(self, file: Path, *, round_trip: bool, rebuilt: bool) -> None:
         self.round_trip, self.rebuilt = round_trip, rebuilt
@@ -49,6 +59,7 @@ class Format(ABC):
             self._write(place, new_images)
         except RuntimeError as error:
             raise FileError(f"Blender could not write {place.final} ({cause(error)})") from error
+        place.require_room()
         if not place.staged.is_file():
             raise FileError(f"Blender did not write {place.final}")
         return place.moves()
@@ -92,9 +103,10 @@ def run(operator: Any, file: Path, **settings: Any) -> None:
         raise RuntimeError("Blender gave no reason")
 
 
-def cause(error: RuntimeError) -> str:
+def cause(error: Exception) -> str:
     """The line that matters of an operator's error, which may hold a whole traceback."""
     lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location:")]
+    lines = lines or [type(error).__name__]
     line = lines[-1] if "Traceback" in str(error) else lines[0]
     line = re.sub(r"^Error in '.*?' at line \d+ in file .*? : ", "", line.strip())  # where in USD's source
     return line.removeprefix("Error: ").strip().removesuffix(".")

@@ -15,6 +15,7 @@ class Blend(Format):
     _mode = "OBJECT"
 
     def _read(self, file: Path) -> None:
+        self.rebuilt = False
         run(bpy.ops.wm.open_mainfile, file, load_ui=True, use_scripts=False)
         with file.open("rb") as stream:
             self.settings["compress"] = stream.read(7) != b"BLENDER"

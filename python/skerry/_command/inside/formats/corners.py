@@ -51,7 +51,7 @@ class Corners:
         faces, own_faces = (np.repeat(np.arange(len(each)), each) for each in (sizes, own_sizes))
         twins = np.arange(len(sizes))
         if len(sizes) != len(own_sizes):
-            twins = _find(_face_keys(faces, vertices, len(sizes)), _face_keys(own_faces, own, len(own_sizes)))
+            twins = _find(face_keys(faces, vertices, len(sizes)), face_keys(own_faces, own, len(own_sizes)))
         found = _find((twins[faces] << 32) + vertices, (own_faces << 32) + own)
         self.in_mesh, self.held = found.clip(0), found >= 0
         if not self.held.all():
@@ -69,7 +69,7 @@ class Corners:
         return uv[first], indices.astype(np.int32)
 
 
-def _face_keys(faces: Array, vertices: Array, count: int) -> Array:
+def face_keys(faces: Array, vertices: Array, count: int) -> Array:
     """Equal for faces of the same vertices, in any order."""
     mixed = (vertices.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     keys = np.zeros(count, np.uint64)

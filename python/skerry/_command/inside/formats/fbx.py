@@ -10,13 +10,32 @@ import bpy
 from ...errors import FileError
 from .. import output
 from ..output import Place
-from .base import Format, run, used_images
+from . import fbx_elements
+from .base import Format, cause, run, used_images
 from .fbx_patch import Patch
 from .fbx_takes import Takes
 
-_BINARY_MARK = b"Kaydara FBX Binary"
-_OLDEST_VERSION = 7100  # that the importer written in Python reads
 _SIMPLIFY = 0.01  # drops keys that change nothing; the default of 1 visibly changes motion
+
+
+def _unparsed_kind(file: Path) -> str:
+    """What a file is that only Blender's built-in importer can read."""
+    with file.open("rb") as stream:
+        head = stream.read(1024)
+    if not head.startswith(fbx_elements.BINARY_MARK):
+        if b"FBX" not in head:
+            raise FileError("it is not an FBX file")
+        return "ASCII FBX"
+    is_big_endian = head[22:23] == b"\1"
+    if (
+        len(head) > fbx_elements.HEAD_SIZE
+        and not is_big_endian
+        and int.from_bytes(head[23:27], "little") < fbx_elements.OLDEST_VERSION
+    ):
+        return "FBX from before 2011"
+    if not fbx_elements.has_end_mark(file):
+        raise FileError("it is truncated or damaged: its FBX data breaks off")
+    return "big-endian FBX" if is_big_endian else "FBX whose blocks do not state their ends"
 
 
 class Fbx(Format):
@@ -29,28 +48,22 @@ class Fbx(Format):
         self._patch: Patch | None = None
 
     def _read(self, file: Path) -> None:
-        with file.open("rb") as stream:
-            head = stream.read(1024)
-        if head.startswith(_BINARY_MARK) and int.from_bytes(head[23:27], "little") >= _OLDEST_VERSION:
-            self._read_binary(file)
-        elif b"FBX" not in head:
-            raise FileError("it is not an FBX file")
-        elif "fbx_import" in dir(bpy.ops.wm):
+        if parsed := fbx_elements.parse(file):
+            self._read_parsed(file, parsed)
+        else:
+            kind = _unparsed_kind(file)
+            if "fbx_import" not in dir(bpy.ops.wm):
+                raise FileError(f"{kind} needs Blender 4.5 or later")
+            self.rebuilt = True
             run(bpy.ops.wm.fbx_import, file, anim_offset=0)
             if self.round_trip:
                 self._takes.collect_slotted()
-        else:
-            raise FileError("ASCII FBX, and FBX from before 2011, need Blender 4.5 or later")
         self._embedded = any(image.packed_file for image in used_images())
 
-    def _read_binary(self, file: Path) -> None:
+    def _read_parsed(self, file: Path, parsed: tuple[Any, int]) -> None:
         """Through the importer that is the exporter's twin, and so undoes exactly what that does."""
         from io_scene_fbx import parse_fbx
 
-        try:
-            parsed = parse_fbx.parse(str(file))
-        except Exception as error:
-            raise FileError("it is truncated or damaged: its FBX data breaks off") from error
         if bpy.app.version[:2] == (5, 0) and (cycles := sys.modules.get("cycles.properties")):
             cycles.CyclesLightSettings.cast_shadow = bpy.props.BoolProperty()  # else any light fails there
         if not self.rebuilt:
@@ -58,8 +71,13 @@ class Fbx(Format):
         elif self.round_trip:
             self._note(parsed[0])
         collected = self._patch.collected() if self._patch else self._takes.collected(self.round_trip)
-        with patch.object(parse_fbx, "parse", return_value=parsed), collected:
-            run(bpy.ops.import_scene.fbx, file, use_anim=self.rebuilt, anim_offset=0, use_subsurf=True)
+        try:
+            with patch.object(parse_fbx, "parse", return_value=parsed), collected:
+                run(bpy.ops.import_scene.fbx, file, use_anim=self.rebuilt, anim_offset=0, use_subsurf=True)
+        except RuntimeError as error:
+            if "in-between" in cause(error):
+                raise FileError("it has in-between shapes, which Blender cannot rebuild") from error
+            raise
 
     def _note(self, root: Any) -> None:
         """Takes the file's axes, unit and layers for the exporter."""

@@ -6,7 +6,7 @@ A scene that goes through the importer and the exporter loses pivots, animation 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 from unittest.mock import patch
 
@@ -17,6 +17,7 @@ from ..output import Place
 from ..textures import path_of
 from . import corners
 from .corners import Array, Corners, Imported
+from .fbx_elements import children, value
 
 # The writer's method for each of FBX's type codes.
 _ADDERS = {
@@ -58,12 +59,12 @@ class Patch:
         from io_scene_fbx import encode_bin, parse_fbx
 
         root, version = parse_fbx.parse(str(self._file))  # again, since the importer changes what it reads
-        objects = _children(root, b"Objects")[0]
-        for geometry in _children(objects, b"Geometry"):
+        objects = children(root, b"Objects")[0]
+        for geometry in children(objects, b"Geometry"):
             if geometry.props[0] in self._meshes:
                 self._put_uvs(geometry, *self._meshes[geometry.props[0]])
         if corners.any_replaced(self._meshes.values()):
-            stored = (_value(texture, b"RelativeFilename") for texture in _children(objects, b"Texture"))
+            stored = (value(texture, b"RelativeFilename") for texture in children(objects, b"Texture"))
             self.textures_at_risk = {path.decode(errors="replace") for path in stored if path}
         if place.final.parent != self._file.parent:
             _mend_paths(objects, self._file.parent, place.final.parent)
@@ -72,10 +73,10 @@ class Patch:
     def _put_uvs(self, geometry: Any, mesh: bpy.types.Mesh, before: dict[str, Array]) -> None:
         if not (changed := corners.changed(mesh, before)):
             return
-        stored = np.array(_value(geometry, b"PolygonVertexIndex"))  # a face's last vertex is inverted
+        stored = np.array(value(geometry, b"PolygonVertexIndex"))  # a face's last vertex is inverted
         sizes = np.diff(np.flatnonzero(stored < 0), prepend=-1)
         order = Corners(mesh, sizes, np.where(stored < 0, ~stored, stored), self._warnings)
-        layers = dict(zip(before, _children(geometry, b"LayerElementUV"), strict=False))
+        layers = dict(zip(before, children(geometry, b"LayerElementUV"), strict=False))
         for name, uv in changed.items():
             layer = layers.get(name) or _add_uv_layer(geometry, name)
             values, indices = order.indexed(uv)
@@ -101,25 +102,19 @@ class Patch:
             _fill(layer, _element(field, "d", vectors.astype(float).ravel()))
 
 
-def _element(name: bytes, code: str, value: Any, *children: Any) -> Any:
+def _element(name: bytes, code: str, content: Any, *inner: Any) -> Any:
     from io_scene_fbx import parse_fbx
 
-    return parse_fbx.FBXElem(name, [] if value is None else [value], bytearray(code.encode()), list(children))
-
-
-def _children(element: Any, name: bytes) -> list[Any]:
-    return [child for child in element.elems if child.id == name]
-
-
-def _value(element: Any, name: bytes) -> Any:
-    return next((child.props[0] for child in _children(element, name) if child.props), None)
+    return parse_fbx.FBXElem(
+        name, [] if content is None else [content], bytearray(code.encode()), list(inner)
+    )
 
 
 def _fill(layer: Any, *arrays: Any) -> None:
     """With values for each corner, and perhaps indices into them."""
     layer.elems[:] = [
         _element(b"Version", "I", 101),
-        _element(b"Name", "S", _value(layer, b"Name") or b""),
+        _element(b"Name", "S", value(layer, b"Name") or b""),
         _element(b"MappingInformationType", "S", b"ByPolygonVertex"),
         _element(b"ReferenceInformationType", "S", b"Direct" if len(arrays) == 1 else b"IndexToDirect"),
         *arrays,
@@ -127,14 +122,14 @@ def _fill(layer: Any, *arrays: Any) -> None:
 
 
 def _add_uv_layer(geometry: Any, name: str) -> Any:
-    others = _children(geometry, b"LayerElementUV")
+    others = children(geometry, b"LayerElementUV")
     number = max(other.props[0] for other in others) + 1
     layer = _element(b"LayerElementUV", "I", number, _element(b"Name", "S", name.encode()))
     last = max(place for place, each in enumerate(geometry.elems) if each.id == layer.id)
     geometry.elems.insert(last + 1, layer)
-    if not any(each.props[0] == number for each in _children(geometry, b"Layer")):
+    if not any(each.props[0] == number for each in children(geometry, b"Layer")):
         geometry.elems.append(_element(b"Layer", "I", number, _element(b"Version", "I", 100)))
-    listing = next(each for each in _children(geometry, b"Layer") if each.props[0] == number)
+    listing = next(each for each in children(geometry, b"Layer") if each.props[0] == number)
     entry = _element(b"Type", "S", layer.id), _element(b"TypedIndex", "I", number)
     listing.elems.append(_element(b"LayerElement", "", None, *entry))
     return layer
@@ -143,26 +138,27 @@ def _add_uv_layer(geometry: Any, name: str) -> Any:
 def _remove_layers(geometry: Any, layers: list[Any]) -> None:
     gone = {(layer.id, layer.props[0]) for layer in layers}
     geometry.elems[:] = [each for each in geometry.elems if not any(each is layer for layer in layers)]
-    for listing in _children(geometry, b"Layer"):
+    for listing in children(geometry, b"Layer"):
         listing.elems[:] = [
-            each for each in listing.elems if (_value(each, b"Type"), _value(each, b"TypedIndex")) not in gone
+            each for each in listing.elems if (value(each, b"Type"), value(each, b"TypedIndex")) not in gone
         ]
 
 
 def _mend_paths(objects: Any, old_folder: Path, new_folder: Path) -> None:
     """Textures stay where they are. The importer has looked in subfolders for those that had moved."""
     found = {path_of(image).name: path_of(image) for image in bpy.data.images if not image.packed_file}
-    media = _children(objects, b"Texture") + _children(objects, b"Video")
-    embedded = {_value(each, b"RelativeFilename") for each in media if _value(each, b"Content")}
+    media = children(objects, b"Texture") + children(objects, b"Video")
+    embedded = {value(each, b"RelativeFilename") for each in media if value(each, b"Content")}
     for each in media:
-        if not (stored := _value(each, b"RelativeFilename")) or stored in embedded:
+        if not (stored := value(each, b"RelativeFilename")) or stored in embedded:
             continue
         file = old_folder / stored.decode(errors="replace").replace("\\", "/")
         file = file if os.path.isfile(file) else found.get(file.name, file)  # noqa: PTH113 (it never raises)
-        if os.path.isfile(file) and file.drive == new_folder.drive:  # noqa: PTH113
+        is_relative = not PureWindowsPath(stored.decode(errors="replace")).anchor  # its file may yet turn up
+        if (is_relative or os.path.isfile(file)) and file.drive == new_folder.drive:  # noqa: PTH113
             mended = os.fsencode(Path(os.path.relpath(file, new_folder)).as_posix())
-            properties = [row for table in _children(each, b"Properties70") for row in table.elems]
-            for field in _children(each, b"RelativeFilename") + [
+            properties = [row for table in children(each, b"Properties70") for row in table.elems]
+            for field in children(each, b"RelativeFilename") + [
                 p for p in properties if p.props[0] == b"RelPath"
             ]:
                 field.props[-1] = mended
@@ -170,7 +166,7 @@ def _mend_paths(objects: Any, old_folder: Path, new_folder: Path) -> None:
 
 def _encoded(element: Any, kind: Any) -> Any:
     encoded = kind(element.id)
-    for code, value in zip(element.props_type.decode(), element.props, strict=True):
-        getattr(encoded, f"add_{_ADDERS[code]}")(value)
+    for code, content in zip(element.props_type.decode(), element.props, strict=True):
+        getattr(encoded, f"add_{_ADDERS[code]}")(content)
     encoded.elems = [_encoded(child, kind) for child in element.elems if child]
     return encoded

@@ -1,6 +1,7 @@
 """glTF and GLB."""
 
 import codecs
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,10 +14,9 @@ from urllib.parse import unquote
 import bpy
 
 from ...errors import FileError
-from ...text import counted
 from .. import output
 from ..output import Place
-from . import gltf_names
+from . import gltf_absent, gltf_names
 from .base import Format, cause, run
 
 _TRIANGLES = 4  # glTF's modes below this are points and lines
@@ -55,21 +55,6 @@ def _prefer_webp(data: Any) -> None:
         texture.source = (texture.extensions or {}).get("EXT_texture_webp", {}).get("source", texture.source)
 
 
-def _dropped_triangles(data: Any) -> int:
-    def triangles(primitive: Any) -> int:
-        number = primitive.attributes.get("POSITION") if primitive.indices is None else primitive.indices
-        corners = 0 if number is None else int(data.accessors[number].count)
-        if primitive.mode in {None, _TRIANGLES}:
-            return corners // 3
-        return max(corners - 2, 0) if primitive.mode > _TRIANGLES else 0  # a strip or a fan
-
-    return sum(
-        sum(map(triangles, mesh.primitives)) - len(bpy.data.meshes[name].polygons)
-        for mesh in data.meshes or []
-        for name in list(mesh.blender_name.values())[:1]
-    )
-
-
 class Gltf(Format):
     name = "glTF"
 
@@ -79,6 +64,7 @@ class Gltf(Format):
         self._names: gltf_names.Names = {}
 
     def _read(self, file: Path) -> None:
+        self.rebuilt = True
         importers = []
 
         def before(importer: Any) -> None:
@@ -106,14 +92,20 @@ class Gltf(Format):
         except RuntimeError as error:
             if missing := sorted(side for side in self.side_files if not side.exists()):
                 raise FileError(f"its buffer {missing[0]} is missing") from error
-            if "draco" in cause(error).lower():
-                raise FileError("it is compressed with Draco, which this Blender cannot read") from error
+            reason = cause(error)
+            for method in ("Draco", "meshopt"):
+                if method.lower() in reason.replace(str(file), "").lower():
+                    raise FileError(
+                        f"it is compressed with {method}, which this Blender cannot read"
+                    ) from error
+            if needed := re.search(r"Extension (\S+) is not available", reason):
+                raise FileError(
+                    f"it needs the extension {needed[1]}, which this Blender cannot read"
+                ) from error
             raise
         (importer,) = importers
         gltf_names.rejoin_skinned_nodes(importer)
         self._names = gltf_names.originals(importer)
-        if dropped := _dropped_triangles(importer.data):
-            self.warnings.append(f"Blender dropped {counted(dropped, 'doubled or degenerate triangle')}.")
         if len(importer.data.scenes or []) > len(bpy.data.scenes):
             self.warnings.append("This version of Blender merged the file's scenes into one.")
 
@@ -161,8 +153,11 @@ class Gltf(Format):
             "GLB" if place.staged.suffix == ".glb" else "GLTF_EMBEDDED" if self._embedded else "GLTF_SEPARATE"
         )
         bpy.context.preferences.addons["io_scene_gltf2"].preferences.allow_embedded_format = True
+        absent = gltf_absent.Absent(place.final.parent)
         with _hooked(
-            "Export", gather_gltf_extensions_hook=lambda data, _: gltf_names.restore(data, self._names)
+            "Export",
+            gather_gltf_extensions_hook=lambda data, _: gltf_names.restore(data, self._names),
+            gather_image_hook=lambda image, *_: absent.refer(image),
         ):
             run(
                 bpy.ops.export_scene.gltf,
@@ -176,5 +171,6 @@ class Gltf(Format):
                 export_all_influences=True,
                 **self.settings,
             )
+        self.warnings += absent.outcome()
         if place.images_chosen and kind != "GLTF_SEPARATE":
             output.unpack(new_images, place)

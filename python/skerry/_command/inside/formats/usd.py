@@ -1,7 +1,5 @@
 """Universal Scene Description."""
 
-import functools
-import importlib.util
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,22 +10,14 @@ import bpy
 
 from ...errors import FileError
 from ...text import listed
-from .. import output
+from .. import output, usd_library
 from ..output import Place
+from . import usd_wrapping
 from .base import Format, point_from_stage, run, used_images
 
 if TYPE_CHECKING:
     from .usd_patch import Patch
     from .usd_stage import Original
-
-
-@functools.cache
-def _has_pxr() -> bool:
-    """USD's own Python module, and hooks that tell which object each prim became."""
-    if bpy.app.version < (4, 4):
-        return False
-    bpy.utils.expose_bundled_modules()
-    return importlib.util.find_spec("pxr") is not None
 
 
 @contextmanager
@@ -59,14 +49,17 @@ class Usd(Format):
     name = "USD"
     _original: "Original | None" = None  # what the export is to be made like
     _patch: "Patch | None" = None
+    _wraps: usd_wrapping.Wraps | None = None  # if they are known
 
     def _read(self, file: Path) -> None:
         if file.suffix.lower() == ".usdz" and not zipfile.is_zipfile(file):
             # USD opens one that breaks off after its first layer, and only the textures are missing.
             raise FileError("it is truncated, or not a USDZ package")
-        if _has_pxr():
+        if usd_library.is_there():
             self._open_stage(file)
         else:
+            self.rebuilt = True
+            self._wraps = usd_wrapping.of_text(file)
             self.warnings.append(
                 "The output has Blender's own prim paths, unit, up axis and frame rate. "
                 "Keeping the stage's needs Blender 4.4 or later."
@@ -77,7 +70,7 @@ class Usd(Format):
                 bpy.ops.wm.usd_import,
                 file,
                 import_visible_only=False,
-                import_shapes=self.rebuilt or not _has_pxr(),  # a Cube prim has no UVs to pack or to miss
+                import_shapes=self.rebuilt,  # a Cube prim has no UVs to pack or to miss
                 import_guide=True,
                 import_proxy=True,
                 import_all_materials=True,
@@ -111,20 +104,27 @@ class Usd(Format):
             self.warnings.append("The stage's layers, references and variants were flattened into one file.")
         if not self.rebuilt:
             self._patch = Patch(file, self.warnings)
-        elif self.round_trip:
+            return
+        self._wraps = usd_wrapping.of_stage(stage)
+        if self.round_trip:
             self._original = Original(stage)
+
+    def require_carriable(self, objects: list[bpy.types.Object]) -> None:
+        usd_wrapping.require_read_rightly(self._wraps, objects, self.warnings)
 
     def _write(self, place: Place, new_images: list[bpy.types.Image]) -> None:
         if self._patch:
             self._patch.write(place)
             self._warn_of_unread(self._patch.textures_at_risk)
             return
+        if self.round_trip and not usd_library.is_there():
+            _require_images()
         if self._original:
             self._warn_of_rebuilding("shaders, primvars and the paths inside instances")
         is_package = place.staged.suffix == ".usdz"
         file = place.staged
         if not is_package:
-            if not _has_pxr() and any(image.source == "TILED" for image in new_images):
+            if not usd_library.is_there() and any(image.source == "TILED" for image in new_images):
                 raise FileError("writing new UDIM images beside a USD file needs Blender 4.4 or later")
             if any(image.packed_file for image in used_images()):
                 _stage_images(place)
@@ -141,7 +141,7 @@ class Usd(Format):
             if not is_package:
                 make_assets_relative(context.get_stage().GetRootLayer(), file.parent)
 
-        with _hooked("on_export", mend if _has_pxr() else None):
+        with _hooked("on_export", mend if usd_library.is_there() else None):
             run(
                 bpy.ops.wm.usd_export,
                 file,
@@ -159,6 +159,17 @@ class Usd(Format):
             self.warnings.append(f"Blender did not keep the prims {listed(self._original.lost)}.")
         if is_package and place.images_chosen:
             output.unpack(new_images, place)
+
+
+def _require_images() -> None:
+    """An old importer forgets the path of a texture that is missing."""
+    for material in bpy.data.materials:
+        nodes = material.node_tree.nodes if material.node_tree else []
+        if any(node.type == "TEX_IMAGE" and not node.image for node in nodes):
+            raise FileError(
+                f'a texture of the material "{material.name}" is missing, and keeping its path needs '
+                "Blender 4.4 or later"
+            )
 
 
 def _stage_images(place: Place) -> None:

@@ -15,7 +15,7 @@ from pxr import Sdf, Usd, UsdGeom, UsdShade, UsdUtils, Vt
 
 from ...errors import FileError
 from ..output import Place
-from . import corners
+from . import corners, usd_shaders
 from .corners import Array, Corners, Imported
 
 _FOLLOW_UVS = ("tangents", "bitangents", "binormals")  # renderers compute them when they are missing
@@ -101,7 +101,8 @@ class Patch:
         UsdUtils.ModifyAssetPaths(layer, moved)
         with source.open("rb") as stream:
             encoding = "usda" if stream.read(5) == b"#usda" else "usdc"
-        layer.Export(str(file), args={"format": encoding} if file.suffix == ".usd" else {})
+        if not layer.Export(str(file), args={"format": encoding} if file.suffix == ".usd" else {}):
+            raise RuntimeError("USD gave no reason")
 
     def _put_uvs(self, prim: Any, mesh: bpy.types.Mesh, changed: dict[str, Array]) -> None:
         faces = prim.GetFaceVertexIndicesAttr()
@@ -151,7 +152,7 @@ def _textures(stage: Any) -> set[str]:
     )
     inputs = (each for prim in shading if not prim.HasAPI("LightAPI") for each in prim.GetAttributes())
     assets = (each.Get() for each in inputs if each.GetTypeName() == Sdf.ValueTypeNames.Asset)
-    paths = (asset.path.removesuffix("]").rpartition("[")[2] for asset in assets if asset)  # in a package
+    paths = (usd_shaders.file_name(asset.path) for asset in assets if asset)
     return {path for path in paths if path.lower().endswith((*bpy.path.extensions_image, ".tx", ".tex"))}
 
 
