@@ -6,7 +6,7 @@ use super::allocator::Allocator;
 use super::fixed::Terms;
 use super::scale::{Trial, largest_scale};
 use super::space::Space;
-use super::spread::Care;
+use super::spread::{Care, MANY_PIECES};
 use super::tiles::open_tiles;
 use super::ways::{Way, advised};
 use crate::limits::TEXTURE_PX;
@@ -18,9 +18,7 @@ use crate::refusal::{Refusal, Result};
 
 /// How near the advised scale comes to one that failed.
 const TOLERANCE: f64 = 0.02;
-/// With more pieces, each trial of their shapes costs as much as a pack. So their boxes are tried, and
-/// their shapes only once, at this share of the typical scale.
-const MANY_PIECES: usize = 2000;
+/// The shapes of many pieces are tried only once, at this share of the typical scale.
 const LIKELY_SHARE: f64 = 0.93;
 
 impl Allocator<'_> {

@@ -20,6 +20,10 @@ const EFFORT_GAIN: f64 = 1.07;
 const EXACT_FIT_LOSS: f64 = 3e-5;
 /// The share of the effort's work in a first try at a fixed scale.
 const QUICK_SHARE: f64 = 0.3;
+/// With more pieces, each trial of their shapes costs as much as a pack.
+pub const MANY_PIECES: usize = 2000;
+/// So many cover more than this share only as boxes that fit exactly.
+const BRIMFUL: f64 = 0.96;
 
 /// How hard to try at a fixed scale. Whatever fits with less care fits with more.
 #[derive(Clone, Copy, PartialEq)]
@@ -101,6 +105,8 @@ impl Allocator<'_> {
             return Ok(hand.is_empty().then(Vec::new));
         }
 
+        let is_brimful = hand.len() > MANY_PIECES && area > BRIMFUL * binful * bins.len() as f64;
+        let care = if is_brimful && !self.packs_boxes() { Care::Boxes } else { care };
         let quick = Budget::new(Effort::Fast, QUICK_SHARE, budget.seed);
         let boxes = self.unstoppable().by_boxes();
         let tries_shapes = !self.packs_boxes() && care != Care::Boxes;
