@@ -54,7 +54,9 @@ impl Allocator<'_> {
         let part =
             if options.target_box == Options::default().target_box { "" } else { "the target box of " };
         let around = if canvas.obstacles.is_empty() { "" } else { ", around the pinned and avoided ones" };
-        let problem = format!("{at}, {whose} do not fit in {part}{space}{around}");
+        let was_cut_short = self.stop.is_due() && self.can_try_harder(terms.budget);
+        let so_far = if was_cut_short { ", as far as the search got before it was stopped" } else { "" };
+        let problem = format!("{at}, {whose} do not fit in {part}{space}{around}{so_far}");
 
         let unit = if is_set { UNIT_DENSITY } else { 100.0 };
         let scale = if margins.is_ok() { self.fitting_scale(canvases, quick, unit)? } else { None };

@@ -140,14 +140,18 @@ impl Allocator<'_> {
                     [..open.len().min(bins_used(bins, &parts) + loose.len()).max(open.len().min(fewest))];
             }
         }
-        if self.stop.is_overdue() {
-            // The stop may have cut short the only way that fits.
-            if best.is_none() && tries_shapes {
-                let Poured { parts, loose } = self.unstoppable().pour(hand, bins, scale, quick)?;
-                best = loose.is_empty().then_some(parts);
-            }
-        } else if care == Care::Full && !has_obstacles && is_hopeful(open, excess) {
+        if care == Care::Full && !has_obstacles && is_hopeful(open, excess) && !self.stop.is_due() {
             best = self.lowered_fit(hand, open, scale, budget)?.or(best);
+        }
+        if best.is_none() && care != Care::Boxes && self.stop.is_due() {
+            // The stop may have cut short the only way that fits.
+            return self.unstoppable().at_scale(
+                hand,
+                bins,
+                scale,
+                Budget { effort: Effort::Fast, ..budget },
+                care,
+            );
         }
         Ok(best)
     }

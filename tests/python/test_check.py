@@ -231,3 +231,18 @@ def test_rings_in_one_another_overlap_only_what_lies_on_them(stray, overlapping)
     assert report["counts"]["overlapping_islands"] == overlapping
     if not stray:
         assert report["least_gap_px"] == pytest.approx(14 / 2**0.5)
+
+
+def test_every_island_on_a_hollow_one_is_found_behind_other_hollow_ones():
+    def ring(x, y, radius, width):
+        turns, at = np.exp(2j * np.pi * np.arange(48) / 48), np.arange(48)
+        points = np.concatenate([radius * turns, (radius - width) * turns]) + x + y * 1j
+        triangles = np.column_stack([at, (at + 1) % 48, at + 48, (at + 1) % 48, (at + 1) % 48 + 48, at + 48])
+        uv = np.float32(np.column_stack([points.real, points.imag]) / SIZE)
+        return {"name": "ring", "uv": uv, "triangles": np.uint32(triangles)}
+
+    on_its_band = [ring(300 + 6 * at, 25, 2, width) for at, width in enumerate([0.08, 1.9, 1.9])]
+    apart = [ring(700 + 50 * (at % 5), 100 + 50 * (at // 5), 20, 0.8) for at in range(20)]
+    meshes = [ring(300, 300, 280, 10), *on_its_band, *apart]
+    report = _native.check_meshes(meshes, {"texture_size": (SIZE, SIZE), "margin_px": 0})["report"]
+    assert report["counts"]["overlapping_islands"] == 4

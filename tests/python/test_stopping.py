@@ -37,6 +37,13 @@ def test_shapes_are_still_tried_where_no_boxes_fit():
     assert skerry.pack(*spread(corner, corner), **AT_ONCE, **arguments).report["tiles"] == [1001]
 
 
+def test_a_limit_refuses_nothing_that_the_least_effort_packs():
+    mesh = join(*blobs(40))
+    arguments = {"positions": flat(mesh), "texture_size": (512, 512), "effort": "FAST", "margin_px": 2}
+    arguments |= {"texel_density": 0.99 * skerry.pack(*mesh, **arguments).report["texel_density"]}
+    assert skerry.pack(*mesh, **arguments, scale_mode="DENSITY", time_limit=1e-9).report["tiles"] == [1001]
+
+
 def test_stacks_that_were_not_looked_for_are_a_warning():
     copies = spread(*[rectangle(0.2, 0.1)] * 3)
     report = skerry.pack(*copies, stacks="SIMILAR", **AT_ONCE).report

@@ -12,6 +12,7 @@ from .. import formats
 from .inventory import (
     CHANNELS,
     COLOUR_TEXTURES,
+    DOUBLED,
     MATERIALS,
     MESHES,
     NORMAL_TEXTURES,
@@ -40,6 +41,8 @@ def judge(
         old, new = _in_any_format(old), _in_any_format(new)
         excused = [item for item in old if item.excuse] + passed_over
 
+    excused += _of_dropped_faces(old, new, excused)
+
     warnings = []
     for kind in dict.fromkeys(item.kind for item in old):
         had, has, may_go = ([item for item in items if item.kind == kind] for items in (old, new, excused))
@@ -57,6 +60,19 @@ def judge(
         what = excuse.format(_noun(kind, lost))
         warnings.append(f"Blender dropped {lost:,} {what}{kind.before_names} {_names(gone)}.")
     return warnings
+
+
+def _of_dropped_faces(old: list[Item], new: list[Item], excused: list[Item]) -> list[Item]:
+    """The materials and textures that may have gone with doubled faces, one material for each at most."""
+
+    def lost(kind: Kind) -> int:
+        had, has = ([item for item in items if item.kind == kind] for items in (old, new))
+        return _total(had) - _total(has)
+
+    if not (any(item.excuse == DOUBLED for item in excused) and 0 < lost(MATERIALS) <= lost(TRIANGLES)):
+        return []
+    sure = [item for item in old if item.kind in {MATERIALS, *_ALL_TEXTURES} and not item.excuse]
+    return [item._replace(excuse="{} of doubled or degenerate faces") for item in sure]
 
 
 def _in_any_format(items: list[Item]) -> list[Item]:
