@@ -96,4 +96,6 @@ def test_a_material_that_only_a_degenerate_face_has_may_go_with_it():
     points = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1\n"
     Path("a.obj").write_text(f"{points}usemtl m\nf 1/1 2/2 3/3\nusemtl n\nf 1/1 1/2 2/3\n")
     done = skerry("pack", "a.obj", "-o", "b.obj", *QUICK)
-    assert done.returncode == 0 and 'material of doubled or degenerate faces: "n"' in done.stderr
+    assert done.status == 0 and 'material of doubled or degenerate faces: "n"' in " ".join(
+        done.err + done.out
+    )

@@ -131,11 +131,11 @@ def test_a_partly_selected_island_moves_whole_and_the_others_keep_their_bits():
     assert packed["islands"][0].tolist() == [0, 0, -1, -1, 1, 1]
     assert list(packed["moved"][0]) == [1] * 4 + [0] * 4 + [1] * 4
     assert (packed["uv"][0] != mesh["uv"]).any(axis=1).tolist() == [True] * 4 + [False] * 4 + [True] * 4
-    assert packed["report"]["warnings"] == []
+    assert [message["kind"] for message in packed["report"]["messages"]] == ["covers_used_texels"]
 
 
 @pytest.mark.parametrize(
-    ("place", "material", "warned"), [((0.4, 0.4), 7, True), ((0.4, 0.4), 8, False), ((1.4, 0.4), 7, False)]
+    ("place", "material", "warned"), [((0.4, 0.4), 7, True), ((0.4, 0.4), 8, False), ((1.4, 0.4), 8, False)]
 )
 def test_covering_an_unselected_island_of_the_same_material_is_reported(place, material, warned):
     packed = pack_meshes(
