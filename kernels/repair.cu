@@ -52,6 +52,8 @@ struct Course {
     Proportions proportions;
     RepairTuning tuning;
     int least_side, bend_count;
+    // The spots after the pieces' are walls, which never move.
+    i64 pieces;
 };
 
 // A position with its weighted overlap.
@@ -252,7 +254,7 @@ struct Search {
             chain.stage = FINISHED;
         } else {
             for_indices_where(
-                count, [&](int piece) { return totals[piece] > 0; },
+                (int)course.pieces, [&](int piece) { return totals[piece] > 0; },
                 [&](int piece) {
                     if (lane() == 0) course.queue.mine()[chain.queued] = piece;
                     chain.queued++;

@@ -1,13 +1,15 @@
 //! The seam between the modes and the steps around them.
 
+use std::any::Any;
+
 use crate::error::Result;
 use crate::options::Effort;
 use crate::problem::{Layout, Piece, Placement, Problem};
 
 /// One mode's answers for one bin. Stacks, groups, tiles and fixed scales are steps over these.
 pub trait BinPacker: Sync {
-    /// All pieces at the largest scale found, from scratch and in a bin without obstacles. `None` if the
-    /// margins alone overflow it.
+    /// All pieces at the largest scale found, from scratch. `None` if the margins alone overflow the bin.
+    /// Among obstacles, the problem must have a valid layout to start from, which is the one to beat.
     fn fit(
         &self,
         problem: &Problem,
@@ -24,6 +26,12 @@ pub trait BinPacker: Sync {
     /// The problem's starting layout at the largest scale that sliding allows. It may start with gaps
     /// that are too narrow. A `softness` above 1 lets pieces move further.
     fn grow(&self, problem: &Problem, budget: Budget, softness: f64) -> Option<Layout>;
+
+    /// One more round of a search that goes on from the problem's starting layout, and a better layout if
+    /// it finds one. `memory` starts empty, and is for the same pieces in the same bin each time.
+    fn improve(&self, _: &Problem, _: Budget, _width: u32, _: &mut Memory) -> Result<Option<Layout>> {
+        Ok(None)
+    }
 
     /// What a piece takes at scale 1, without its margin.
     fn area(&self, piece: &Piece) -> f64;
@@ -46,9 +54,13 @@ pub trait BinPacker: Sync {
     }
 }
 
+/// What a packer keeps from one round to the next.
+pub type Memory = Option<Box<dyn Any + Send>>;
+
 /// How much work one search may do.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
+    /// At most [`Effort::Best`]. The rounds beyond that are counted apart.
     pub effort: Effort,
     /// Of that effort's work, where many searches make one layout.
     pub share: f64,
@@ -58,7 +70,7 @@ pub struct Budget {
 
 impl Budget {
     pub fn new(effort: Effort, share: f64, seed: u64) -> Self {
-        Self { effort, share, seed, grain: Grain::Usual }
+        Self { effort: effort.min(Effort::Best), share, seed, grain: Grain::Usual }
     }
 }
 

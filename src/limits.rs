@@ -18,3 +18,5 @@ pub const WEIGHTS: std::ops::RangeInclusive<f32> = 0.01..=100.0;
 pub const BOXES: usize = 10_000_000;
 /// Of a box, a strip or a sprite atlas. Two sides must add up within 32 bits.
 pub const BOX_SIDE: u32 = i32::MAX as u32;
+/// Of the search at the greatest effort.
+pub const ROUNDS: u32 = 1_000_000;

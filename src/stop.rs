@@ -51,6 +51,11 @@ impl<'a> Stop<'a> {
             || self.limits.is_some_and(|[_, overdue]| Instant::now() >= overdue)
     }
 
+    /// For work in rounds, which has nothing to finish.
+    pub fn without_finishing(self) -> Self {
+        Self { limits: self.limits.map(|[_, overdue]| [overdue; 2]), ..self }
+    }
+
     fn asked(&self) -> Option<&Instant> {
         self.request?.0.get()
     }

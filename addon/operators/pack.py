@@ -136,7 +136,7 @@ class UV_OT_skerry_keep_searching(_Packing, bpy.types.Operator):
         return self._start(context, options, endless=True)
 
     def execute(self, _context: bpy.types.Context) -> set[str]:
-        self.report({"ERROR"}, "Only a button can stop this search. In a script, pack with effort='BEST'")
+        self.report({"ERROR"}, "Only a button can stop this search. In a script, pack with effort='MAX'")
         return {"CANCELLED"}
 
 

@@ -35,6 +35,8 @@ def _figures(report: Report) -> Iterator[tuple[str, str]]:
         yield "Texture Size", f"{size[0]} × {size[1]}"  # noqa: RUF001 (a times sign)
     if uv_map := report.get("uv_map"):  # the editor may be showing another
         yield "UV Map", uv_map
+    if rounds := report.get("rounds"):  # these two make a timed layout again
+        yield "Rounds", f"{rounds:,} of {report['attempts']:,} attempts"
     if "seconds" in report:
         yield "Time", f"{report['seconds']:.2f} s"
     yield "Device", report.get("gpu") or report["device"]

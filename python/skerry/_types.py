@@ -23,7 +23,7 @@ class Options(TypedDict, total=False):
     orient: Literal["NONE", "AUTO", "HORIZONTAL", "VERTICAL", "none", "auto", "horizontal", "vertical"]
     rotation: Literal["NONE", "HALF", "QUARTER", "ANY", "none", "half", "quarter", "any"]
     rotation_step: float
-    effort: Literal["FAST", "BALANCED", "BEST", "fast", "balanced", "best"]
+    effort: Literal["FAST", "BALANCED", "BEST", "MAX", "fast", "balanced", "best", "max"]
     stacks: Literal[
         "SEPARATE", "KEEP", "OVERLAPPING", "SIMILAR", "separate", "keep", "overlapping", "similar"
     ]
@@ -50,6 +50,7 @@ class Options(TypedDict, total=False):
     seed: int
     device: Literal["AUTO", "CPU", "CUDA", "auto", "cpu", "cuda"]
     attempts: int
+    rounds: int
     grid_resolution: int
     candidates: int
     search_depth: int
@@ -84,6 +85,8 @@ class Report(TypedDict):
     groups: list[GroupReport]
     device: Literal["CPU", "CUDA"]
     gpu: str | None
+    attempts: int
+    rounds: int
     seconds: float
     texture_size: list[int]
     scale: float

@@ -12,7 +12,7 @@ PEERS = {
     "xatlas": "xatlas",
     "xatlas-brute": "xatlas brute",
 }
-EFFORTS = ["FAST", "BALANCED", "BEST"]
+EFFORTS = ["FAST", "BALANCED", "BEST", "MAX"]
 ROTATIONS = ["NONE", "HALF", "QUARTER", "ANY"]
 
 

@@ -142,7 +142,7 @@ CASES = [
     _case(loose, 12, effort="BALANCED", rotation="ANY"),
     _case(loose, 50, effort="BALANCED", rotation="NONE"),
     _case(loose, 4, effort="BEST", rotation="ANY"),
-    _case(loose, 3, effort="BEST"),
+    _case(loose, 3, effort="MAX", rounds=2, attempts=4),
     _case(loose, 24, rotation="NONE", alignment=4, seed=7),
     _case(loose, 24, rotation="HALF", texture_size=(4096, 300), margin_px=2.5, border_px=0),
     _case(loose, 24, rotation="ANY", rotation_step=17),
@@ -167,7 +167,7 @@ CASES = [
     *(_case(meshes, 30, keep_pinned=True, mode=mode) for meshes in (pinned, heaped) for mode in _MODES),
     *(_case(heaped, 12, keep_pinned=True, mode=mode, effort="BALANCED") for mode in _MODES),
     _case(pinned, 18, keep_pinned=True, effort="BALANCED", rotation="ANY"),
-    _case(heaped, 4, keep_pinned=True, effort="BEST"),
+    _case(heaped, 4, keep_pinned=True, effort="MAX", rounds=2, attempts=4),
     _case(heaped, 200, keep_pinned=True, allow_flip=True),
     *(_case(heaped, 30, keep_pinned=True, mode=mode, tiles=2) for mode in _MODES),
     # Fixed scales

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use glam::DVec2;
 
 use super::space::Bin;
-use crate::bin_packer::{BinPacker, Budget, Fitted, Listener, Shortfall};
+use crate::bin_packer::{BinPacker, Budget, Fitted, Listener, Memory, Shortfall};
 use crate::boxes;
 use crate::geometry::Bounds;
 use crate::options::{Effort, Options};
@@ -121,6 +121,28 @@ impl<'a> Allocator<'a> {
         let packer = if self.is_sizeless(hand) { self.by_boxes().packer } else { self.packer };
         let found = self.with_problem(hand, bin, None, |problem| packer.fit(problem, budget, listener))?;
         Ok(found.map(|found| self.part(hand, bin, found)))
+    }
+
+    /// The same pieces in the same bin, searched for afresh. It is no worse than `part`.
+    pub fn refit(&self, part: Part, budget: Budget) -> Result<Part> {
+        if !self.can_try_harder(budget) || part.layout.scale == ANY_SCALE {
+            return Ok(part);
+        }
+        let found = self.starting_from(&part, |problem| self.packer.fit(problem, budget, None))?;
+        Ok(Part { layout: found.map_or(part.layout, |found| found.layout), ..part })
+    }
+
+    /// One round of [`BinPacker::improve`].
+    pub fn improve(
+        &self,
+        part: &Part,
+        budget: Budget,
+        width: u32,
+        memory: &mut Memory,
+    ) -> Result<Option<Part>> {
+        let found =
+            self.starting_from(part, |problem| self.packer.improve(problem, budget, width, memory))?;
+        Ok(found.map(|layout| Part { layout, ..part.clone() }))
     }
 
     pub fn is_sizeless(&self, hand: &[u32]) -> bool {

@@ -8,6 +8,7 @@ mod fixed;
 pub mod margins;
 mod pour;
 mod regions;
+pub mod rounds;
 mod scale;
 mod snap;
 pub mod space;

@@ -41,11 +41,14 @@ impl Allocator<'_> {
             return Ok(Some(Vec::new()));
         }
         if bins.iter().any(|bin| !bin.obstacles.is_empty()) {
-            let mut parts = self.fit_by_pouring(hand, bins, budget)?;
+            // Pouring deals the pieces to the bins, and gives each search a layout to beat.
+            let poured = self.fit_by_pouring(hand, bins, budget)?;
+            let Some(mut parts) = poured else { return Ok(None) };
             if self.is_sizeless(hand) {
-                parts.iter_mut().flatten().for_each(|part| part.layout.scale = ANY_SCALE);
+                parts.iter_mut().for_each(|part| part.layout.scale = ANY_SCALE);
             }
-            return Ok(parts);
+            let budget = Budget { share: budget.share / parts.len() as f64, ..budget };
+            return parts.into_par_iter().map(|part| self.refit(part, budget).map(Some)).collect();
         }
         match bins {
             [bin] => Ok(self.fit(hand, bin, budget, None)?.map(|part| vec![part])),

@@ -65,8 +65,10 @@ choices! {
         Fast = "FAST", "Fast";
         /// A longer search that suits most assets
         Balanced = "BALANCED", "Balanced";
-        /// The longest search, for a final layout
+        /// A long search, for a final layout
         Best = "BEST", "Best";
+        /// Goes on from Best for about ten times as long, or for all of a time limit
+        Max = "MAX", "Max";
     }
 
     /// Where the search runs. The layout is the same on each.
@@ -141,6 +143,6 @@ choices! {
 }
 
 impl Effort {
-    /// From the least to the greatest.
+    /// Those of a fixed length, from the least to the greatest.
     pub(crate) const ALL: [Self; 3] = [Self::Fast, Self::Balanced, Self::Best];
 }

@@ -159,9 +159,14 @@ options! {
         device: Device = Device::Auto, "Device", "advanced"; only with mode = "SHAPE"
     }
     {
-        /// Random attempts in each round of the search. Raise it for a few large islands, or on a GPU.
-        /// 0 lets the effort choose
+        /// Random attempts in each round of the search, and with Max its width. Raise it for a few large
+        /// islands, or on a GPU. 0 lets the effort choose
         attempts: u32 = 0, "Attempts", "advanced", between(0, 65_536); only with mode = "SHAPE"
+    }
+    {
+        /// How many rounds Max goes on for. Give it a report's rounds and attempts to make that layout
+        /// again. 0 fills the time limit, or else does a fixed amount of work
+        rounds: u32 = 0, "Rounds", "advanced", between(0, limits::ROUNDS); only with mode = "SHAPE", effort = "MAX"
     }
     {
         /// Cells along the longer side of the board that the search works on. Raise it for many small

@@ -5,6 +5,7 @@ mod input;
 mod packed;
 mod pipeline;
 mod report;
+mod rounds;
 #[cfg(test)]
 mod tests;
 pub mod watch;
@@ -15,7 +16,7 @@ use std::time::{Duration, Instant};
 use glam::DVec2;
 
 pub use self::packed::Packed;
-use self::pipeline::Pipeline;
+use self::pipeline::{Extent, Pipeline};
 pub use self::report::{GroupReport, Report};
 use self::watch::Watch;
 use crate::allocate::margins::Crowd;
@@ -131,7 +132,12 @@ fn engine<'a>(options: &Options, card: Arc<Card>, stop: Stop<'a>) -> Result<Engi
 fn solve(pipeline: &Pipeline, watch: Option<Watch>, engine: &Engine) -> Result<Packed> {
     let found = match watch {
         Some(watch) => watch::follow(pipeline, watch),
-        None => pipeline.search(pipeline.budget(), None),
+        None => pipeline.search(pipeline.budget(), None).and_then(|found| match pipeline.prepared.options {
+            options if options.effort == Effort::Max => {
+                rounds::go_on(pipeline, found, Extent::asked(options, false), |_, _| Ok(()))
+            }
+            _ => Ok(found),
+        }),
     };
     let found = found.and_then(|found| Ok((pipeline.smallest_size(&found)?, found)));
     // A refusal, too, may rest on a wrong answer.

@@ -25,11 +25,19 @@ pub struct Found {
     pub packings: Vec<Packing>,
     /// The input's own UVs, if those are what the packings describe.
     pub kept: Option<Applied>,
+    pub extent: Extent,
+}
+
+/// What a search did, or is to do, beyond its last fixed effort.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Extent {
+    pub attempts: u32,
+    pub rounds: u32,
 }
 
 impl From<Vec<Packing>> for Found {
     fn from(packings: Vec<Packing>) -> Self {
-        Self { packings, kept: None }
+        Self { packings, kept: None, extent: Extent::default() }
     }
 }
 
@@ -37,7 +45,7 @@ pub struct Pipeline<'a> {
     pub prepared: &'a Prepared<'a>,
     pub allocator: Allocator<'a>,
     before: Before,
-    started: Instant,
+    pub started: Instant,
 }
 
 impl<'a> Pipeline<'a> {
@@ -156,7 +164,7 @@ impl<'a> Pipeline<'a> {
             return Ok(None);
         }
         let Some(packings) = input::packings(self.prepared, &self.allocator)? else { return Ok(None) };
-        Ok(apply::keep(self.prepared, &packings).map(|kept| Found { packings, kept: Some(kept) }))
+        Ok(apply::keep(self.prepared, &packings).map(|kept| Found { kept: Some(kept), ..packings.into() }))
     }
 
     /// At a fixed scale, the smallest texture that holds every canvas.
@@ -182,7 +190,7 @@ impl<'a> Pipeline<'a> {
             .map(|size| size.as_uvec2().into()))
     }
 
-    pub fn packed(&self, Found { packings, kept }: Found) -> Result<Packed> {
+    pub fn packed(&self, Found { packings, kept, extent }: Found) -> Result<Packed> {
         let (prepared, kept_input) = (self.prepared, kept.is_some());
         let applied = kept.map_or_else(|| apply::apply(prepared, &packings), Ok)?;
         let mut report = Report::of(prepared, &self.before, &packings, &applied, kept_input);
@@ -191,6 +199,7 @@ impl<'a> Pipeline<'a> {
         if let Some(name) = gpu.name {
             (report.device, report.gpu) = ("CUDA", Some(name));
         }
+        (report.attempts, report.rounds) = (extent.attempts.max(prepared.options.attempts), extent.rounds);
         report.seconds = self.started.elapsed().as_secs_f64();
         let groups =
             if prepared.groups.by == GroupBy::None { Vec::new() } else { prepared.groups.of_island.clone() };

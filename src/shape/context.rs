@@ -4,7 +4,7 @@ use super::backend::Engine;
 use super::grid::attempt::Rules;
 use super::grid::score::Terms;
 use crate::bin_packer::Budget;
-use crate::options::Options;
+use crate::options::{Effort, Options};
 use crate::problem::Problem;
 
 /// Positions scored for each pose. Few poses have more corners than this.
@@ -27,6 +27,11 @@ pub fn chosen(control: u32, usual: u32) -> u32 {
 }
 
 impl Context<'_> {
+    /// The attempts that the user chose for each round, or 0. At the greatest effort they are its width instead.
+    pub fn attempts(&self) -> u32 {
+        if self.options.effort == Effort::Max { 0 } else { self.options.attempts }
+    }
+
     pub fn rules(&self) -> Rules {
         let options = self.options;
         let whole = |weight: f64| (weight * UNIT_WEIGHT).round() as i32;

@@ -6,8 +6,9 @@ use super::footprints::family::Family;
 use super::halt::in_time;
 use super::items::{self, Item};
 use super::search::efforts::FamilySearch;
+use super::search::rounds::Rounds;
 use super::search::{place, rescale, work_split};
-use crate::bin_packer::{BinPacker, Budget, Fitted, GpuUse, Grain, Listener, Shortfall};
+use crate::bin_packer::{BinPacker, Budget, Fitted, GpuUse, Grain, Listener, Memory, Shortfall};
 use crate::boxes::{self, BoxPacker};
 use crate::error::Result;
 use crate::options::{Effort, Options, StripMethod};
@@ -37,13 +38,12 @@ impl BinPacker for ShapePacker<'_> {
         budget: Budget,
         listener: Option<&dyn Listener>,
     ) -> Result<Option<Fitted>> {
-        debug_assert!(problem.obstacles.is_empty());
-        let Some(mut best) = boxes::rows(problem) else { return Ok(None) };
+        let Some(mut best) = problem.start.cloned().or_else(|| boxes::rows(problem)) else { return Ok(None) };
         if problem.stop.is_due() {
             return Ok(Some(Fitted { layout: best, shortfall: None }));
         }
         let context = self.context(problem, budget);
-        let items = items::items(problem, None);
+        let items = items::items(problem, problem.start.map(|start| start.scale));
         let mut searches: Vec<FamilySearch> =
             families(&context).map(|family| FamilySearch::new(family, &items)).collect();
         let efforts = &Effort::ALL[..=budget.effort as usize];
@@ -64,7 +64,7 @@ impl BinPacker for ShapePacker<'_> {
         }
         let Options { grid_resolution, search_depth, alignment, .. } = *self.options;
         let is_restricted = grid_resolution > 0 || search_depth > 0 || alignment > 1;
-        let has_failed = best.scale == scale_of_rows && !problem.stop.is_due();
+        let has_failed = problem.start.is_none() && best.scale == scale_of_rows && !problem.stop.is_due();
         Ok(Some(Fitted {
             layout: best,
             shortfall: (is_restricted && has_failed).then_some(Shortfall::TooRestricted),
@@ -95,15 +95,32 @@ impl BinPacker for ShapePacker<'_> {
     fn lower(&self, problem: &Problem, scale: f64, budget: Budget) -> Result<Option<Layout>> {
         // The whole layout shrinks towards a corner, which obstacles would not follow.
         let Some(start) = problem.start.filter(|_| problem.obstacles.is_empty()) else { return Ok(None) };
-        let (context, (items, start)) = (self.context(problem, budget), by_bulk(problem, start));
+        let (context, (items, start)) = (self.context(problem, budget), by_bulk(problem, start, start.scale));
         let lowered = in_time(rescale::lowered(freest(&context), &items, &start, scale))?.flatten();
         Ok(lowered.and_then(|lowered| checked(&context, &items, lowered)))
     }
 
     fn grow(&self, problem: &Problem, budget: Budget, softness: f64) -> Option<Layout> {
-        let (context, (items, start)) = (self.context(problem, budget), by_bulk(problem, problem.start?));
+        let start = problem.start?;
+        let (context, (items, start)) = (self.context(problem, budget), by_bulk(problem, start, start.scale));
         let grown = rescale::grown(freest(&context), &items, &start, softness)?;
         checked(&context, &items, grown)
+    }
+
+    fn improve(
+        &self,
+        problem: &Problem,
+        budget: Budget,
+        width: u32,
+        memory: &mut Memory,
+    ) -> Result<Option<Layout>> {
+        let (context, start) = (self.context(problem, budget), problem.start.expect("a round has a start"));
+        // The items keep the order of the first round.
+        let memory = memory.get_or_insert_with(|| Box::new((start.scale, Rounds::default())));
+        let (first_scale, rounds) = memory.downcast_mut::<(f64, Rounds)>().expect("this packer made it");
+        let (items, best) = by_bulk(problem, start, *first_scale);
+        let found = in_time(rounds.advance(freest(&context), &items, &best, width as usize))?.flatten();
+        Ok(found.and_then(|found| checked(&context, &items, found)))
     }
 
     fn area(&self, piece: &Piece) -> f64 {
@@ -144,9 +161,9 @@ fn freest<'a>(context: &'a Context) -> Family<'a> {
     families(context).last().expect("upright pieces are always allowed")
 }
 
-/// The items, and `layout` in their order.
-fn by_bulk<'a>(problem: &Problem<'a>, layout: &Layout) -> (Vec<Item<'a>>, Layout) {
-    let items = items::items(problem, Some(layout.scale));
+/// The items as they rank at `scale`, and `layout` in their order.
+fn by_bulk<'a>(problem: &Problem<'a>, layout: &Layout, scale: f64) -> (Vec<Item<'a>>, Layout) {
+    let items = items::items(problem, Some(scale));
     let placements = items.iter().map(|item| layout.placements[item.index]).collect();
     (items, Layout { scale: layout.scale, placements })
 }

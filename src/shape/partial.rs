@@ -1,7 +1,7 @@
 //! A layout in the making.
 
 use super::items::Item;
-use crate::problem::{Frame, Layout, Placement};
+use crate::problem::{Frame, Layout, Placement, Problem};
 use crate::verify::keeps_margins;
 
 /// A placement for each item that has one, in the items' order.
@@ -40,10 +40,10 @@ impl Partial {
         })
     }
 
-    pub fn keeps_margins(&self, items: &[Item], frame: &Frame) -> bool {
+    pub fn keeps_margins(&self, items: &[Item], problem: &Problem) -> bool {
         let (pieces, placements): (Vec<_>, _) =
             self.placed().map(|(index, placement)| (items[index].piece, placement)).unzip();
-        keeps_margins(pieces, &[], frame, &Layout { scale: self.scale, placements })
+        keeps_margins(pieces, problem.obstacles, &problem.frame, &Layout { scale: self.scale, placements })
     }
 }
 

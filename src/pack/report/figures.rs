@@ -130,6 +130,8 @@ impl Report {
             groups: tallies.iter().enumerate().filter(|_| groups.by != GroupBy::None).map(of_group).collect(),
             device: "CPU",
             gpu: None,
+            attempts: 0,
+            rounds: 0,
             seconds: 0.0,
             texture_size: packings
                 .iter()

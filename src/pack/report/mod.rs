@@ -43,6 +43,10 @@ pub struct Report {
     pub device: &'static str,
     /// The GPU's name, if one did the work.
     pub gpu: Option<String>,
+    /// With [`Effort::Max`](crate::Effort::Max), the width of the search and the rounds that it finished.
+    /// As options, they make the same layout again.
+    pub attempts: u32,
+    pub rounds: u32,
     /// The time that the whole call took.
     pub seconds: f64,
     /// The width and height that were packed for, in pixels. Of texture sets, the largest.

@@ -6,9 +6,10 @@ mod tests;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::packed::Packed;
-use super::pipeline::{Found, Pipeline};
+use super::pipeline::{Extent, Found, Pipeline};
+use super::rounds;
 use crate::allocate::space::Bin;
-use crate::allocate::{Allocator, Packing, Part, fixed_scale, only_part};
+use crate::allocate::{Allocator, Packing, Part, fixed_scale};
 use crate::bin_packer::{Budget, Listener};
 use crate::boxes::BoxPacker;
 use crate::options::{Effort, StripMethod};
@@ -17,8 +18,8 @@ use crate::refusal::Result;
 
 /// The share of the work that the least effort takes, in a search at a greater one.
 const FAST_SHARE: f64 = 0.1;
-/// Between two endless searches, the best layout is shaken with each of these softnesses.
-const SHAKES: [f64; 3] = [1.0, 3.0, 8.0];
+/// The share of the work that comes before the rounds, at the greatest effort.
+const BEFORE_ROUNDS: f64 = 0.1;
 
 pub trait Watcher: Sync {
     /// The shares of all the work that are done now, and that will be when the present stage ends.
@@ -86,35 +87,39 @@ impl Follower<'_> {
         rows.map_or(Ok(()), |rows| self.offer(pipeline.or_input(rows)?))
     }
 
-    /// Slides the best layout's pieces, and starts afresh with new seeds, in turn.
-    fn go_on(&self) -> Result<Found> {
-        let pipeline = self.pipeline;
-        for round in 0.. {
-            let effort = [Effort::Fast, Effort::Balanced].get(round).copied().unwrap_or(Effort::Best);
-            // The seed of the options is the one that most likely made the present layout.
-            let budget = Budget::new(effort, 1.0, pipeline.budget().seed + ((round as u64 + 1) << 48));
-            for softness in SHAKES {
-                let mut packings = self.best().as_ref().map_or(Vec::new(), |(_, best)| best.packings.clone());
-                if let Some(part) = only_part(&mut packings)
-                    && let Some(grown) = pipeline.allocator.grow(part, budget, softness)
-                {
-                    *part = grown;
-                    self.offer(packings.into())?;
-                }
+    /// Shows each round's progress and result.
+    fn go_on(&self, found: Found) -> Result<Found> {
+        let (options, started) = (self.pipeline.prepared.options, self.pipeline.started);
+        let asked = Extent::asked(options, self.watch.endless);
+        let share = |rounds: u32| {
+            let by_time = if options.time_limit > 0.0 {
+                started.elapsed().as_secs_f64() / options.time_limit
+            } else {
+                0.0
+            };
+            (BEFORE_ROUNDS + (1.0 - BEFORE_ROUNDS) * f64::from(rounds) / f64::from(asked.rounds))
+                .max(by_time)
+                .min(1.0)
+        };
+        rounds::go_on(self.pipeline, found, asked, |done, better| {
+            if !self.watch.endless {
+                let now = share(done);
+                self.watch.watcher.stage(now, share(done + 1).max(now));
             }
-            if pipeline.allocator.stop.is_due() && self.best().is_some() {
-                break;
-            }
-            self.offer(pipeline.search(budget, Some(self))?)?;
-        }
-        Ok(self.best().take().expect("the rounds end only with a layout").1)
+            better.map_or(Ok(()), |better| self.offer(better.clone()))
+        })
+    }
+
+    /// The share of all the work that the efforts of a fixed length take.
+    fn fixed_share(&self) -> f64 {
+        if self.pipeline.prepared.options.effort == Effort::Max { BEFORE_ROUNDS } else { 1.0 }
     }
 }
 
 impl Listener for Follower<'_> {
     fn stage(&self, done: f64, next: f64) {
         if !self.watch.endless {
-            self.watch.watcher.stage(done, next);
+            self.watch.watcher.stage(done * self.fixed_share(), next * self.fixed_share());
         }
     }
 
@@ -132,8 +137,6 @@ pub fn follow(pipeline: &Pipeline, watch: Watch) -> Result<Found> {
     let follower = Follower { pipeline, watch, only_bin: pipeline.only_bin()?, best: Mutex::new(None) };
     let budget = pipeline.budget();
     let searches = !pipeline.allocator.packs_boxes();
-    // Box packers and fixed scales leave nothing to search for.
-    let endless = watch.endless && searches && fixed_scale(pipeline.prepared.options).is_none();
     if watch.endless
         && let Some(input) = pipeline.valid_input()?
     {
@@ -142,22 +145,34 @@ pub fn follow(pipeline: &Pipeline, watch: Watch) -> Result<Found> {
     if searches {
         follower.offer_rows()?;
     }
-    if endless {
-        return follower.go_on();
+    if watch.endless && searches && fixed_scale(pipeline.prepared.options).is_none() {
+        // The present layout may be a poor one, which a short search beats at once.
+        for effort in [Effort::Fast, Effort::Balanced] {
+            follower.offer(
+                pipeline.search(Budget::new(effort, 1.0, budget.seed + (1 << 48)), Some(&follower))?,
+            )?;
+        }
+        let best = follower.best().clone().expect("a layout was just offered").1;
+        // Its rounds began from the present layout, so their count would not replay it.
+        return Ok(Found { extent: Extent::default(), ..follower.go_on(best)? });
     }
     let mut done = 0.0;
     if pipeline.allocator.can_try_harder(budget)
         && follower.only_bin.is_none()
         && fixed_scale(pipeline.prepared.options).is_none()
     {
-        watch.watcher.stage(0.0, FAST_SHARE);
+        follower.stage(0.0, FAST_SHARE);
         follower.offer(pipeline.search(Budget { effort: Effort::Fast, ..budget }, None)?)?;
         done = FAST_SHARE;
     }
-    watch.watcher.stage(done, if follower.only_bin.is_some() && searches { 0.0 } else { 1.0 });
+    follower.stage(done, if follower.only_bin.is_some() && searches { 0.0 } else { 1.0 });
     let found = pipeline.search(budget, Some(&follower))?;
     if !(watch.endless || pipeline.allocator.stop.is_due()) {
-        return Ok(found);
+        return if pipeline.prepared.options.effort == Effort::Max {
+            follower.go_on(found)
+        } else {
+            Ok(found)
+        };
     }
     follower.offer(found)?;
     Ok(follower.best().take().expect("a layout was just offered").1)

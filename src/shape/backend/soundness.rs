@@ -29,6 +29,7 @@ pub fn follows_from(course: &Course, before: &Chain, after: &Chain) -> bool {
     let are_on_board = |spots: &[Spot], side: i32| {
         let board = course.proportions.board(side);
         spots.len() == count
+            && spots[sheet.pieces.len()..] == before.spots[sheet.pieces.len()..]
             && sheet.pieces.iter().zip(spots).all(|(poses, &spot)| is_on_board(sheet, poses, spot, board))
     };
     let is_weight = |(pair, weight): (usize, &i32)| {

@@ -5,14 +5,17 @@
 
 use std::sync::Arc;
 
+use glam::{DVec2, IVec2, Vec2};
 use rayon::prelude::*;
 
 use super::angles::{Angle, Spread, angles};
+use super::stage::Stage;
 use crate::geometry::Bounds;
-use crate::problem::{Frame, Layout, Placement};
+use crate::problem::{Frame, Layout, Placement, Problem};
 use crate::shape::context::Context;
 use crate::shape::grid::attempt;
 use crate::shape::grid::chain::Proportions;
+use crate::shape::grid::footprint::Footprint;
 use crate::shape::grid::raster::Stencil;
 use crate::shape::grid::sheet::{Drawn, Sheet, Spot};
 use crate::shape::halt::Result;
@@ -93,7 +96,30 @@ impl Pen {
         Ok(prepared.iter().map(drawn).collect())
     }
 
-    pub fn stencil(self, edges: &[[glam::Vec2; 2]], angle: Angle) -> Stencil<'_> {
+    /// The footprints of outlines that are placed already, and where each lies. Their edges are in cells,
+    /// and so are the offsets.
+    pub fn draw_placed(
+        self,
+        context: &Context,
+        placed: &[(Vec<[Vec2; 2]>, Placement)],
+    ) -> Result<Vec<(IVec2, Footprint)>> {
+        let stencils: Vec<Stencil> = (placed.iter())
+            .map(|(edges, Placement { turn, offset, mirrored })| Stencil {
+                anchor: Some(offset.fract_gl().as_vec2()),
+                ..self.stencil(edges, Angle { turn: *turn, quarters: 1, mirrored: *mirrored })
+            })
+            .collect();
+        let footprints = context.engine.draw(&stencils, context.problem.stop)?.into_iter().flatten();
+        let at = |placement: &Placement, footprint: &Footprint| {
+            (placement.offset - footprint.origin.as_dvec2()).round().as_ivec2()
+        };
+        Ok(footprints
+            .zip(placed)
+            .map(|(footprint, (_, placement))| (at(placement, &footprint), footprint))
+            .collect())
+    }
+
+    fn stencil(self, edges: &[[Vec2; 2]], angle: Angle) -> Stencil<'_> {
         Stencil {
             edges,
             transform: angle.turn.as_vec2(),
@@ -104,8 +130,8 @@ impl Pen {
     }
 }
 
-pub struct DrawnPieces<'a> {
-    pub items: &'a [Item<'a>],
+#[derive(Clone)]
+pub struct DrawnPieces {
     pub sheet: Arc<Sheet>,
     pub pen: Pen,
     pub proportions: Proportions,
@@ -113,10 +139,10 @@ pub struct DrawnPieces<'a> {
     pub least_side: i32,
 }
 
-impl<'a> DrawnPieces<'a> {
+impl DrawnPieces {
     pub fn new(
         context: &Context,
-        items: &'a [Item<'a>],
+        items: &[Item],
         pen: Pen,
         class_bits: u32,
         spread: impl Fn(&Item) -> Spread + Sync,
@@ -135,7 +161,7 @@ impl<'a> DrawnPieces<'a> {
                 sheet.poses_in(poses).iter().map(|pose| proportions.side_for(pose.footprint.size)).min()
             })
             .fold(1, i32::max);
-        Ok(Self { items, sheet: Arc::new(sheet), pen, proportions, least_side })
+        Ok(Self { sheet: Arc::new(sheet), pen, proportions, least_side })
     }
 
     /// A rough cost of one attempt on a board of `side`, in the nanoseconds of a plain core.
@@ -144,17 +170,76 @@ impl<'a> DrawnPieces<'a> {
         attempt::work(&self.sheet, self.proportions.board(side), self.sheet.pieces.iter().map(first_poses))
     }
 
-    /// The layout of `spots`, stretched until it touches the border. Its gaps may be below the margin.
-    pub fn layout(&self, frame: &Frame, spots: &[Spot]) -> Layout {
+    pub fn count(&self) -> usize {
+        self.sheet.pieces.len()
+    }
+
+    /// The poses of `piece` that fit a board of `side`. There is one, unless that is below the least.
+    pub fn fitting_poses(&self, piece: usize, side: i32) -> impl Iterator<Item = u32> {
+        let board = self.proportions.board(side);
+        self.sheet.pieces[piece]
+            .clone()
+            .filter(move |&pose| self.sheet.footprint(pose).size.cmple(board).all())
+    }
+
+    /// Of a board of `side` that is laid over the frame, with half a margin hanging over its border.
+    fn cell_px(&self, frame: &Frame, side: i32) -> f64 {
+        frame.inner().max_element() / (f64::from(side) - 2.0 * self.pen.radius).max(1.0)
+    }
+
+    /// The side of the board on which the pieces have `scale`.
+    pub fn side_at(&self, frame: &Frame, scale: f64) -> f64 {
+        frame.inner().max_element() * self.pen.scale / scale + 2.0 * self.pen.radius
+    }
+
+    pub fn stage(&self, context: &Context, side: i32) -> Result<Stage> {
+        let (frame, pen) = (&context.problem.frame, self.pen);
+        let cell_px = self.cell_px(frame, side);
+        let corner = Placement::new(DVec2::X, DVec2::splat(pen.radius - frame.border / cell_px));
+        let obstacles =
+            context.problem.obstacles.iter().map(|outline| (edges(outline, 1.0 / cell_px, false), corner));
+        let radius = (pen.radius - pen.lean.cells).max(0.0);
+        let obstacles = Pen { radius, ..pen }.draw_placed(context, &obstacles.collect::<Vec<_>>())?;
+        Ok(Stage::new(side, self.proportions.board(side), &self.sheet, &obstacles))
+    }
+
+    /// The layout of the `items` at `spots`, whose gaps may be below the margin. With no obstacles, it
+    /// is stretched until it touches the border.
+    pub fn layout(&self, problem: &Problem, items: &[Item], side: i32, spots: &[Spot]) -> Layout {
+        let frame = &problem.frame;
         let mut placements: Vec<Placement> =
             spots.iter().map(|spot| self.sheet.poses[spot.pose as usize].placement(spot.at)).collect();
-        let bounds = Bounds::of(self.items.iter().zip(&placements).flat_map(|(item, placement)| {
-            item.piece.hull.iter().map(|&point| placement.apply(self.pen.scale, point))
-        }));
-        let cell_px = (frame.inner() / bounds.size()).min_element() * (1.0 - 1e-12);
+        let (corner, cell_px) = if problem.obstacles.is_empty() {
+            let bounds = Bounds::of(items.iter().zip(&placements).flat_map(|(item, placement)| {
+                item.piece.hull.iter().map(|&point| placement.apply(self.pen.scale, point))
+            }));
+            (bounds.min, (frame.inner() / bounds.size()).min_element() * (1.0 - 1e-12))
+        } else {
+            (DVec2::splat(self.pen.radius), self.cell_px(frame, side))
+        };
         for placement in &mut placements {
-            placement.offset = (placement.offset - bounds.min) * cell_px + frame.border + 1e-10;
+            placement.offset = (placement.offset - corner) * cell_px + frame.border + 1e-10;
         }
         Layout { scale: self.pen.scale * cell_px, placements }
+    }
+
+    /// The spots on a board of `side` that are nearest to `placements`. They may overlap.
+    pub fn spots(&self, frame: &Frame, side: i32, placements: &[Placement]) -> Vec<Spot> {
+        let (board, cell_px) = (self.proportions.board(side), self.cell_px(frame, side));
+        let nearest = |(piece, placement): (usize, &Placement)| {
+            let likeness = |&pose: &u32| {
+                let pose = &self.sheet.poses[pose as usize];
+                pose.turn.dot(placement.turn) + if pose.mirrored == placement.mirrored { 4.0 } else { 0.0 }
+            };
+            let fitting = self.fitting_poses(piece, side);
+            let pose = fitting
+                .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+                .expect("the side is not below the least");
+            let footprint = self.sheet.footprint(pose);
+            let at =
+                (placement.offset - frame.border) / cell_px + self.pen.radius - footprint.origin.as_dvec2();
+            Spot { pose, at: at.round().as_ivec2().clamp(IVec2::ZERO, board - footprint.size) }
+        };
+        placements.iter().take(self.count()).enumerate().map(nearest).collect()
     }
 }

@@ -18,7 +18,7 @@ const GRID_POWER: f64 = 0.6;
 /// The most cells along all outlines, and more for each piece, for each cell of a typical grid. Only
 /// very many slivers have more, and their footprints would take gigabytes.
 const MOST_DRAWN: f64 = 1500.0;
-const MOST_DRAWN_EACH: f64 = 0.6;
+const MOST_DRAWN_EACH: f64 = 0.3;
 const LEAST_CELLS: f64 = 96.0;
 const MOST_CELLS: f64 = 8192.0;
 /// Angles in each quarter turn, for each cell of a piece's length. Small pieces need few.
@@ -44,6 +44,10 @@ pub struct Family<'a> {
 impl<'a> Family<'a> {
     pub fn frame(self) -> &'a Frame {
         &self.context.problem.frame
+    }
+
+    pub fn is_open(self) -> bool {
+        self.context.problem.obstacles.is_empty()
     }
 
     pub fn random(self) -> Random {
@@ -84,7 +88,7 @@ impl<'a> Family<'a> {
     }
 
     /// The items drawn by `pen`, with up to `fan` angles in each quarter turn.
-    pub fn draw(self, items: &'a [Item<'a>], pen: Pen, fan: usize) -> Result<DrawnPieces<'a>> {
+    pub fn draw(self, items: &[Item], pen: Pen, fan: usize) -> Result<DrawnPieces> {
         let spread =
             |item: &Item| self.spread(((item.length * pen.scale * FAN_PER_CELL) as usize).clamp(1, fan));
         DrawnPieces::new(self.context, items, pen, CLASS_BITS, spread)

@@ -3,3 +3,4 @@
 pub mod angles;
 pub mod drawn;
 pub mod family;
+pub mod stage;

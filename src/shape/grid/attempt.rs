@@ -25,6 +25,18 @@ pub struct Rules {
     pub alignment: i32,
 }
 
+impl Rules {
+    /// For a board among obstacles, which has no front to keep low. The snuggest hole may be anywhere.
+    pub fn snug(self) -> Self {
+        Self {
+            weights: Terms { area: self.weights.area / 16, ..self.weights },
+            candidates: 64,
+            headroom: 1 << 12,
+            ..self
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Attempt {
     pub size: IVec2,

@@ -13,6 +13,9 @@ pub const LEAST_WEIGHT: i32 = 32;
 /// Keeps the sums of a line within 32 bits.
 pub const MOST_WEIGHT: i32 = 1 << 19;
 
+/// The best side of a chain that has solved no board.
+pub const UNSOLVED: i32 = i32::MAX;
+
 /// Boards of one shape, named by the cells on their longer side.
 #[derive(Clone, Copy, Debug)]
 pub struct Proportions {
@@ -43,6 +46,7 @@ pub struct Chain {
     pub best: Vec<Spot>,
     /// The board being worked on, and its layout with overlaps. It is the best once it cannot shrink.
     pub side: i32,
+    /// One for each piece, and then the walls, which never move. Among walls, a course has only one side.
     pub spots: Vec<Spot>,
     /// For each pair, both ways round. Zero on the diagonal.
     pub weights: Vec<i32>,
@@ -60,9 +64,9 @@ impl Chain {
         Self { best_side: side, best: spots.clone(), side, spots, weights, least_overlap: 0, random }
     }
 
-    /// Lower is better.
-    pub fn rank(&self) -> (i32, u64) {
-        (self.best_side, self.least_overlap)
+    /// From spots that may overlap.
+    pub fn unsolved(side: i32, spots: Vec<Spot>, random: Random) -> Self {
+        Self { best_side: UNSOLVED, least_overlap: u64::MAX, ..Self::new(side, spots, random) }
     }
 }
 

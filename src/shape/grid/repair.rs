@@ -296,7 +296,7 @@ pub fn run(course: &Course, mut chain: Chain, wanted: &dyn Fn() -> bool) -> Opti
         if !wanted() {
             return None;
         }
-        queue.extend((0..count).filter(|&piece| lap.totals[piece] > 0));
+        queue.extend((0..course.sheet.pieces.len()).filter(|&piece| lap.totals[piece] > 0));
         while !queue.is_empty() {
             let piece = queue.swap_remove(lap.chain.random.below(queue.len() as u32) as usize);
             if lap.totals[piece] > 0 {

@@ -17,6 +17,8 @@ pub struct Sieve(f64, usize);
 
 pub const COARSE: Sieve = Sieve(400.0, 1);
 pub const FINE: Sieve = Sieve(1000.0, 4);
+/// Among obstacles no strip can be opened, and holes may be exact.
+const FINEST: Sieve = Sieve(3000.0, 4);
 /// The widest strip that is opened for refused pieces, as a share of the frame's side. Beyond
 /// this, a new search with them in the core loses less.
 const WIDEST_STRIP: f64 = 0.02;
@@ -34,6 +36,7 @@ pub fn sifted(family: Family, items: &[Item], layout: &Partial, Sieve(usual, fan
     let loose: Vec<usize> = layout.loose().collect();
     let region_cells = if loose.len() > pass::LEAST_PIECES { pass::REGION_CELLS } else { ONE_REGION };
     let cells = family.cells(items, layout.scale, usual);
+    let cells = if usual > FINE.0 { cells.min(pass::LARGE_CELLS) } else { cells };
     let mut filled = layout.clone();
     fill(
         family.context,
@@ -57,7 +60,7 @@ pub fn best_completed(family: Family, items: &[Item], cores: Vec<Partial>) -> Re
     for mut core in cores.into_iter().take(COMPLETIONS) {
         let to_beat = best.layout.as_ref().map_or(0.0, |layout| layout.scale);
         core.placements.resize(items.len(), None);
-        if core.scale > to_beat && core.keeps_margins(items, family.frame()) {
+        if core.scale > to_beat && core.keeps_margins(items, family.context.problem) {
             let Completion { layout, last_refused } = complete(family, items, &core)?;
             best.last_refused = best.last_refused.max(last_refused);
             best.layout = layout.filter(|layout| layout.scale > to_beat).or(best.layout);
@@ -70,6 +73,9 @@ fn complete(family: Family, items: &[Item], core: &Partial) -> Result<Completion
     let mut filled = sifted(family, items, core, COARSE)?;
     if filled.loose().next().is_some() {
         filled = sifted(family, items, core, FINE)?;
+    }
+    if filled.loose().next().is_some() && !family.is_open() {
+        filled = sifted(family, items, core, FINEST)?;
     }
     let last_refused = filled.loose().next_back();
     let mut strip = strip_share(family, items, &filled);
@@ -140,7 +146,7 @@ fn strip_share(family: Family, items: &[Item], filled: &Partial) -> f64 {
 /// `layout`, shrunk by the share `strip` to open strips along the top and the right.
 fn with_strips(family: Family, items: &[Item], layout: &Partial, strip: f64) -> Option<Partial> {
     let frame = family.frame();
-    if strip > WIDEST_STRIP {
+    if strip > WIDEST_STRIP || !family.is_open() {
         return None;
     }
 
@@ -158,5 +164,5 @@ fn with_strips(family: Family, items: &[Item], layout: &Partial, strip: f64) -> 
     for (index, placement) in indices.into_iter().zip(squeezed.placements) {
         opened.placements[index] = placement;
     }
-    opened.keeps_margins(items, frame).then_some(opened)
+    opened.keeps_margins(items, family.context.problem).then_some(opened)
 }

@@ -10,11 +10,10 @@ use glam::{DVec2, IVec2};
 use crate::geometry::Bounds;
 use crate::problem::{Frame, Placement};
 use crate::shape::context::Context;
-use crate::shape::footprints::angles::{Angle, Spread};
+use crate::shape::footprints::angles::Spread;
 use crate::shape::footprints::drawn::Pen;
 use crate::shape::grid::attempt::Attempt;
 use crate::shape::grid::footprint::Footprint;
-use crate::shape::grid::raster::Stencil;
 use crate::shape::grid::sheet::{Sheet, Spot};
 use crate::shape::halt::Result;
 use crate::shape::items::{Item, edges};
@@ -133,24 +132,10 @@ impl Grid {
         let placed = layout.placed().map(|(index, placement)| {
             (edges(&items[index].piece.outline, self.pen.scale, placement.mirrored), placement)
         });
-        let (edges, placements): (Vec<_>, Vec<_>) = fixed.chain(placed).unzip();
-        let origin = |placement: &Placement| (placement.offset - self.corner_px) / self.cell_px;
-        let stencils: Vec<Stencil> = (edges.iter().zip(&placements))
-            .map(|(edges, placement)| Stencil {
-                anchor: Some(origin(placement).fract_gl().as_vec2()),
-                ..self
-                    .pen
-                    .stencil(edges, Angle { turn: placement.turn, quarters: 1, mirrored: placement.mirrored })
-            })
-            .collect();
-        let footprints = context.engine.draw(&stencils, context.problem.stop)?.into_iter().flatten();
-        let at = |placement, footprint: &Footprint| {
-            (origin(placement) - footprint.origin.as_dvec2()).round().as_ivec2()
+        let in_cells = |(edges, placement): (_, Placement)| {
+            (edges, Placement { offset: (placement.offset - self.corner_px) / self.cell_px, ..placement })
         };
-        Ok(footprints
-            .zip(&placements)
-            .map(|(footprint, placement)| (at(placement, &footprint), footprint))
-            .collect())
+        self.pen.draw_placed(context, &fixed.chain(placed).map(in_cells).collect::<Vec<_>>())
     }
 
     /// In pixels.

@@ -7,6 +7,7 @@ use crate::shape::footprints::drawn::DrawnPieces;
 use crate::shape::grid::attempt::Attempt;
 use crate::shape::grid::sheet::Spot;
 use crate::shape::halt::Result;
+use crate::shape::items::Item;
 
 /// The least share by which the board shrinks after a success.
 const LEAST_STEP: f64 = 0.004;
@@ -31,13 +32,14 @@ pub struct Arrangement {
 /// unless it is stopped or the board has grown beyond hope.
 pub fn arrange(
     context: &Context,
+    items: &[Item],
     drawn: &DrawnPieces,
     first_side: i32,
     rounds: Rounds,
     random: Random,
 ) -> Result<Option<Arrangement>> {
-    let count = drawn.items.len();
-    let mut parent = Strategy::first(context, drawn);
+    let (count, is_open) = (items.len(), context.problem.obstacles.is_empty());
+    let mut parent = Strategy::first(context, items);
     let total: u64 =
         drawn.sheet.pieces.iter().map(|poses| u64::from(drawn.sheet.footprint(poses.start).area)).sum();
     let mut found: Option<Arrangement> = None;
@@ -49,14 +51,17 @@ pub fn arrange(
     let mut step = LEAST_STEP;
     let mut round = 0;
     let hopeless = (side * 3).min(MOST_SIDE);
+    let mut stage = drawn.stage(context, side)?;
     while (round < rounds.count || found.is_none()) && side <= hopeless && !context.problem.stop.is_due() {
+        if stage.side != side {
+            stage = drawn.stage(context, side)?;
+        }
         let strategy = |index: u32| match (index, parent_rank) {
             (0, None) => parent.clone(),
-            _ => parent.varied(drawn, &missed, random.fork(round.into()).fork(index.into())),
+            _ => parent.varied(items, drawn, &missed, random.fork(round.into()).fork(index.into())),
         };
-        let (winner, outcome) = best_of(context, drawn, rounds.attempts, |index| {
-            strategy(index).attempt(drawn, drawn.proportions.board(side))
-        })?;
+        let (winner, outcome) =
+            best_of(context, &stage, rounds.attempts, |index| strategy(index).attempt(drawn, &stage))?;
         let winner = strategy(winner);
         round += 1;
         log::trace!("Round {round} on a board of {side}: the best ranks {:?}", outcome.rank());
@@ -70,7 +75,7 @@ pub fn arrange(
                 if side == drawn.least_side {
                     break;
                 }
-                let used = f64::from(outcome.front) / f64::from(drawn.proportions.board(side).y);
+                let used = if is_open { f64::from(outcome.front) / f64::from(stage.size.y) } else { 1.0 };
                 let next = (f64::from(side) * used.sqrt().min(1.0 - step)) as i32;
                 step *= BOLDNESS;
                 (side, parent_rank) = (next.clamp(drawn.least_side, side - 1), None);
@@ -92,7 +97,7 @@ pub fn arrange(
             (side, parent_rank) = (next, None);
         }
     }
-    if let (Some(best), Some((side, spots))) = (&found, near_miss)
+    if let (Some(best), Some((side, spots))) = (&found, near_miss.filter(|_| is_open))
         && let Some(rescued) = rescued(context, drawn, side, spots, best.side)?
     {
         return Ok(Some(rescued));

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::arrange::{Arrangement, arrange};
 use super::refine::refine;
 use super::work_split::WorkSplit;
+use crate::problem::Layout;
 use crate::random::Random;
 use crate::shape::footprints::drawn::{DrawnPieces, Pen};
 use crate::shape::footprints::family::Family;
@@ -31,16 +32,17 @@ pub struct Finalists {
 }
 
 /// The best arrangement of each start, the best first.
-fn arrangements(
+pub fn arrangements(
     family: Family,
+    items: &[Item],
     drawn: &DrawnPieces,
     cells: f64,
     split: &WorkSplit,
     random: Random,
 ) -> Result<Vec<Arrangement>> {
-    let (starts, rounds) = split.starts(family.context.options, drawn.attempt_work(cells as i32));
+    let (starts, rounds) = split.starts(family.context.attempts(), drawn.attempt_work(cells as i32));
     let start = |index: usize| {
-        arrange(family.context, drawn, cells as i32, rounds, random.fork(index as u64)).transpose()
+        arrange(family.context, items, drawn, cells as i32, rounds, random.fork(index as u64)).transpose()
     };
     let mut found: Vec<Arrangement> = (0..starts).into_par_iter().filter_map(start).collect::<Result<_>>()?;
     found.sort_by_key(|found| found.side);
@@ -64,7 +66,7 @@ pub fn contest(
             Pen { lean: split.lean(cells), ..Pen::new(frame, scale, cells) },
             split.fan,
         )?;
-        let found = arrangements(family, &drawn, cells, split, random.fork(0))?;
+        let found = arrangements(family, items, &drawn, cells, split, random.fork(0))?;
         let Some(best) = found.first() else { return Ok(Finalists::default()) };
         let ratio = f64::from(best.side) / cells;
         let margin_error = frame.margin * cells / frame.size.max_element() * (ratio - 1.0).abs();
@@ -74,34 +76,47 @@ pub fn contest(
         scale = family.rescaled(items, scale, cells, ratio * ratio);
         redraws -= 1;
     };
-    let scale_of = |found: &Arrangement| drawn.layout(frame, &found.spots).scale;
+    let scale_of = |found: &Arrangement| drawn.layout(context.problem, items, found.side, &found.spots).scale;
     log::debug!("Arranged {} pieces on {cells} cells at scale {}", items.len(), scale_of(&found[0]));
     if split.refines && found[0].side > drawn.least_side {
-        found = refine(context, &drawn, &found, split.race(), random.fork(1))?;
+        found = refine(context, &drawn, &found, split.chains(), random.fork(1))?;
         log::debug!("Refined to scale {}", scale_of(&found[0]));
     }
 
     let capped = found[0].side <= drawn.least_side;
-    let bodies = Bodies::new(items.iter().map(|item| item.piece), frame, scale);
+    let bodies =
+        Bodies::new(items.iter().map(|item| item.piece), frame, scale).among(context.problem.obstacles);
     let (count, soft_steps) = if capped && !family.turns_freely() {
         (1, CAPPED_STEPS)
     } else {
         split.squeezes(bodies.corners.len())
     };
-    let squeezed = (0..count.min(2 * found.len())).into_par_iter().filter_map(|index| {
-        // An arrangement that comes round again starts softer.
-        let cushion = CUSHION * frame.size.max_element() / cells * (1 + index / found.len()) as f64;
+    let starts: Vec<Layout> = found
+        .iter()
+        .take(count)
+        .map(|found| drawn.layout(context.problem, items, found.side, &found.spots))
+        .collect();
+    let layouts = squeezed(family, &bodies, &starts, cells, (count, soft_steps));
+    log::debug!("Squeezed to scale {}", layouts.first().map_or(0.0, |layout| layout.scale));
+    Ok(Finalists { layouts, capped })
+}
+
+/// `count` squeezes of `soft_steps` each, of layouts that come from a grid of `cells`. The densest come first.
+pub fn squeezed(
+    family: Family,
+    bodies: &Bodies,
+    starts: &[Layout],
+    cells: f64,
+    (count, soft_steps): (usize, u32),
+) -> Vec<Partial> {
+    let frame = family.frame();
+    let squeezed = (0..count.min(2 * starts.len())).into_par_iter().filter_map(|index| {
+        // A start that comes round again is softer.
+        let cushion = CUSHION * frame.size.max_element() / cells * (1 + index / starts.len()) as f64;
         let plan = Squeeze { cushion, soft_steps, may_turn: family.turns_freely() };
-        squeeze(
-            &bodies,
-            frame,
-            drawn.layout(frame, &found[index % found.len()].spots),
-            plan,
-            context.problem.stop,
-        )
+        squeeze(bodies, frame, starts[index % starts.len()].clone(), plan, family.context.problem.stop)
     });
     let mut layouts: Vec<Partial> = squeezed.collect();
     layouts.sort_by(|a, b| b.scale.total_cmp(&a.scale));
-    log::debug!("Squeezed to scale {}", layouts.first().map_or(0.0, |layout| layout.scale));
-    Ok(Finalists { layouts, capped })
+    layouts
 }

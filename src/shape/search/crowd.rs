@@ -115,7 +115,8 @@ fn sampled_scale(family: Family, items: &[Item], scale: f64, cells: f64) -> Resu
     let room = |items: &[Item], gap: f64| items.iter().map(|item| item.room(scale, gap)).sum::<f64>();
     let usual_gap = frame.margin + 3.0 * cell_px;
     let side = cells * (room(&sample, usual_gap) / frame.extent().element_product()).sqrt();
-    let found = arrange(context, &drawn, side as i32, Rounds { count: 2, attempts: 2 }, family.random())?;
+    let found =
+        arrange(context, &sample, &drawn, side as i32, Rounds { count: 2, attempts: 2 }, family.random())?;
     let Some(found) = found.filter(|found| found.side > drawn.least_side) else { return Ok(scale) };
     // Waste lies along outlines. So the gap that explains the sample's board holds for larger pieces too.
     let taken = drawn.proportions.board(found.side).as_dvec2().element_product() * cell_px * cell_px;

@@ -2,6 +2,7 @@
 
 use super::contest::{Finalists, contest};
 use super::crowd::Crowd;
+use super::refill::refill;
 use super::survey::{Survey, survey};
 use super::work_split::WorkSplit;
 use crate::options::Effort;
@@ -17,6 +18,13 @@ use crate::shape::partial::Partial;
 const TRIES: [f64; 3] = [1.0, 0.5, 0.25];
 /// The core grows by this factor with each effort, since tighter layouts leave smaller holes.
 const CORE_GROWTH: f64 = 1.15;
+
+/// Among obstacles, the first scale to try is this much above that of the start.
+const HOPED_GAIN: f64 = 1.02;
+/// The share of the work there, since pouring has had some.
+const OBSTACLE_SHARE: f64 = 0.4;
+/// A refill is tried if the start has less than this of the present size.
+const REFILL_WORTH: f64 = 0.98;
 
 enum State {
     Fresh,
@@ -40,6 +48,9 @@ impl<'a> FamilySearch<'a> {
     /// The layout that `effort` finds, if any, with its placements in the items' order.
     pub fn advance(&mut self, effort: Effort) -> Result<Option<Layout>> {
         let (family, items) = (self.family, self.items);
+        if !family.is_open() {
+            return self.among_obstacles(effort);
+        }
         if let State::Fresh = self.state {
             let mut guess = typical_scale(items, family.frame());
             if !guess.is_normal() {
@@ -64,6 +75,30 @@ impl<'a> FamilySearch<'a> {
             State::Crowded(crowd) => crowd.advance(family, items, effort),
             &mut State::Surveyed(survey) => self.core_then_dust(survey, effort),
         }
+    }
+
+    /// The problem has a start, which attempts alone have found. So only a refill or repairs can beat it.
+    fn among_obstacles(&mut self, effort: Effort) -> Result<Option<Layout>> {
+        let (family, items, problem) = (self.family, self.items, self.family.context.problem);
+        let start = problem.start.expect("among obstacles there is a layout to beat").scale;
+        if effort == Effort::Fast || items.len() > pass::LEAST_PIECES || matches!(self.state, State::Finished)
+        {
+            return Ok(None);
+        }
+        if start < REFILL_WORTH
+            && !family.fanned
+            && let Some(layout) = refill(family, items, effort)?
+        {
+            self.state = State::Finished;
+            return Ok(Some(layout));
+        }
+        let Survey { core, scale } = survey(family, items, HOPED_GAIN * start)?;
+        let split = WorkSplit::new(effort, family.fanned, OBSTACLE_SHARE * family.context.budget.share, core);
+        if !split.refines {
+            return Ok(None);
+        }
+        let found = contest(family, &items[..core], scale, &split, family.random().fork(effort as u64))?;
+        Ok(best_completed(family, items, found.layouts)?.layout)
     }
 
     /// Tries the scale at which item `index` just fits.

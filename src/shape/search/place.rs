@@ -1,14 +1,12 @@
 //! Packing at a fixed scale, around obstacles: as many pieces as find room.
 
-use std::sync::Arc;
-
 use super::strategy::{Strategy, best_of};
 use super::work_split::{GREEDY_FAN, WorkSplit};
 use crate::bin_packer::Grain;
 use crate::shape::context::chosen;
 use crate::shape::footprints::drawn::DrawnPieces;
 use crate::shape::footprints::family::Family;
-use crate::shape::grid::attempt::Attempt;
+use crate::shape::footprints::stage::Stage;
 use crate::shape::grid::sheet::Spot;
 use crate::shape::halt::Result;
 use crate::shape::insert::fill::{Filling, Grid, ONE_REGION};
@@ -37,11 +35,15 @@ pub fn place(family: Family, items: &[Item], scale: f64) -> Result<Partial> {
     if items.is_empty() || grid.board.min_element() < 1 {
         return Ok(nothing);
     }
-    let mut drawn = family.draw(items, grid.pen, GREEDY_FAN)?;
-    let obstacles: Vec<Spot> = (grid.obstacles(context, items, &nothing)?.into_iter())
-        .map(|(at, footprint)| Spot { pose: Arc::make_mut(&mut drawn.sheet).add_obstacle(footprint), at })
-        .collect();
-    let spots = fullest(family, &drawn, &grid, &obstacles)?;
+    let drawn = family.draw(items, grid.pen, GREEDY_FAN)?;
+    let stage = Stage::new(
+        grid.board.max_element(),
+        grid.board,
+        &drawn.sheet,
+        &grid.obstacles(context, items, &nothing)?,
+    );
+    let split = WorkSplit::new(context.budget.effort, family.fanned, context.budget.share, items.len());
+    let spots = fullest(family, items, &drawn, &stage, &split)?;
     let placements = spots.into_iter().map(|spot| Some(grid.placement(&drawn.sheet, spot?))).collect();
     Ok(Partial { scale, placements })
 }
@@ -49,28 +51,27 @@ pub fn place(family: Family, items: &[Item], scale: f64) -> Result<Partial> {
 /// Each piece's spot in the attempt that leaves out least. Each round varies the best strategy so far.
 fn fullest(
     family: Family,
+    items: &[Item],
     drawn: &DrawnPieces,
-    grid: &Grid,
-    obstacles: &[Spot],
+    stage: &Stage,
+    split: &WorkSplit,
 ) -> Result<Vec<Option<Spot>>> {
     let context = family.context;
-    let split = WorkSplit::new(context.budget.effort, family.fanned, context.budget.share, drawn.items.len());
-    let rounds = split.rounds(context.options, drawn.attempt_work(grid.board.max_element()));
+    let rounds = split.rounds(context.attempts(), drawn.attempt_work(stage.side));
     let areas = drawn.sheet.pieces.iter().map(|poses| f64::from(drawn.sheet.footprint(poses.start).area));
     let hopeless = (HOPELESS * areas.sum::<f64>()) as u64;
 
-    let mut parent = Strategy::first(context, drawn);
-    let (mut spots, mut unplaced) = (vec![None; drawn.items.len()], u64::MAX);
+    let mut parent = Strategy::first(context, items);
+    let (mut spots, mut unplaced) = (vec![None; items.len()], u64::MAX);
     for round in 0..rounds.count {
         let missed: Vec<usize> =
             (0..spots.len()).filter(|&piece| round > 0 && spots[piece].is_none()).collect();
         let strategy = |index: u32| match (round, index) {
             (0, 0) => parent.clone(),
-            _ => parent.varied(drawn, &missed, family.random().fork(round.into()).fork(index.into())),
+            _ => parent.varied(items, drawn, &missed, family.random().fork(round.into()).fork(index.into())),
         };
-        let attempt =
-            |index| Attempt { obstacles: obstacles.to_vec(), ..strategy(index).attempt(drawn, grid.board) };
-        let (winner, outcome) = best_of(context, drawn, rounds.attempts, attempt)?;
+        let attempt = |index| strategy(index).attempt(drawn, stage);
+        let (winner, outcome) = best_of(context, stage, rounds.attempts, attempt)?;
         if outcome.unplaced <= unplaced {
             parent = strategy(winner);
             (spots, unplaced) = (parent.spots(&outcome), outcome.unplaced);

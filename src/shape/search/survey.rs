@@ -3,8 +3,9 @@
 //! It tells the scale to expect, and which pieces decide it. Those are the *core*. The rest are
 //! *dust*, which disappears into the core's holes and can be left out until the end.
 
-use crate::shape::footprints::drawn::Pen;
+use crate::shape::footprints::drawn::{DrawnPieces, Pen};
 use crate::shape::footprints::family::Family;
+use crate::shape::footprints::stage::Stage;
 use crate::shape::grid::attempt::Attempt;
 use crate::shape::grid::sheet::Spot;
 use crate::shape::halt::Result;
@@ -31,6 +32,9 @@ pub fn survey(family: Family, items: &[Item], guess: f64) -> Result<Survey> {
     let cells = family.suitable_cells(items, guess, SURVEY_CELLS);
     let guess = family.drawable_scale(items, guess, cells);
     let drawn = family.draw(items, Pen::new(frame, guess, cells), 1)?;
+    if !family.is_open() {
+        return among_obstacles(family, items, &drawn, guess, cells);
+    }
     let board = drawn.proportions.board((cells as i32).max(drawn.least_side));
     let size = board.with_y(2 * board.y);
     let attempt =
@@ -49,4 +53,22 @@ pub fn survey(family: Family, items: &[Item], guess: f64) -> Result<Survey> {
     let ragged = 0.3 / (core as f64).sqrt();
     let used = f64::from(outcome.front) / f64::from(board.y) * (1.0 - ragged);
     Ok(Survey { core, scale: family.rescaled(items, guess, cells, used.clamp(0.75, 2.0)) })
+}
+
+/// There is no front, so the core ends with the last piece that is large or finds no room.
+fn among_obstacles(
+    family: Family,
+    items: &[Item],
+    drawn: &DrawnPieces,
+    scale: f64,
+    cells: f64,
+) -> Result<Survey> {
+    let (context, frame) = (family.context, family.frame());
+    let Stage { size, sheet, walls, .. } = drawn.stage(context, (cells as i32).max(drawn.least_side))?;
+    let attempt = Attempt { size, obstacles: walls, steps: sheet.pieces.clone(), rules: context.rules() };
+    let (_, outcome) = context.engine.best_attempt(&sheet, vec![attempt], context.problem.stop)?;
+    let is_core = |(item, spot): (&Item, &Option<Spot>)| {
+        spot.is_none() || item.room(scale, frame.margin) > DUST_ROOM * frame.size.element_product()
+    };
+    Ok(Survey { core: items.iter().zip(&outcome.spots).rposition(is_core).map_or(1, |last| last + 1), scale })
 }

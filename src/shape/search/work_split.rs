@@ -3,9 +3,8 @@
 //! Work is an estimate made from the input alone, in nanoseconds of a plain core. It is never
 //! measured, so the same split comes out on every machine.
 
-use super::refine::Race;
 use super::strategy::Rounds;
-use crate::options::{Effort, Options};
+use crate::options::Effort;
 use crate::shape::context::chosen;
 use crate::shape::footprints::drawn::Lean;
 
@@ -44,13 +43,13 @@ const CHAIN_WORK: f64 = 2.5e6;
 /// Of starts, of chains and of squeezes.
 const MOST_RIVALS: usize = 64;
 /// The work in one of a chain's own steps, and in one corner's part of a squeezing step.
-const REPAIR_STEP_WORK: f64 = 3.0;
+pub const REPAIR_STEP_WORK: f64 = 3.0;
 const CORNER_WORK: f64 = 150.0;
 /// The soft steps that one squeeze should have before there are more squeezes instead.
 const SQUEEZE_STEPS: f64 = 100.0;
 
 pub struct WorkSplit {
-    work: f64,
+    pub work: f64,
     core: usize,
     pub refines: bool,
     /// For a typical layout.
@@ -59,7 +58,7 @@ pub struct WorkSplit {
     pub may_lean: bool,
 }
 
-/// A count that halves evenly, among threads and from one heat to the next.
+/// A count that halves evenly, among threads and in a population.
 fn power_of_two(count: f64) -> usize {
     (count as usize).next_power_of_two().clamp(2, MOST_RIVALS)
 }
@@ -87,10 +86,10 @@ impl WorkSplit {
     }
 
     /// The rounds of one start that has all the work.
-    pub fn rounds(&self, options: &Options, attempt_work: f64) -> Rounds {
+    pub fn rounds(&self, chosen_attempts: u32, attempt_work: f64) -> Rounds {
         let total = (self.work / attempt_work) as u32;
         let attempts = (total.isqrt() / 6 * 2).clamp(2, 32);
-        Rounds { count: (total / attempts).max(1), attempts: chosen(options.attempts, attempts) }
+        Rounds { count: (total / attempts).max(1), attempts: chosen(chosen_attempts, attempts) }
     }
 
     /// For a board of `cells`.
@@ -104,25 +103,24 @@ impl WorkSplit {
     }
 
     /// How many independent starts to make, and the rounds of each.
-    pub fn starts(&self, options: &Options, attempt_work: f64) -> (usize, Rounds) {
+    pub fn starts(&self, chosen_attempts: u32, attempt_work: f64) -> (usize, Rounds) {
         let share = if self.refines { ARRANGING_SHARE } else { 1.0 - SQUEEZING_SHARE };
         let total = self.work * share / attempt_work;
-        let starts = if options.attempts == 0 && (self.refines || total > GREEDY_START_ATTEMPTS) {
+        let starts = if chosen_attempts == 0 && (self.refines || total > GREEDY_START_ATTEMPTS) {
             power_of_two(total / if self.refines { START_ATTEMPTS } else { GREEDY_START_ATTEMPTS })
         } else {
             1
         };
         let each = (total / starts as f64) as u32;
         let attempts = if starts > 1 { 1 } else { 2 }.max(each.isqrt() / 6 * 2).min(32);
-        (starts, Rounds { count: (each / attempts).max(2), attempts: chosen(options.attempts, attempts) })
+        (starts, Rounds { count: (each / attempts).max(2), attempts: chosen(chosen_attempts, attempts) })
     }
 
-    pub fn race(&self) -> Race {
+    /// How many chains refine, and the work of each.
+    pub fn chains(&self) -> (usize, u64) {
         let work = self.work * (1.0 - ARRANGING_SHARE - SQUEEZING_SHARE);
-        Race {
-            chains: power_of_two(work / CHAIN_WORK / self.core as f64),
-            work: (work / REPAIR_STEP_WORK) as u64,
-        }
+        let chains = power_of_two(work / CHAIN_WORK / self.core as f64);
+        (chains, (work / REPAIR_STEP_WORK) as u64 / chains as u64)
     }
 
     /// How many arrangements to squeeze, and the soft steps of each.

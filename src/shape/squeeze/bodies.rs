@@ -25,13 +25,20 @@ pub struct Bodies {
     locked: Vec<bool>,
     /// How far a true outline may be from its corners' edges, at scale 1.
     pub error: f64,
+    pub has_obstacles: bool,
 }
 
 impl Bodies {
     /// For a layout in `frame` at about `scale`.
     pub fn new<'a>(pieces: impl Iterator<Item = &'a Piece>, frame: &Frame, scale: f64) -> Self {
         let tolerance = STRAIGHT * frame.size.max_element() / scale;
-        let mut bodies = Self { corners: Vec::new(), radii: Vec::new(), locked: Vec::new(), error: 0.0 };
+        let mut bodies = Self {
+            corners: Vec::new(),
+            radii: Vec::new(),
+            locked: Vec::new(),
+            error: 0.0,
+            has_obstacles: false,
+        };
         for (index, piece) in (0..).zip(pieces) {
             for ring in piece.outline.rings() {
                 let (ring, error) = simplified(ring, tolerance);
@@ -46,6 +53,7 @@ impl Bodies {
 
     /// Adds outlines in pixels that never move. Like the border, they are numbered after the last piece.
     pub fn among(mut self, obstacles: &[Outline]) -> Self {
+        self.has_obstacles = !obstacles.is_empty();
         let border = self.radii.len() as u32;
         obstacles.iter().flat_map(Outline::rings).for_each(|ring| self.push_ring(ring, border));
         self

@@ -27,8 +27,10 @@ const LAST_CUSHION: f64 = 2e-5;
 const HARDENING_STEPS: u32 = 5;
 /// Steps without pressure in which to meet the margin, before giving up.
 const RELAXING_STEPS: u32 = 6;
-/// How often wedged pieces are left out and the rest squeezed again.
-const EVICTIONS: u32 = 2;
+/// How often wedged pieces are left out and the rest squeezed again: alone, and among obstacles.
+const EVICTIONS: [u32; 2] = [2, 8];
+/// Likewise, the share of the worst gap's shortfall at which a piece counts as wedged.
+const WEDGED: [f32; 2] = [0.125, 0.5];
 /// How far a piece may go in one step, in cushions.
 const LEASH: f64 = 4.0;
 /// How far ahead contacts are found, in leashes. Less is quicker, and holds pieces back.
@@ -121,12 +123,14 @@ impl Press<'_> {
     /// Leaves out the later piece of each of the pairs that are much too close.
     fn evict_wedged(&mut self) {
         let ContactFinder { contacts, absent, .. } = &mut self.finder;
-        let pairs =
-            || contacts.iter().filter(|contact| contact.pieces[1] as usize != self.layout.placements.len());
+        let (border, is_open) = (self.layout.placements.len() as u32, !self.bodies.has_obstacles);
+        let share = WEDGED[usize::from(!is_open)];
+        // Only among obstacles can a piece be wedged by what never moves.
+        let pairs = || contacts.iter().filter(|contact| !is_open || contact.pieces[1] != border);
         let worst = pairs().map(|contact| contact.slack).fold(0.0, f32::min);
-        for Contact { pieces, .. } in pairs().filter(|contact| contact.slack < worst / 8.0) {
+        for Contact { pieces, .. } in pairs().filter(|contact| contact.slack < worst * share) {
             if !pieces.iter().any(|piece| absent.contains(piece)) {
-                absent.push(pieces[0].max(pieces[1]));
+                absent.push(if pieces[1] == border { pieces[0] } else { pieces[0].max(pieces[1]) });
             }
         }
         absent.sort_unstable();
@@ -196,7 +200,7 @@ pub fn squeeze(
         }
     }
 
-    for _ in 0..=EVICTIONS {
+    for _ in 0..=EVICTIONS[usize::from(bodies.has_obstacles)] {
         let chains = press.chains;
         press.harden(plan.cushion, last_cushion);
         press.chains = 0.0;

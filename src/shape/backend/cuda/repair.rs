@@ -77,6 +77,7 @@ struct Course {
     tuning: [i32; TUNING.len()],
     least_side: i32,
     bend_count: i32,
+    pieces: u64,
 }
 
 // SAFETY: it mirrors `Course` in repair.cu.
@@ -92,7 +93,8 @@ pub fn run(
     wanted: Wanted,
 ) -> Result<Vec<chain::Chain>> {
     let strips = sheet.strips(gpu, &course.strips)?;
-    let count = course.sheet.pieces.len();
+    let count = chains.first().map_or(0, |chain| chain.spots.len());
+    assert!(count >= course.sheet.pieces.len() || chains.is_empty());
     assert!(chains.iter().all(|chain| [chain.spots.len(), chain.best.len()] == [count; 2]));
     assert!(chains.iter().all(|chain| chain.weights.len() == count * count));
     let side = chains.iter().map(|chain| chain.side).max().unwrap_or(1);
@@ -141,6 +143,7 @@ pub fn run(
             tuning: TUNING,
             least_side: course.least_side,
             bend_count: bend_count as i32,
+            pieces: course.sheet.pieces.len() as u64,
         };
         let shape = Shape { blocks, warps: 1, shared_bytes: shared_bytes.unwrap_or(0) };
         let states = loop {

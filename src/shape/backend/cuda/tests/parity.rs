@@ -10,7 +10,10 @@ use crate::random::Random;
 use crate::shape::backend::cpu::Core;
 use crate::shape::backend::device::{Backend, Failure};
 use crate::shape::backend::known_answer;
+use crate::shape::footprints::stage::Stage;
 use crate::shape::grid::attempt::Attempt;
+use crate::shape::grid::chain::Chain;
+use crate::shape::grid::overlap::Strips;
 use crate::shape::grid::sheet::{Sheet, Spot};
 
 fn check_drawing(gpu: &mut dyn Backend, seed: u64, count: usize, size: f64) {
@@ -57,6 +60,25 @@ fn repairs_match() {
         .map(|(seed, (pieces, size, side))| check_repair(gpu, seed, pieces, size, side))
         .collect();
     assert!(shrunk.contains(&0) && shrunk[2] > 0, "some boards should be solved, and some not: {shrunk:?}");
+}
+
+#[test]
+#[ignore = "needs a driver"]
+fn repairs_match_among_walls() {
+    let (_turn, gpu, mut random) = (Turn::take(), &mut *gpu(), Random::new(4));
+    let sheet = samples::sheet(&mut random, 12, 30.0);
+    let (mut course, mut chains) = samples::race(&mut random, &sheet, 80, 60_000);
+    let side = chains[0].side;
+    let obstacles = [IVec2::new(-5, 10), IVec2::splat(35)].map(|at| (at, sheet.footprint(0).clone()));
+    let stage = Stage::new(side, course.proportions.board(side), &sheet, &obstacles);
+    (course.strips, course.sheet, course.least_side) = (Strips::new(&stage.sheet).into(), stage.sheet, side);
+    for chain in &mut chains {
+        *chain = Chain::unsolved(side, [&chain.spots[..], &stage.walls].concat(), chain.random);
+    }
+    let found = gpu.repair(&course, &chains, ALWAYS).unwrap();
+    assert_eq!(found, Core.repair(&course, &chains, ALWAYS).unwrap());
+    assert!(stage.walls.len() > 2 && found.iter().all(|chain| chain.spots.ends_with(&stage.walls)));
+    assert_ne!(found[0].spots, chains[0].spots);
 }
 
 #[test]
