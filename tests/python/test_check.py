@@ -239,7 +239,7 @@ def test_every_island_on_a_hollow_one_is_found_behind_other_hollow_ones():
         points = np.concatenate([radius * turns, (radius - width) * turns]) + x + y * 1j
         triangles = np.column_stack([at, (at + 1) % 48, at + 48, (at + 1) % 48, (at + 1) % 48 + 48, at + 48])
         uv = np.float32(np.column_stack([points.real, points.imag]) / SIZE)
-        return {"name": "ring", "uv": uv, "triangles": np.uint32(triangles)}
+        return {"name": "ring", "uv": uv, "triangles": np.uint32(triangles).reshape(-1, 3)}
 
     on_its_band = [ring(300 + 6 * at, 25, 2, width) for at, width in enumerate([0.08, 1.9, 1.9])]
     apart = [ring(700 + 50 * (at % 5), 100 + 50 * (at // 5), 20, 0.8) for at in range(20)]
