@@ -1,7 +1,7 @@
 // Shrinks the board under a finished layout, then removes the overlaps by guided local search.
 //
-// A block of one warp runs one chain. Every lane makes the same decisions from the same random
-// numbers, and the lanes share only the loops over pieces, spans and positions.
+// A block of one warp runs its chains in turn. Every lane makes the same decisions from the same
+// random numbers, and the lanes share only the loops over pieces, spans and positions.
 #pragma once
 
 #include "overlap.cu"
@@ -10,7 +10,7 @@
 // The tuning constants of repair.rs.
 struct RepairTuning {
     int descent_slides, reach, nudges, nudge_cells;
-    int jumps, turns_in_place, jump_chance, jump_lines, promising;
+    int jumps, turns_in_place, jump_lines, promising;
     int least_gain, further_gain, decay_shift, least_weight, most_weight;
 };
 
@@ -41,7 +41,8 @@ struct Course {
     Sheet sheet;
     Strips strips;
     Chain* chains;
-    PerBlock<Spot> best, spots;
+    // `spot_count` for each chain.
+    Spot *best, *spots;
     PerBlock<int> weights;
     PerBlock<Placed> placed;
     PerBlock<u32> overlaps, totals, queue;
@@ -53,7 +54,7 @@ struct Course {
     RepairTuning tuning;
     int least_side, bend_count;
     // The spots after the pieces' are walls, which never move.
-    i64 pieces;
+    int pieces, spot_count, chain_count;
 };
 
 // A position with its weighted overlap.
@@ -68,6 +69,7 @@ struct Search {
     const int count;
     Chain chain;
     IVec2 board;
+    Spot *best_spots, *spots;
     Placed* placed;
     int* weights;
     // The cells that each pair shares, both ways round, and each piece's sum of them.
@@ -178,7 +180,7 @@ struct Search {
         Spot from = placed[piece].spot;
         int axis = chain.random.below(2);
         Choice best = settle(piece, slide(piece, from, axis, reach(from.pose)), 1 - axis), far = best;
-        if (best.cost > 0 && (int)chain.random.below(16) < tuning.jump_chance && jump(piece, far, axis)) {
+        if (best.cost > 0 && jump(piece, far, axis)) {
             far = descend(piece, slide(piece, far.spot, 1 - axis, reach(far.spot.pose)), axis);
             if (far.cost < best.cost * tuning.promising) far = settle(piece, far, axis);
             if (far.cost < best.cost) best = far;
@@ -225,8 +227,10 @@ struct Search {
     }
 
     void begin() {
-        const Spot* spots = course.spots.mine();
-        for (int pair = lane(); pair < count * count; pair += LANES) overlaps[pair] = 0;
+        for (int pair = lane(); pair < count * count; pair += LANES) {
+            overlaps[pair] = 0;
+            weights[pair] = pair % (count + 1) == 0 ? 0 : tuning.least_weight;
+        }
         for (int piece = lane(); piece < count; piece += LANES) {
             placed[piece] = placed_at(spots[piece]);
             totals[piece] = 0;
@@ -235,8 +239,8 @@ struct Search {
         chain.stage = RUNNING;
     }
 
-    void save(Spot* spots) const {
-        for (int piece = lane(); piece < count; piece += LANES) spots[piece] = placed[piece].spot;
+    void save(Spot* into) const {
+        for (int piece = lane(); piece < count; piece += LANES) into[piece] = placed[piece].spot;
     }
 
     // Shrinks a solved board, or queues the pieces that overlap, or finishes the lap.
@@ -247,14 +251,14 @@ struct Search {
         chain.least_overlap = min(chain.least_overlap, overlap);
         if (overlap == 0) {
             chain.best_side = chain.side;
-            save(course.best.mine());
+            save(best_spots);
             if (chain.side <= course.least_side) chain.stage = FINISHED;
             else shrink();
         } else if (chain.work >= course.work) {
             chain.stage = FINISHED;
         } else {
             for_indices_where(
-                (int)course.pieces, [&](int piece) { return totals[piece] > 0; },
+                course.pieces, [&](int piece) { return totals[piece] > 0; },
                 [&](int piece) {
                     if (lane() == 0) course.queue.mine()[chain.queued] = piece;
                     chain.queued++;
@@ -273,28 +277,35 @@ struct Search {
 
 extern "C" __global__ void __launch_bounds__(LANES) repair(Course course) {
     const TimeSlice slice(course.cycles);
-    const Chain chain = course.chains[blockIdx.x];
-    if (chain.stage == FINISHED) return;
     int* bends = course.bends.each ? course.bends.mine() : (int*)shared_words;
     for (int at = lane(); at < course.bend_count; at += LANES) bends[at] = 0;
-    Search search = {
-        course,
-        course.tuning,
-        (int)course.spots.each,
-        chain,
-        course.proportions.board(chain.side),
-        course.placed.mine(),
-        course.weights.mine(),
-        course.overlaps.mine(),
-        course.totals.mine(),
-        {bends, course.bend_count - 1},
-    };
-    __syncwarp();
-    if (chain.stage == FRESH) search.begin();
-    do {
-        if (search.chain.queued == 0) search.plan_sweep();
-        else search.improve_next();
-    } while (!slice.is_over() && search.chain.stage != FINISHED);
-    search.save(course.spots.mine());
-    if (lane() == 0) course.chains[blockIdx.x] = search.chain;
+    for (int index = blockIdx.x; index < course.chain_count; index += gridDim.x) {
+        const Chain chain = course.chains[index];
+        if (chain.stage == FINISHED) continue;
+        Search search = {
+            course,
+            course.tuning,
+            course.spot_count,
+            chain,
+            course.proportions.board(chain.side),
+            course.best + (i64)index * course.spot_count,
+            course.spots + (i64)index * course.spot_count,
+            course.placed.mine(),
+            course.weights.mine(),
+            course.overlaps.mine(),
+            course.totals.mine(),
+            {bends, course.bend_count - 1},
+        };
+        __syncwarp();
+        if (chain.stage == FRESH) search.begin();
+        bool is_over;
+        do {
+            if (search.chain.queued == 0) search.plan_sweep();
+            else search.improve_next();
+            is_over = slice.is_over();
+        } while (!is_over && search.chain.stage != FINISHED);
+        search.save(search.spots);
+        if (lane() == 0) course.chains[index] = search.chain;
+        if (is_over) return;
+    }
 }

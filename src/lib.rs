@@ -24,6 +24,7 @@ mod limits;
 mod message;
 mod options;
 mod pack;
+mod parts;
 mod prepare;
 mod problem;
 #[cfg(feature = "python")]

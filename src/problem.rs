@@ -42,6 +42,11 @@ impl Piece {
         Bounds::of(self.hull.iter().map(|&point| placement.apply(scale, point)))
     }
 
+    /// A mirrored one has its inside on the right.
+    pub fn placed_outline(&self, placement: &Placement, scale: f64) -> Outline {
+        self.outline.mapped(|point| placement.apply(scale, point))
+    }
+
     pub fn bounds(&self, turn: DVec2) -> Bounds {
         Bounds::of_turned(&self.hull, turn)
     }

@@ -2,9 +2,11 @@
 """Measure the library alone: nesting density, the gain from threads, or the cost of tiles and pins.
 
 nesting
-  Each FILE is a strip packing instance in the JSON form of the sparrow nesting solver, followed
-  by `=` and a density in per cent to compare with. The texture has the shape of the strip at that
-  density, with no margin and the instance's own turns.
+  Each FILE is a strip packing instance in the JSON form of the sparrow nesting solver. That runs first.
+  The texture has the shape of its strip, with no margin and the instance's own turns.
+width
+  Each layout is packed on one thread. Its work over the longest chain of dependent work is the most that
+  any number of cores could give. With --attempts, that is for MAX with one round of that width.
 threads
   Each FILE is an .npz layout, as measure_packers.py takes. It is packed on one thread and on all.
 tiles
@@ -14,8 +16,8 @@ pins
 """
 
 import argparse
+import functools
 import importlib
-import json
 import os
 import statistics
 import sys
@@ -27,57 +29,41 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import toolbox
 from bench import cli
+from bench.chain import ENVIRONMENT, work_and_chain
+from bench.nesting import instance_of, sparrow_density
 from shipping import builds
-
-_LONGER_SIDE_PX = 4096
-_ROTATIONS = {(0,): "NONE", (0, 180): "HALF", (0, 90, 180, 270): "QUARTER"}
-
-
-def _instance(path: Path, density: float) -> dict[str, Any]:
-    """The arguments of `skerry.pack` for one nesting instance."""
-    import numpy as np
-    import shapely
-
-    instance = json.loads(path.read_bytes())
-    turns = {tuple(sorted(item["allowed_orientations"])) for item in instance["items"]}
-    if len(turns) > 1 or not turns <= _ROTATIONS.keys():
-        sys.exit(f"{path}: the items' turns are not all one of {list(_ROTATIONS)}")
-    shapes = [
-        shapely.Polygon(item["shape"]["data"]) for item in instance["items"] for _ in range(item["demand"])
-    ]
-    height = instance["strip_height"]
-    strip = np.array([sum(shape.area for shape in shapes) / (height * density / 100), height])
-    size = np.round(strip / strip.max() * _LONGER_SIDE_PX)
-
-    points: list[Any] = []
-    triangles = []
-    for shape in shapes:
-        rings = shapely.get_coordinates(shapely.constrained_delaunay_triangles(shape)).reshape(-1, 4, 2)
-        unique, corners = np.unique(rings[:, :3].reshape(-1, 2), axis=0, return_inverse=True)
-        triangles.append(corners.reshape(-1, 3) + len(points))
-        points.extend(unique)
-    return {
-        "uv": np.array(points) / size,
-        "triangles": np.concatenate(triangles),
-        "texture_size": tuple(size.astype(int)),
-        "rotation": _ROTATIONS[turns.pop()],
-    }
 
 
 def nesting(skerry: ModuleType, args: argparse.Namespace) -> None:
-    print(f"{'instance':16}{'islands':>8}{'density':>9}{'behind':>8}{'seconds':>9}")
-    shortfalls = []
-    for name, _, record in (file.rpartition("=") for file in args.files):
-        if not name or not record.replace(".", "", 1).isdigit() or not float(record):
-            sys.exit(f"Give each instance as FILE=DENSITY, not {name or record}")
-        arguments = _instance(Path(name), float(record))
-        limits = {"effort": args.effort or "BEST", "time_limit": args.time_limit}
-        report = skerry.pack(**arguments, margin_px=0, border_px=0, **limits).report
-        density = 100 * report["coverage"]
-        shortfalls.append(float(record) - density)
-        figures = f"{report['islands']:8}{density:9.2f}{shortfalls[-1]:8.2f}{report['seconds']:9.1f}"
-        print(f"{Path(name).stem:16}{figures}", flush=True)
-    print(f"Mean: {statistics.fmean(shortfalls):.2f} points behind")
+    if not args.sparrow:
+        sys.exit("Name the sparrow program with --sparrow")
+    print(f"{'instance':16}{'islands':>8}{'sparrow':>9}{'Skerry':>9}{'lead':>8}{'rounds':>8}")
+    leads = []
+    for path in map(Path, args.files):
+        theirs = sparrow_density(args.sparrow, path, args.time_limit)
+        limits = {"effort": args.effort or "MAX", "time_limit": args.time_limit}
+        report = skerry.pack(**instance_of(path, theirs), margin_px=0, border_px=0, **limits).report
+        ours = 100 * report["coverage"]
+        leads.append(ours - theirs)
+        figures = f"{report['islands']:8}{theirs:9.2f}{ours:9.2f}{leads[-1]:+8.2f}{report['rounds']:8}"
+        print(f"{path.stem:16}{figures}", flush=True)
+    print(f"Mean lead: {statistics.fmean(leads):+.2f} points")
+
+
+def width(skerry: ModuleType, args: argparse.Namespace) -> None:
+    from check_gpu import load
+
+    print(f"{'layout':16}{'work':>9}{'chain':>9}{'ratio':>8}")
+    options = _options(args) | {"time_limit": 0, "rotation": args.rotation}
+    if args.attempts:
+        options |= {"effort": "MAX", "attempts": args.attempts, "rounds": 1}
+    ratios = []
+    for path in map(Path, args.files):
+        pack = functools.partial(skerry.pack, **load(path), **options)
+        work, chain = work_and_chain(pack)
+        ratios.append(work / chain)
+        print(f"{path.stem:16}{work:9.2f}{chain:9.2f}{ratios[-1]:8.1f}", flush=True)
+    print(f"Geometric mean: {statistics.geometric_mean(ratios):.1f}")
 
 
 def threads(skerry: ModuleType, args: argparse.Namespace) -> None:
@@ -138,18 +124,23 @@ def _options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def main() -> None:
-    measures = {measure.__name__: measure for measure in (nesting, threads, tiles, pins)}
+    measures = {measure.__name__: measure for measure in (nesting, width, threads, tiles, pins)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     add = parser.add_argument
     add("measure", choices=measures)
     add("files", nargs="+", metavar="FILE")
-    add("--effort", type=str.upper, choices=cli.EFFORTS, help="default: BEST for nesting, else BALANCED")
+    add("--effort", type=str.upper, choices=cli.EFFORTS, help="default: MAX for nesting, else BALANCED")
     add("--time-limit", type=float, default=60, help="seconds for each pack (default: 60)")
+    add("--rotation", type=str.upper, choices=cli.ROTATIONS, default="QUARTER", help="for width")
+    add("--attempts", type=cli.positive, help="for width")
+    add("--sparrow", type=Path, metavar="PROGRAM", help="for nesting")
     add("--wheel", type=Path, metavar="FILE", help="the wheel to measure (default: build it)")
     args = parser.parse_args()
     toolbox.continue_in(toolbox.check_python())
+    if args.measure == "width":
+        os.environ |= ENVIRONMENT
     with builds.importable(args.wheel):
         try:
             measures[args.measure](importlib.import_module("skerry"), args)

@@ -35,11 +35,15 @@ pub struct Free {
     rectangles: Vec<Rectangle>,
     /// A rectangle with a shorter side than this holds nothing.
     least_side: i32,
+    /// Whether there were too many to keep, so that some room is not among them.
+    pub has_forgotten: bool,
 }
 
 impl Free {
-    pub fn new(room: IVec2, least_side: i32) -> Self {
-        Self { rectangles: vec![Rectangle { min: IVec2::ZERO, max: room }], least_side }
+    pub fn among(room: Rectangle, taken: &[Rectangle], least_side: i32) -> Self {
+        let mut free = Self { rectangles: vec![room], least_side, has_forgotten: false };
+        taken.iter().for_each(|&slot| free.occupy(slot));
+        free
     }
 
     pub fn occupy(&mut self, taken: Rectangle) {
@@ -63,6 +67,7 @@ impl Free {
         if self.rectangles.len() > 2 * MOST_RECTANGLES {
             self.rectangles.sort_by_key(|free| -free.area());
             self.rectangles.truncate(MOST_RECTANGLES);
+            self.has_forgotten = true;
         }
     }
 

@@ -5,6 +5,7 @@
 //! overlap inside the room keep both the margin and the border.
 
 mod demand;
+mod filling;
 mod free;
 mod modes;
 mod packer;

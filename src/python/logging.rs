@@ -10,6 +10,8 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use log::{Level, LevelFilter, Log, Metadata, Record};
 use pyo3::prelude::*;
 
+use crate::parts;
+
 /// Messages beyond these are dropped until the next poll. More would cost memory and the poll's time.
 const WAITING_MESSAGES: usize = 1024;
 
@@ -35,11 +37,11 @@ impl Log for Router {
 
     fn log(&self, record: &Record) {
         OUTBOX.with(|outbox| match outbox.get() {
-            Some(outbox) => {
+            Some(outbox) if record.target() != parts::LOG_TARGET => {
                 let (target, text) = (record.target().into(), record.args().to_string());
                 outbox.try_send(Message { level: record.level(), target, text }).ok();
             }
-            None => self.0.log(record),
+            _ => self.0.log(record),
         });
     }
 
@@ -47,11 +49,13 @@ impl Log for Router {
 }
 
 pub fn install() {
-    let logger = pyo3_log::Logger::default();
+    let logger = pyo3_log::Logger::default().filter_target(parts::LOG_TARGET.into(), LevelFilter::Trace);
     let levels = logger.reset_handle();
     // This fails only if the module is loaded again, when the first logger still serves.
     if log::set_boxed_logger(Box::new(Router(logger))).is_ok() {
-        log::set_max_level(LevelFilter::Debug);
+        // A benchmark reads each part's time on the thread that ran it, so these are not posted.
+        let logs_parts = std::env::var_os("SKERRY_LOG_PARTS").is_some();
+        log::set_max_level(if logs_parts { LevelFilter::Trace } else { LevelFilter::Debug });
         LEVELS.get_or_init(|| levels);
     }
 }

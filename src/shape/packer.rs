@@ -30,8 +30,8 @@ impl ShapePacker<'_> {
 }
 
 impl BinPacker for ShapePacker<'_> {
-    /// Each effort first repeats the efforts below it, free angles first repeat quarter turns, and
-    /// flipping first repeats both without. So none of them can ever cover less.
+    /// Each effort first repeats the efforts below it, and flipping repeats all without. Free angles
+    /// repeat quarter turns, unless they are far ahead. So none of them covers less.
     fn fit(
         &self,
         problem: &Problem,
@@ -51,11 +51,18 @@ impl BinPacker for ShapePacker<'_> {
         let total = efforts.iter().map(|&effort| work(effort)).sum::<f64>() * searches.len() as f64;
         let (scale_of_rows, mut done) = (best.scale, 0.0);
         for &effort in efforts {
-            for search in searches.iter_mut().take_while(|_| !problem.stop.is_due()) {
+            let mut order = Vec::from_iter(0..searches.len());
+            if effort > Effort::Fast {
+                order.reverse();
+            }
+            for family in order.into_iter().take_while(|_| !problem.stop.is_due()) {
                 listener.inspect(|listener| listener.stage(done / total, (done + work(effort)) / total));
                 done += work(effort);
-                let found =
-                    in_time(search.advance(effort))?.flatten().filter(|found| found.scale > best.scale);
+                if searches.iter().any(|other| other.outruns(&searches[family])) {
+                    continue;
+                }
+                let found = in_time(searches[family].advance(effort))?.flatten();
+                let found = found.filter(|found| found.scale > best.scale);
                 if let Some(found) = found.and_then(|found| checked(&context, &items, found)) {
                     best = found;
                     listener.inspect(|listener| listener.better(&best));
@@ -103,7 +110,7 @@ impl BinPacker for ShapePacker<'_> {
     fn grow(&self, problem: &Problem, budget: Budget, softness: f64) -> Option<Layout> {
         let start = problem.start?;
         let (context, (items, start)) = (self.context(problem, budget), by_bulk(problem, start, start.scale));
-        let grown = rescale::grown(freest(&context), &items, &start, softness)?;
+        let grown = rescale::grown(freest(&context), &items, &start, budget.effort, softness)?;
         checked(&context, &items, grown)
     }
 

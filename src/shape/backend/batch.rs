@@ -5,12 +5,11 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use rayon::prelude::*;
-
 use super::cpu::Core;
 use super::device::{Backend, Failure, Result, lock};
 use super::pace::Run;
 use super::work::Work;
+use crate::parts;
 
 pub struct Answered<A> {
     pub part: usize,
@@ -55,7 +54,7 @@ impl<W: Work> Batch<W> {
 
     /// Returns once each part is answered, by either device, or is not `wanted`.
     pub fn run_on_cores(&self, wanted: impl Fn(usize) -> bool + Sync) {
-        (0..self.slots.len()).into_par_iter().for_each(|_| {
+        parts::each(0..self.slots.len(), |_| {
             let part = self.front.fetch_add(1, Relaxed);
             let is_wanted = || self.is_open(part) && wanted(part);
             if is_wanted()
@@ -63,7 +62,7 @@ impl<W: Work> Batch<W> {
             {
                 self.settle(part, answers, false);
             }
-        });
+        })
     }
 
     /// The answers that there are, in order. Any that comes later is dropped.

@@ -15,6 +15,7 @@ use super::device::{Failure, lock};
 use super::work::{Attempts, Drawings, Repairs, Work};
 use crate::bin_packer::GpuUse;
 use crate::error::{self, Error};
+use crate::parts;
 use crate::shape::grid::attempt::{Attempt, Outcome};
 use crate::shape::grid::chain::{Chain, Course};
 use crate::shape::grid::footprint::Footprint;
@@ -26,6 +27,7 @@ use crate::stop::Stop;
 /// A core repeats one of the card's answers in one of this many batches, and at the end. That finds a
 /// card whose answers keep the rules but are not the CPU's. Each audit holds up its batch.
 const BATCHES_PER_AUDIT: usize = 32;
+const STENCILS_PER_PART: usize = 8;
 /// A stop ends the wait for a card's start only after this long, so that a missing driver is still an error.
 const START_GRACE: Duration = Duration::from_millis(100);
 
@@ -88,7 +90,9 @@ impl<'a> Engine<'a> {
             return self.all(Drawings::copy_of(stencils), until);
         }
         let drawn = |stencil| if until.is_overdue() { Err(Halt::Overdue) } else { Ok(rasterise(stencil)) };
-        stencils.par_iter().map(drawn).collect()
+        let runs: Result<Vec<Vec<_>>> =
+            parts::each(stencils.par_chunks(STENCILS_PER_PART), |run| run.iter().map(drawn).collect());
+        Ok(runs?.into_iter().flatten().collect())
     }
 
     /// Each attempt's outcome.

@@ -6,7 +6,7 @@ use glam::IVec2;
 
 use crate::shape::grid::attempt::{Attempt, Outcome};
 use crate::shape::grid::board::{WORD_CELLS, low_bits};
-use crate::shape::grid::chain::{Chain, Course, MOST_WEIGHT};
+use crate::shape::grid::chain::{Chain, Course};
 use crate::shape::grid::sheet::{Sheet, Spot};
 
 pub fn is_outcome_of(sheet: &Sheet, attempt: &Attempt, outcome: &Outcome) -> bool {
@@ -32,16 +32,11 @@ pub fn follows_from(course: &Course, before: &Chain, after: &Chain) -> bool {
             && spots[sheet.pieces.len()..] == before.spots[sheet.pieces.len()..]
             && sheet.pieces.iter().zip(spots).all(|(poses, &spot)| is_on_board(sheet, poses, spot, board))
     };
-    let is_weight = |(pair, weight): (usize, &i32)| {
-        if pair / count == pair % count { *weight == 0 } else { (1..=MOST_WEIGHT).contains(weight) }
-    };
     let is_solved = || {
         are_on_board(&after.best, after.best_side)
             && are_apart(sheet, course.proportions.board(after.best_side), &[], after.best.iter())
     };
     [course.least_side.min(before.side), after.side, after.best_side, before.best_side].is_sorted()
-        && after.weights.len() == count * count
-        && after.weights.iter().enumerate().all(is_weight)
         && are_on_board(&after.spots, after.side)
         && ((after.best_side, &after.best) == (before.best_side, &before.best) || is_solved())
 }

@@ -27,6 +27,9 @@ pub const FIRST_POSES: u32 = 8;
 /// Added to every radius, in cells: more than float32 loses on the widest board.
 pub const ROUNDING_CELLS: f64 = 1.0 / 128.0;
 
+/// As a share of the radius.
+const SAFE_LEAN: f64 = 0.75;
+
 /// Rounding to cells leaves gaps too wide on average. So footprints may be drawn a little thin,
 /// and squeezing then parts the few pieces that end too close.
 #[derive(Clone, Copy, Debug, Default)]
@@ -55,6 +58,11 @@ impl Pen {
 
     pub fn sized(cell_px: f64, scale: f64, margin: f64) -> Self {
         Self { scale: scale / cell_px, radius: margin / 2.0 / cell_px, lean: Lean::default() }
+    }
+
+    /// With a lean of up to `cells` for all pieces, so far as their outlines still cannot touch.
+    pub fn safely_leaned(self, cells: f64) -> Self {
+        Self { lean: Lean { cells: cells.min(SAFE_LEAN * self.radius), thickest: f64::INFINITY }, ..self }
     }
 
     /// The pen for `item`, with its lean taken off the radius.

@@ -19,7 +19,7 @@ const GRID_POWER: f64 = 0.6;
 /// very many slivers have more, and their footprints would take gigabytes.
 const MOST_DRAWN: f64 = 1500.0;
 const MOST_DRAWN_EACH: f64 = 0.3;
-const LEAST_CELLS: f64 = 96.0;
+const LEAST_CELLS: f64 = 200.0;
 const MOST_CELLS: f64 = 8192.0;
 /// Angles in each quarter turn, for each cell of a piece's length. Small pieces need few.
 const FAN_PER_CELL: f64 = 0.2;

@@ -8,11 +8,6 @@ use super::overlap::Strips;
 use super::sheet::{Sheet, Spot};
 use crate::random::Random;
 
-/// The weight of a pair that has not overlapped lately.
-pub const LEAST_WEIGHT: i32 = 32;
-/// Keeps the sums of a line within 32 bits.
-pub const MOST_WEIGHT: i32 = 1 << 19;
-
 /// The best side of a chain that has solved no board.
 pub const UNSOLVED: i32 = i32::MAX;
 
@@ -48,8 +43,6 @@ pub struct Chain {
     pub side: i32,
     /// One for each piece, and then the walls, which never move. Among walls, a course has only one side.
     pub spots: Vec<Spot>,
-    /// For each pair, both ways round. Zero on the diagonal.
-    pub weights: Vec<i32>,
     /// The fewest overlapping cells seen on this board.
     pub least_overlap: u64,
     pub random: Random,
@@ -57,11 +50,7 @@ pub struct Chain {
 
 impl Chain {
     pub fn new(side: i32, spots: Vec<Spot>, random: Random) -> Self {
-        let count = spots.len();
-        let weights = (0..count * count)
-            .map(|pair| if pair / count == pair % count { 0 } else { LEAST_WEIGHT })
-            .collect();
-        Self { best_side: side, best: spots.clone(), side, spots, weights, least_overlap: 0, random }
+        Self { best_side: side, best: spots.clone(), side, spots, least_overlap: 0, random }
     }
 
     /// From spots that may overlap.

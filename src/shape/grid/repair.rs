@@ -5,11 +5,15 @@
 
 use glam::IVec2;
 
-use super::chain::{Chain, Course, LEAST_WEIGHT, MOST_WEIGHT};
+use super::chain::{Chain, Course};
 use super::footprint::SUBCELLS;
 use super::overlap::{Line, Placed, Profile};
 use super::sheet::Spot;
 
+/// The weight of a pair that has not overlapped lately.
+pub const LEAST_WEIGHT: i32 = 32;
+/// Keeps the sums of a line within 32 bits.
+pub const MOST_WEIGHT: i32 = 1 << 19;
 /// Slides in a row before a descent is cut short.
 pub const DESCENT_SLIDES: u32 = 3;
 /// How far a slide looks, in 32nds of the piece's width plus height.
@@ -23,8 +27,6 @@ pub const NUDGE_CELLS: i32 = 3;
 pub const JUMPS: u32 = 6;
 /// How many of those pass through the piece itself, so that it can turn where it is.
 pub const TURNS_IN_PLACE: u32 = 1;
-/// In sixteenths. Jumps cost most of the time, and slides do most of the repairs.
-pub const JUMP_CHANCE: u32 = 16;
 /// A jump is only a first guess, so it looks at about this many lines of the piece.
 pub const JUMP_LINES: i32 = 12;
 /// A jump is worth nudging when it overlaps less than this many times what staying does.
@@ -42,6 +44,8 @@ struct Lap<'a> {
     placed: Vec<Placed>,
     /// The cells that each pair shares, both ways round.
     overlaps: Vec<u32>,
+    /// Likewise, with zero on the diagonal.
+    weights: Vec<i32>,
     /// Each piece's sum of `overlaps`.
     totals: Vec<u32>,
     profile: Profile,
@@ -99,7 +103,7 @@ impl Lap<'_> {
             first: (now - reach).max(0),
             last: (now + reach).min(self.last(spot.pose)[axis]),
         };
-        let weights = &self.chain.weights[piece * count..][..count];
+        let weights = &self.weights[piece * count..][..count];
         let (cost, at, work) = self.profile.least(&self.course.strips, line, &self.placed, weights);
         spot.at[axis] = at;
         self.work += work;
@@ -201,7 +205,6 @@ impl Lap<'_> {
         let first = self.slide(piece, from, axis, self.reach(from.pose));
         let mut best = self.settle(piece, first, 1 - axis);
         if best.0 > 0
-            && self.chain.random.below(16) < JUMP_CHANCE
             && let Some((far, axis)) = self.jump(piece)
         {
             let far = self.slide(piece, far.1, 1 - axis, self.reach(far.1.pose));
@@ -222,7 +225,7 @@ impl Lap<'_> {
     #[inline(always)]
     fn reweigh(&mut self) {
         let worst = self.overlaps.iter().fold(1, |worst, &cells| worst.max(cells));
-        for (weight, &cells) in self.chain.weights.iter_mut().zip(&self.overlaps) {
+        for (weight, &cells) in self.weights.iter_mut().zip(&self.overlaps) {
             if cells > 0 {
                 let sixteenths = (LEAST_GAIN + FURTHER_GAIN * cells / worst) as i32;
                 *weight = (*weight + ((*weight * sixteenths) >> 4)).min(MOST_WEIGHT);
@@ -269,6 +272,9 @@ pub fn run(course: &Course, mut chain: Chain, wanted: &dyn Fn() -> bool) -> Opti
         board,
         placed: vec![],
         overlaps,
+        weights: (0..count * count)
+            .map(|pair| if pair % (count + 1) == 0 { 0 } else { LEAST_WEIGHT })
+            .collect(),
         totals,
         profile: Profile::new(board),
         work: 0,

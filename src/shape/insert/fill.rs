@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use glam::{DVec2, IVec2};
 
-use crate::geometry::Bounds;
-use crate::problem::{Frame, Placement};
+use crate::geometry::{Bounds, Outline};
+use crate::parts;
+use crate::problem::{Frame, Layout, Placement};
 use crate::shape::context::Context;
 use crate::shape::footprints::angles::Spread;
 use crate::shape::footprints::drawn::Pen;
@@ -18,15 +19,19 @@ use crate::shape::grid::sheet::{Sheet, Spot};
 use crate::shape::halt::Result;
 use crate::shape::items::{Item, edges};
 use crate::shape::partial::Partial;
+use crate::shape::squeeze::{Bodies, relaxed};
 
 /// A region size that leaves any board whole.
 pub const ONE_REGION: i32 = i16::MAX as i32;
-/// Regions that are filled together. What they refuse goes on to the next wave.
-const WAVE_REGIONS: usize = 4;
+/// A wave of regions is filled together, and what it refuses goes on to the next. It has a third of the
+/// regions that are left, within this range. Wider ones need more memory.
+const WAVE_REGIONS: [usize; 2] = [2, 16];
 /// Each region is offered this much more than its share, so that none is left slack.
 const SURPLUS: f64 = 1.02;
 /// A region that is mostly obstacles refuses the larger pieces, so it is offered this much more again.
 const BLOCKED_SURPLUS: f64 = 0.7;
+/// As a share of a piece's bulk.
+const FAR_LESSER: f64 = 0.5;
 /// Loose classes make the search of a crowded board quicker, and miss a few holes.
 const FILL_CLASS_BITS: u32 = 2;
 
@@ -39,6 +44,8 @@ pub struct Filling {
     /// The longest side of a region, in cells.
     pub region_cells: i32,
     pub spread: Spread,
+    /// In cells. Pieces are drawn this much too thin, and then parted on exact geometry.
+    pub lean: f64,
 }
 
 impl Filling {
@@ -51,6 +58,7 @@ impl Filling {
             cell_px: frame.extent().max_element() / cells,
             region_cells,
             spread,
+            lean: 0.0,
         }
     }
 }
@@ -108,28 +116,40 @@ fn deal(pool: &[usize], room: impl Fn(usize) -> f64, shares: &[f64]) -> Vec<Vec<
 /// The grid that lies over the area, and half a margin beyond it.
 pub struct Grid {
     cell_px: f64,
+    margin: f64,
     corner_px: DVec2,
     pub board: IVec2,
     pub pen: Pen,
 }
 
 impl Grid {
-    pub fn new(Filling { area, margin, cell_px, .. }: Filling, scale: f64) -> Self {
+    pub fn new(Filling { area, margin, cell_px, lean, .. }: Filling, scale: f64) -> Self {
         let board = ((area.size() + margin) / cell_px + 1e-9).as_ivec2();
-        Self { cell_px, corner_px: area.min - margin / 2.0, board, pen: Pen::sized(cell_px, scale, margin) }
+        let pen = Pen::sized(cell_px, scale, margin).safely_leaned(lean);
+        Self { cell_px, margin, corner_px: area.min - margin / 2.0, board, pen }
     }
 
-    /// The footprints of the problem's obstacles and of the placed pieces, and where each lies.
+    /// The placed pieces that come near the board.
+    pub fn near(&self, items: &[Item], layout: &Partial) -> Vec<(usize, Placement)> {
+        let (min, max) = (self.corner_px, self.corner_px + self.board.as_dvec2() * self.cell_px);
+        let is_near = |(index, placement): &(usize, Placement)| {
+            let bounds = items[*index].piece.placed_bounds(placement, layout.scale);
+            (bounds.min.cmplt(max + self.margin) & bounds.max.cmpgt(min - self.margin)).all()
+        };
+        layout.placed().filter(is_near).collect()
+    }
+
+    /// The footprints of the problem's obstacles and of the `placed` pieces, and where each lies.
     pub fn obstacles(
         &self,
         context: &Context,
         items: &[Item],
-        layout: &Partial,
+        placed: &[(usize, Placement)],
     ) -> Result<Vec<(IVec2, Footprint)>> {
         let fixed = context.problem.obstacles.iter().map(|outline| {
             (edges(outline, 1.0 / self.cell_px, false), Placement::new(DVec2::X, DVec2::ZERO))
         });
-        let placed = layout.placed().map(|(index, placement)| {
+        let placed = placed.iter().map(|&(index, placement)| {
             (edges(&items[index].piece.outline, self.pen.scale, placement.mirrored), placement)
         });
         let in_cells = |(edges, placement): (_, Placement)| {
@@ -142,6 +162,36 @@ impl Grid {
     pub fn placement(&self, sheet: &Sheet, spot: Spot) -> Placement {
         let in_cells = sheet.poses[spot.pose as usize].placement(spot.at);
         Placement { offset: in_cells.offset * self.cell_px + self.corner_px, ..in_cells }
+    }
+
+    /// `layout`, whose `items` lie in a box of cells among `obstacles`, less those that cannot be parted
+    /// to the margin.
+    pub fn relaxed(
+        &self,
+        (corner, size): (IVec2, IVec2),
+        obstacles: impl Iterator<Item = Outline>,
+        items: &[&Item],
+        mut layout: Partial,
+    ) -> Partial {
+        if self.pen.lean.cells == 0.0 || layout.placed().next().is_none() {
+            return layout;
+        }
+        let (min, size) = (corner.as_dvec2() * self.cell_px + self.corner_px, size.as_dvec2() * self.cell_px);
+        let frame = Frame { size, margin: self.margin, border: self.margin / 2.0 };
+        let window = Bounds { min: min - 2.0 * self.margin, max: min + size + 2.0 * self.margin };
+        let obstacles: Vec<Outline> =
+            obstacles.map(|outline| outline.clipped(window).mapped(|point| point - min)).collect();
+        let moved =
+            |placement: Placement, by: DVec2| Placement { offset: placement.offset + by, ..placement };
+        let (placed, placements): (Vec<usize>, _) =
+            layout.placed().map(|(index, placement)| (index, moved(placement, -min))).unzip();
+        let bodies = Bodies::new(placed.iter().map(|&index| items[index].piece), &frame, layout.scale)
+            .among(&obstacles);
+        let parted = relaxed(&bodies, &frame, Layout { scale: layout.scale, placements }, self.cell_px);
+        for (index, placement) in placed.into_iter().zip(parted.placements) {
+            layout.placements[index] = placement.map(|placement| moved(placement, min));
+        }
+        layout
     }
 }
 
@@ -162,12 +212,22 @@ pub fn fill(
     if board.min_element() < 1 {
         return Ok(0.0);
     }
-    let obstacles = grid.obstacles(context, items, layout)?;
+    let (scale, placed) = (layout.scale, grid.near(items, layout));
+    let obstacles = grid.obstacles(context, items, &placed)?;
     let regions = regions(board, filling.region_cells, &obstacles);
+
+    let outline = |obstacle: usize| match obstacle.checked_sub(context.problem.obstacles.len()) {
+        None => context.problem.obstacles[obstacle].clone(),
+        Some(at) => items[placed[at].0].piece.placed_outline(&placed[at].1, scale),
+    };
 
     let mut spare = 0.0;
     let mut free_cells: f64 = regions.iter().map(|region| region.free_cells).sum();
-    for wave in regions.chunks(WAVE_REGIONS) {
+    let (mut waiting, mut last_hand) = (&regions[..], Vec::new());
+    while !waiting.is_empty() {
+        let count = (waiting.len() / 3).clamp(WAVE_REGIONS[0], WAVE_REGIONS[1]) / 2 * 2;
+        let count = count.min(waiting.len() - 1).max(1);
+        let wave = waiting.split_off(..count).expect("so many are left");
         let wave_cells: f64 = wave.iter().map(|region| region.free_cells).sum();
         let blocked = 1.0
             - wave_cells / wave.iter().map(|region| f64::from(region.size.element_product())).sum::<f64>();
@@ -202,17 +262,37 @@ pub fn fill(
             })
             .collect();
 
-        for ((region, hand), outcome) in
-            wave.iter().zip(&hands).zip(context.engine.attempt_all(&sheet, attempts, context.problem.stop)?)
-        {
+        let outcomes = context.engine.attempt_all(&sheet, attempts, context.problem.stop)?;
+        let filled: Vec<Partial> = parts::each((wave, &hands, &outcomes), |(region, hand, outcome)| {
+            let placement = |spot: Spot| grid.placement(&sheet, Spot { at: region.corner + spot.at, ..spot });
+            let found =
+                Partial { scale, placements: outcome.spots.iter().map(|spot| spot.map(placement)).collect() };
+            let obstacles = region.obstacles.iter().map(|&obstacle| outline(obstacle));
+            let hand: Vec<&Item> = hand.iter().map(|&piece| &items[piece]).collect();
+            grid.relaxed((region.corner, region.size), obstacles, &hand, found)
+        });
+        for (region, outcome) in wave.iter().zip(&outcomes) {
             spare += f64::from(region.size.x * (region.size.y - outcome.front))
                 / board.as_dvec2().element_product();
-            for (&piece, spot) in hand.iter().zip(outcome.spots) {
-                layout.placements[piece] =
-                    spot.map(|spot| grid.placement(&sheet, Spot { at: region.corner + spot.at, ..spot }));
-            }
+        }
+        for (hand, filled) in hands.iter().zip(filled) {
+            hand.iter()
+                .zip(filled.placements)
+                .for_each(|(&piece, placement)| layout.placements[piece] = placement);
         }
         pool.retain(|&piece| layout.placements[piece].is_none());
+        last_hand.clone_from(&hands[wave.len() - 1]);
+    }
+    if let Some(&first) = pool.first().filter(|_| pen.lean.cells > 0.0) {
+        // What the last region could not part has nowhere to go on to. It takes the room of far lesser
+        // pieces, which are cheaper to find room for.
+        last_hand.retain(|&piece| items[piece].bulk < FAR_LESSER * items[first].bulk);
+        pool.extend(last_hand.into_iter().filter(|&piece| layout.placements[piece].take().is_some()));
+        pool.sort_unstable();
+        let Region { corner, size, .. } = regions[regions.len() - 1];
+        let min = filling.area.min + corner.as_dvec2() * grid.cell_px;
+        let area = Bounds { min, max: min + size.as_dvec2() * grid.cell_px - filling.margin };
+        fill(context, items, layout, pool, Filling { area, lean: 0.0, ..filling })?;
     }
     Ok(spare)
 }

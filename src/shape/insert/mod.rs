@@ -3,3 +3,4 @@
 pub mod dust;
 pub mod fill;
 pub mod pass;
+pub mod sample;

@@ -16,9 +16,9 @@ use crate::shape::partial::Partial;
 /// Above this count, one attempt on the whole board takes too long.
 pub const LEAST_PIECES: usize = 6000;
 /// Smaller regions are quicker, and lose more along their edges.
-pub const REGION_CELLS: i32 = 1536;
+pub const REGION_CELLS: i32 = 1280;
 /// Cells across a piece of the mean area, for each effort.
-const FAST_PIECE_CELLS: f64 = 30.0;
+const FAST_PIECE_CELLS: f64 = 31.0;
 const BALANCED_PIECE_CELLS: f64 = 50.0;
 const BEST_PIECE_CELLS: f64 = 80.0;
 /// Slender pieces need more: this many times those, for a typical length of outlines.
@@ -27,6 +27,9 @@ const OUTLINE_CELLS: f64 = 14.0;
 const MOST_CELLS: f64 = 60_000.0;
 /// A piece longer than this share of a region is placed before the regions are filled.
 const LARGE: f64 = 0.4;
+/// So are up to this many that are longer than that share, since regions would refuse them often.
+const MOST_MIDDLING: usize = 1000;
+const MIDDLING: f64 = 0.12;
 /// The large pieces' grid has at most this many cells.
 pub const LARGE_CELLS: f64 = 4096.0;
 /// A pass is drawn with margins wide enough to shrink by this share, to open strips for what is left over.
@@ -47,27 +50,31 @@ pub fn cells(family: Family, items: &[Item], scale: f64, effort: Effort) -> f64 
     chosen(family.context.options.grid_resolution, cells as u32).into()
 }
 
-fn is_large(family: Family, item: &Item, scale: f64, cells: f64) -> bool {
+/// Which items are placed before the regions are filled, and which in them.
+fn large_and_small(family: Family, items: &[Item], scale: f64, cells: f64) -> (Vec<usize>, Vec<usize>) {
     let cell_px = family.frame().extent().max_element() / cells;
     let region_px = (f64::from(REGION_CELLS) * cell_px).min(family.frame().inner().min_element());
-    item.length * scale > LARGE * region_px
+    (0..items.len()).partition(|&index| {
+        let share = if index < MOST_MIDDLING { MIDDLING } else { LARGE };
+        items[index].length * scale > share * region_px
+    })
 }
 
-/// One pass at `scale`, and the share of the board that it leaves spare. With `all_or_none`, it ends
+/// One pass at `scale` on a grid of `cells`, with a `lean`, and the share of the board that it leaves spare. With `all_or_none`, it ends
 /// when a large item finds no room.
 pub fn place_all(
     family: Family,
     items: &[Item],
     scale: f64,
-    cells: f64,
+    (cells, lean): (f64, f64),
     all_or_none: bool,
 ) -> Result<(Partial, f64)> {
-    let (large, small): (Vec<usize>, _) =
-        (0..items.len()).partition(|&index| is_large(family, &items[index], scale, cells));
+    let (large, small) = large_and_small(family, items, scale, cells);
     let mut layout = Partial::empty(scale, items.len());
     let roomy = Frame { margin: family.frame().margin / (1.0 - OVERFLOW), ..*family.frame() };
     let coarse = Filling::of(&roomy, cells.min(LARGE_CELLS), ONE_REGION, family.spread(2));
-    let spare = fill(family.context, items, &mut layout, large.clone(), coarse)?;
+    let spare =
+        fill(family.context, items, &mut layout, large.clone(), Filling { lean: lean / 2.0, ..coarse })?;
     if small.is_empty() || (all_or_none && large.iter().any(|&index| layout.placements[index].is_none())) {
         return Ok((layout, spare));
     }
@@ -76,7 +83,7 @@ pub fn place_all(
         items,
         &mut layout,
         small,
-        Filling::of(&roomy, cells, REGION_CELLS, family.spread(1)),
+        Filling { lean, ..Filling::of(&roomy, cells, REGION_CELLS, family.spread(1)) },
     )?;
     Ok((layout, spare))
 }
@@ -100,15 +107,9 @@ pub fn with_overflow(family: Family, items: &[Item], layout: &Partial, cells: f6
             min: DVec2::new(corner.x + frame.margin, frame.border),
             max: whole.area.max.with_y(corner.y),
         };
-        let mut rest = Partial::empty(shrunk.scale, loose.len());
         for area in [top, right] {
-            // Each strip is a problem of its own, so that the other's pieces are not drawn as obstacles.
-            let mut strip = Partial::empty(rest.scale, loose.len());
-            fill(family.context, &loose, &mut strip, rest.loose().collect(), Filling { area, ..whole })?;
-            strip.placed().for_each(|(index, placement)| rest.placements[index] = Some(placement));
-        }
-        for (index, placement) in layout.loose().zip(rest.placements) {
-            shrunk.placements[index] = placement;
+            let loose = shrunk.loose().collect();
+            fill(family.context, items, &mut shrunk, loose, Filling { area, ..whole })?;
         }
         if let Some(layout) = shrunk.whole() {
             return Ok(Some(layout));

@@ -13,6 +13,10 @@ use crate::shape::items::Item;
 const LEAST_STEP: f64 = 0.004;
 /// The step grows by this factor with each success in a row.
 const BOLDNESS: f64 = 1.8;
+/// A success that shrinks the board by this share shows that luck matters much, and earns more rounds.
+const LEAP: f64 = 0.02;
+const LEAP_ROUNDS: u32 = 4;
+const MOST_LENGTHENING: u32 = 3;
 /// The strips that rescue a near miss have this many times the cells of the pieces that it lacks.
 const STRIP_ROOM: f64 = 1.5;
 /// How much the side grows for a share of unplaced area. Below a half, since a refused piece
@@ -52,7 +56,8 @@ pub fn arrange(
     let mut round = 0;
     let hopeless = (side * 3).min(MOST_SIDE);
     let mut stage = drawn.stage(context, side)?;
-    while (round < rounds.count || found.is_none()) && side <= hopeless && !context.problem.stop.is_due() {
+    let mut last_round = rounds.count;
+    while (round < last_round || found.is_none()) && side <= hopeless && !context.problem.stop.is_due() {
         if stage.side != side {
             stage = drawn.stage(context, side)?;
         }
@@ -71,6 +76,9 @@ pub fn arrange(
             missed = (0..count).filter(|&piece| spots[piece].is_none()).collect();
             near_miss = (!missed.is_empty()).then(|| (side, spots.clone()));
             if let Some(spots) = spots.into_iter().collect() {
+                if found.as_ref().is_some_and(|last| f64::from(side) < (1.0 - LEAP) * f64::from(last.side)) {
+                    last_round = (last_round + LEAP_ROUNDS).min(MOST_LENGTHENING * rounds.count);
+                }
                 found = Some(Arrangement { side, spots });
                 if side == drawn.least_side {
                     break;

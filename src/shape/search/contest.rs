@@ -1,10 +1,9 @@
 //! The search over the core pieces: arrange, refine, squeeze.
 
-use rayon::prelude::*;
-
 use super::arrange::{Arrangement, arrange};
 use super::refine::refine;
 use super::work_split::WorkSplit;
+use crate::parts;
 use crate::problem::Layout;
 use crate::random::Random;
 use crate::shape::footprints::drawn::{DrawnPieces, Pen};
@@ -41,10 +40,10 @@ pub fn arrangements(
     random: Random,
 ) -> Result<Vec<Arrangement>> {
     let (starts, rounds) = split.starts(family.context.attempts(), drawn.attempt_work(cells as i32));
-    let start = |index: usize| {
-        arrange(family.context, items, drawn, cells as i32, rounds, random.fork(index as u64)).transpose()
-    };
-    let mut found: Vec<Arrangement> = (0..starts).into_par_iter().filter_map(start).collect::<Result<_>>()?;
+    let start =
+        |index: usize| arrange(family.context, items, drawn, cells as i32, rounds, random.fork(index as u64));
+    let found: Result<Vec<Option<Arrangement>>> = parts::each(0..starts, start);
+    let mut found: Vec<Arrangement> = found?.into_iter().flatten().collect();
     found.sort_by_key(|found| found.side);
     Ok(found)
 }
@@ -110,13 +109,13 @@ pub fn squeezed(
     (count, soft_steps): (usize, u32),
 ) -> Vec<Partial> {
     let frame = family.frame();
-    let squeezed = (0..count.min(2 * starts.len())).into_par_iter().filter_map(|index| {
+    let squeezed: Vec<Option<Partial>> = parts::each(0..count.min(2 * starts.len()), |index| {
         // A start that comes round again is softer.
         let cushion = CUSHION * frame.size.max_element() / cells * (1 + index / starts.len()) as f64;
         let plan = Squeeze { cushion, soft_steps, may_turn: family.turns_freely() };
         squeeze(bodies, frame, starts[index % starts.len()].clone(), plan, family.context.problem.stop)
     });
-    let mut layouts: Vec<Partial> = squeezed.collect();
+    let mut layouts: Vec<Partial> = squeezed.into_iter().flatten().collect();
     layouts.sort_by(|a, b| b.scale.total_cmp(&a.scale));
     layouts
 }

@@ -3,6 +3,7 @@
 use super::contest::{Finalists, contest};
 use super::crowd::Crowd;
 use super::refill::refill;
+use super::rescale;
 use super::survey::{Survey, survey};
 use super::work_split::WorkSplit;
 use crate::options::Effort;
@@ -18,6 +19,10 @@ use crate::shape::partial::Partial;
 const TRIES: [f64; 3] = [1.0, 0.5, 0.25];
 /// The core grows by this factor with each effort, since tighter layouts leave smaller holes.
 const CORE_GROWTH: f64 = 1.15;
+
+/// In scale, what other angles must lead quarter turns by, at the least effort and at their best.
+const FIRST_LEAD: f64 = 1.005;
+const LEAD: f64 = 1.015;
 
 /// Among obstacles, the first scale to try is this much above that of the start.
 const HOPED_GAIN: f64 = 1.02;
@@ -38,15 +43,44 @@ pub struct FamilySearch<'a> {
     family: Family<'a>,
     items: &'a [Item<'a>],
     state: State,
+    /// The scale that the least effort found, and the best since. They are 0 until there is one.
+    first: f64,
+    best: f64,
 }
 
 impl<'a> FamilySearch<'a> {
     pub fn new(family: Family<'a>, items: &'a [Item<'a>]) -> Self {
-        Self { family, items, state: State::Fresh }
+        Self { family, items, state: State::Fresh, first: 0.0, best: 0.0 }
+    }
+
+    /// Whether more effort with the `upright` family would be wasted, since other angles suit the pieces better.
+    pub fn outruns(&self, upright: &Self) -> bool {
+        let is_its_rival =
+            self.family.fanned && !upright.family.fanned && self.family.flips == upright.family.flips;
+        is_its_rival
+            && upright.first > 0.0
+            && self.first > FIRST_LEAD * upright.first
+            && self.best > LEAD * upright.best
     }
 
     /// The layout that `effort` finds, if any, with its placements in the items' order.
     pub fn advance(&mut self, effort: Effort) -> Result<Option<Layout>> {
+        let Some(found) = self.search(effort)? else { return Ok(None) };
+        self.best = self.best.max(found.scale);
+        if effort == Effort::Fast {
+            self.first = found.scale;
+        }
+        let (freer, problem) = (Family { fanned: true, ..self.family }, self.family.context.problem);
+        if effort == Effort::Fast || self.family.fanned || !freer.turns_freely() {
+            return Ok(Some(found));
+        }
+        let is_better = |turned: &Layout| {
+            turned.scale > found.scale && Partial::from(turned.clone()).keeps_margins(self.items, problem)
+        };
+        Ok(rescale::grown(freer, self.items, &found, effort, 1.0).filter(is_better).or(Some(found)))
+    }
+
+    fn search(&mut self, effort: Effort) -> Result<Option<Layout>> {
         let (family, items) = (self.family, self.items);
         if !family.is_open() {
             return self.among_obstacles(effort);

@@ -11,6 +11,7 @@ use crate::shape::grid::sheet::Spot;
 use crate::shape::halt::Result;
 use crate::shape::insert::fill::{Filling, Grid, ONE_REGION};
 use crate::shape::insert::pass;
+use crate::shape::insert::sample::sampled;
 use crate::shape::items::Item;
 use crate::shape::partial::Partial;
 
@@ -24,24 +25,20 @@ pub fn place(family: Family, items: &[Item], scale: f64) -> Result<Partial> {
     let (context, frame) = (family.context, family.frame());
     if items.len() > pass::LEAST_PIECES {
         let cells = pass::cells(family, items, scale, context.budget.effort);
-        return Ok(pass::place_all(family, items, scale, cells, false)?.0);
+        let lean = sampled(family, items, scale, cells)?.lean;
+        return Ok(pass::place_all(family, items, scale, (cells, lean), false)?.0);
     }
     let usual = family.suitable_cells(items, scale, WorkSplit::greedy_cells(context.budget.effort));
     let finest = (FINEST_PER_PX * frame.extent().max_element()).min(FINEST_CELLS);
     let cells = if context.budget.grain == Grain::Finest { usual.max(finest) } else { usual };
     let cells = chosen(context.options.grid_resolution, cells as u32).into();
     let grid = Grid::new(Filling::of(frame, cells, ONE_REGION, family.spread(GREEDY_FAN)), scale);
-    let nothing = Partial::empty(scale, items.len());
     if items.is_empty() || grid.board.min_element() < 1 {
-        return Ok(nothing);
+        return Ok(Partial::empty(scale, items.len()));
     }
     let drawn = family.draw(items, grid.pen, GREEDY_FAN)?;
-    let stage = Stage::new(
-        grid.board.max_element(),
-        grid.board,
-        &drawn.sheet,
-        &grid.obstacles(context, items, &nothing)?,
-    );
+    let stage =
+        Stage::new(grid.board.max_element(), grid.board, &drawn.sheet, &grid.obstacles(context, items, &[])?);
     let split = WorkSplit::new(context.budget.effort, family.fanned, context.budget.share, items.len());
     let spots = fullest(family, items, &drawn, &stage, &split)?;
     let placements = spots.into_iter().map(|spot| Some(grid.placement(&drawn.sheet, spot?))).collect();

@@ -13,15 +13,13 @@ use crate::shape::grid::overlap::Strips;
 use crate::shape::grid::sheet::Spot;
 use crate::shape::halt::Result;
 
-/// The pairs of pieces in all chains of one batch. Each has a weight, so this bounds their memory.
-const BATCH_PAIRS: usize = 1 << 24;
 /// Among obstacles, the first step as a share of the side, and the laps in vain before it is halved.
 const FIRST_STEP: f64 = 0.01;
 const PATIENCE: u32 = 2;
 /// Among obstacles, a lap takes one step at most.
 const OBSTACLE_LAPS: u64 = 12;
 
-/// A chain between laps, without its weights.
+/// A chain between laps, without the walls.
 #[derive(Clone)]
 struct Member {
     /// It may overlap.
@@ -95,26 +93,21 @@ impl Population {
             work,
         };
 
-        let at_once = (BATCH_PAIRS / (drawn.count() + stage.walls.len()).pow(2)).max(1);
-        for (batch, members) in self.members.chunks_mut(at_once).enumerate() {
-            let chain = |(index, member): (usize, &Member)| {
-                let Arrangement { side, mut spots } =
-                    if is_open { member.now.clone() } else { moved(drawn, &member.now, side) };
-                spots.extend(&stage.walls);
-                Chain::unsolved(side, spots, random.fork(1 + (batch * at_once + index) as u64))
-            };
-            let mut chains: Vec<Chain> = members.iter().enumerate().map(chain).collect();
-            context.engine.repair(&course, &mut chains, context.problem.stop)?;
-            for (member, mut chain) in members.iter_mut().zip(chains) {
-                [&mut chain.spots, &mut chain.best]
-                    .into_iter()
-                    .for_each(|spots| spots.truncate(drawn.count()));
-                if chain.best_side < member.best.side {
-                    member.best = Arrangement { side: chain.best_side, spots: chain.best };
-                }
-                (member.now, member.least_overlap) =
-                    (Arrangement { side: chain.side, spots: chain.spots }, chain.least_overlap);
+        let chain = |(index, member): (usize, &Member)| {
+            let Arrangement { side, mut spots } =
+                if is_open { member.now.clone() } else { moved(drawn, &member.now, side) };
+            spots.extend(&stage.walls);
+            Chain::unsolved(side, spots, random.fork(1 + index as u64))
+        };
+        let mut chains: Vec<Chain> = self.members.iter().enumerate().map(chain).collect();
+        context.engine.repair(&course, &mut chains, context.problem.stop)?;
+        for (member, mut chain) in self.members.iter_mut().zip(chains) {
+            [&mut chain.spots, &mut chain.best].into_iter().for_each(|spots| spots.truncate(drawn.count()));
+            if chain.best_side < member.best.side {
+                member.best = Arrangement { side: chain.best_side, spots: chain.best };
             }
+            (member.now, member.least_overlap) =
+                (Arrangement { side: chain.side, spots: chain.spots }, chain.least_overlap);
         }
         self.members.sort_by_key(|member| (member.best.side, member.least_overlap));
         self.failures = if self.best_side() < before { 0 } else { self.failures + 1 };

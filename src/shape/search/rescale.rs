@@ -1,5 +1,6 @@
 //! Changes the scale of a finished layout, and keeps its arrangement.
 
+use crate::options::Effort;
 use crate::problem::{Frame, Layout};
 use crate::shape::footprints::family::Family;
 use crate::shape::halt::Result;
@@ -46,11 +47,17 @@ pub fn lowered(family: Family, items: &[Item], layout: &Layout, scale: f64) -> R
 }
 
 /// `layout`, with its pieces swollen until they jam. A `softness` above 1 lets them move further first.
-pub fn grown(family: Family, items: &[Item], layout: &Layout, softness: f64) -> Option<Layout> {
+pub fn grown(
+    family: Family,
+    items: &[Item],
+    layout: &Layout,
+    effort: Effort,
+    softness: f64,
+) -> Option<Layout> {
     let (context, frame) = (family.context, family.frame());
     let plan = Squeeze {
         cushion: CUSHION * softness * frame.size.max_element(),
-        soft_steps: SOFT_STEPS[context.budget.effort as usize],
+        soft_steps: SOFT_STEPS[effort as usize],
         may_turn: family.turns_freely(),
     };
     squeeze(&bodies(family, items, layout.scale)?, frame, layout.clone(), plan, context.problem.stop)?.whole()

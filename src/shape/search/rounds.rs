@@ -12,6 +12,7 @@ use super::survey::survey;
 use super::team::Team;
 use super::work_split::{REPAIR_STEP_WORK, WorkSplit};
 use crate::options::Effort;
+use crate::parts;
 use crate::problem::Layout;
 use crate::random::Random;
 use crate::shape::footprints::drawn::{DrawnPieces, Pen};
@@ -44,6 +45,8 @@ const STARTS_SHARE: f64 = 0.15;
 const LOOSENING: f64 = 1.006;
 /// The explorers' layout is polished if it has this share of the best scale.
 const PROMISING: f64 = 0.992;
+/// Nothing is left to gain if one piece alone stops the scale below this many times the best.
+const CAPPED: f64 = 1.0002;
 /// A core that is not repaired is shaken with each of these softnesses in turn.
 const SHAKES: [f64; 3] = [1.0, 3.0, 8.0];
 
@@ -68,6 +71,9 @@ impl Rounds {
         best: &Layout,
         width: usize,
     ) -> Result<Option<Layout>> {
+        if family.cap(items, CAPPED * best.scale).is_some() {
+            return Ok(None);
+        }
         self.done += 1;
         let random = family.random().fork(u64::from(self.done) << 8);
         if self.core == 0 {
@@ -87,7 +93,13 @@ impl Rounds {
             let split = WorkSplit::new(Effort::Best, false, 2.0 * CHAIN_SHARE * width as f64, core.len());
             contest(family, core, best.scale, &split, random)?.layouts
         } else {
-            let shaken = rescale::grown(family, items, best, SHAKES[self.done as usize / 2 % SHAKES.len()]);
+            let shaken = rescale::grown(
+                family,
+                items,
+                best,
+                Effort::Best,
+                SHAKES[self.done as usize / 2 % SHAKES.len()],
+            );
             return Ok(shaken.filter(|shaken| shaken.scale > best.scale));
         };
         cores.retain(|core| core.scale > best.scale);
@@ -142,8 +154,8 @@ impl Rounds {
             team.note(&layouts);
             Ok(layouts)
         };
-        let (explored, polished) = rayon::join(|| lap(&mut self.explorers), || lap(&mut self.polishers));
-        Ok([explored?, polished?].concat())
+        let found: Result<Vec<_>> = parts::each([&mut self.explorers, &mut self.polishers], lap);
+        Ok(found?.concat())
     }
 }
 

@@ -6,6 +6,7 @@
 
 mod bodies;
 mod contacts;
+mod relax;
 mod springs;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,7 @@ use glam::DVec2;
 
 pub use self::bodies::Bodies;
 use self::contacts::{Contact, ContactFinder};
+pub use self::relax::relaxed;
 use self::springs::{Balance, Load, balance};
 use super::partial::Partial;
 use crate::problem::{Frame, Layout};

@@ -18,7 +18,7 @@ pub struct Load {
     pub pressure: f32,
     /// How far a piece may move, or its rim turn, before the contacts are out of date.
     pub leash: f32,
-    /// The same for the scale.
+    /// The same for the scale. With 0 it is fixed.
     pub growth_leash: f32,
     pub may_turn: bool,
     pub iterations: u32,
@@ -96,7 +96,7 @@ pub fn balance(contacts: &[Contact], pieces: usize, load: &Load) -> Balance {
         softness[pieces].w +=
             share * row.swell * row.swell - if row.pieces[1] as usize == pieces { share * 0.5 } else { 0.0 };
     }
-    let growth_softness = 1.0 / (softness[pieces].w.max(0.0) + 0.1);
+    let growth_softness = f32::from(load.growth_leash > 0.0) / (softness[pieces].w.max(0.0) + 0.1);
     softness.iter_mut().for_each(|stiffness| *stiffness = 1.0 / (*stiffness + 1.0));
     softness[pieces] = Vec4::W * growth_softness;
 

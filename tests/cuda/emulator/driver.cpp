@@ -249,7 +249,7 @@ EXPORT Status cuLaunchKernel(void (*kernel)(), unsigned blocks, unsigned grid_y,
     argument = arguments[0];
     cycles_per_tick = cycles;
     fibers::ticks = 0;
-    blockDim.x = threads;
+    blockDim.x = threads, gridDim.x = blocks;
     std::vector<unsigned> order(blocks);
     std::iota(order.begin(), order.end(), 0);
     std::shuffle(order.begin(), order.end(), fibers::shuffler);

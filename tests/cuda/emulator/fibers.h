@@ -15,7 +15,7 @@
 
 static struct {
     unsigned x;
-} threadIdx, blockIdx, blockDim;
+} threadIdx, blockIdx, blockDim, gridDim;
 
 // Saves the registers that a call must keep, and goes on from where `next` was saved.
 extern "C" __attribute__((visibility("hidden"))) void switch_stack(void** saved, void* next);

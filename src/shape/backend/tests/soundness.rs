@@ -36,11 +36,9 @@ fn every_outcome_of_a_core_is_sound_and_no_spoiled_one_is() {
 
 #[test]
 fn every_lap_of_a_core_is_sound_and_no_spoiled_one_is() {
-    let spoilers: [fn(&mut Chain); 7] = [
+    let spoilers: [fn(&mut Chain); 5] = [
         |chain| chain.best_side += 1000,
         |chain| chain.side = -1,
-        |chain| chain.weights[0] = 1,
-        |chain| chain.weights[1] = i32::MAX,
         |chain| chain.spots[0].pose = u32::MAX,
         |chain| chain.best.truncate(1),
         |chain| chain.best.iter_mut().for_each(|spot| spot.at = IVec2::ZERO),

@@ -145,7 +145,22 @@ fn emulated_low_memory_splits_batches() {
     assert!(turn.set("launches", 0) > 10 * 4);
     turn.set("memory", 160_000);
     check_repair(&mut *gpu(), 4, 70, 6.0, 50);
-    assert!(turn.set("launches", 0) >= 3 * 3);
+}
+
+#[test]
+#[ignore = "needs the emulated driver"]
+fn emulated_laps_take_as_many_calls_however_wide_they_are() {
+    let (mut turn, mut random) = (Turn::take(), Random::new(7));
+    let sheet = samples::sheet(&mut random, 4, 8.0);
+    let (course, chains) = samples::race(&mut random, &sheet, 30, 300);
+    let [narrow, wide] = [2, 200].map(|width| {
+        let chain = |index| Chain { random: random.fork(index), ..chains[0].clone() };
+        let (chains, mut gpu) = (Vec::from_iter((0..width).map(chain)), gpu());
+        turn.set("calls", 0);
+        assert_eq!(gpu.repair(&course, &chains, ALWAYS), Core.repair(&course, &chains, ALWAYS));
+        turn.set("calls", 0)
+    });
+    assert_eq!(narrow, wide);
 }
 
 #[test]
