@@ -59,7 +59,9 @@ impl Error {
             ),
             Self::Conflict { settings, reason } => conflict((*settings).into(), reason.as_str().into()),
             Self::Lacks { setting, what, object } => lacks((*setting).into(), what, object),
-            Self::DoesNotFit { problem, advice } => does_not_fit(problem, advice.as_str().into()),
+            Self::DoesNotFit { problem, advice } => {
+                does_not_fit(problem.as_str().into(), advice.as_str().into())
+            }
             Self::InvalidMesh { object, problem } => Message::fault(
                 "invalid_mesh",
                 sentence![Sentence::object(object), format!(" is not a valid mesh: {problem}")],
@@ -117,7 +119,7 @@ pub fn lacks(setting: Sentence, what: &str, object: &str) -> Message {
     Message::fault("lacks", sentence![setting, needs, Sentence::object(object), " has none"])
 }
 
-pub fn does_not_fit(problem: &str, advice: Sentence) -> Message {
+pub fn does_not_fit(problem: Sentence, advice: Sentence) -> Message {
     Message::fault("does_not_fit", sentence![problem, ". ", advice])
 }
 

@@ -35,6 +35,7 @@ mod shape;
 mod stop;
 #[cfg(test)]
 mod tests;
+mod update;
 mod verify;
 
 pub use carry::{CarryOptions, Channel, Content, Extension, carry_texture};

@@ -20,3 +20,10 @@ pub const BOXES: usize = 10_000_000;
 pub const BOX_SIDE: u32 = i32::MAX as u32;
 /// Of the search at the greatest effort.
 pub const ROUNDS: u32 = 1_000_000;
+/// Lengths in a finished layout may be short by this share of the texture's longer side. Six decimals, as
+/// in an OBJ file, move two points apart by up to 1.42e-6.
+pub const SLACK: f64 = 2e-6;
+
+pub fn slack_px(size_px: glam::DVec2) -> f64 {
+    SLACK * size_px.max_element()
+}

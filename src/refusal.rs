@@ -42,14 +42,26 @@ impl Refusal {
         Self { error, message: error::lacks(setting, what, object).into() }
     }
 
-    pub(crate) fn does_not_fit(problem: String, advice: Sentence) -> Self {
-        let message = error::does_not_fit(&problem, advice.clone()).into();
-        Self { error: Error::DoesNotFit { problem, advice: advice.to_string() }, message }
+    pub(crate) fn does_not_fit(problem: impl Into<Sentence>, advice: Sentence) -> Self {
+        let problem: Sentence = problem.into();
+        let message = error::does_not_fit(problem.clone(), advice.clone()).into();
+        Self {
+            error: Error::DoesNotFit { problem: problem.to_string(), advice: advice.to_string() },
+            message,
+        }
     }
 
     pub(crate) fn no_room(islands: usize, texture_size: [u32; 2], advice: Sentence) -> Self {
         let error = Error::NoRoom { islands, texture_size, advice: advice.to_string() };
         Self { error, message: error::no_room(islands, texture_size, advice).into() }
+    }
+
+    /// Adds to the advice of what does not fit.
+    pub(crate) fn advising(mut self, more: Sentence) -> Self {
+        if let Error::DoesNotFit { advice, .. } = &mut self.error {
+            *advice += &more.to_string();
+        }
+        Self { message: self.message.then(more).into(), ..self }
     }
 
     pub(crate) fn figure(self, name: &'static str, value: impl Into<Value>) -> Self {

@@ -20,7 +20,9 @@ class Options(TypedDict, total=False):
     texture_size: Sequence[int]
     margin_px: float
     border_px: float
-    orient: Literal["NONE", "AUTO", "HORIZONTAL", "VERTICAL", "none", "auto", "horizontal", "vertical"]
+    orient: Literal[
+        "NONE", "AUTO", "HORIZONTAL", "VERTICAL", "WORLD", "none", "auto", "horizontal", "vertical", "world"
+    ]
     rotation: Literal["NONE", "HALF", "QUARTER", "ANY", "none", "half", "quarter", "any"]
     rotation_step: float
     effort: Literal["FAST", "BALANCED", "BEST", "MAX", "fast", "balanced", "best", "max"]
@@ -30,6 +32,7 @@ class Options(TypedDict, total=False):
     ]  # fmt: skip
     similar_tolerance: float
     stack_offset: int
+    keep_layout: bool
     keep_pinned: bool
     avoid: Literal["NONE", "VISIBLE", "ALL", "none", "visible", "all"]
     scale_mode: Literal["FIT", "KEEP", "DENSITY", "fit", "keep", "density"]
@@ -78,8 +81,10 @@ class Report(TypedDict):
     islands: int
     stacks: int
     pinned_islands: int
+    moved_islands: int
     tiles: list[int]
     texel_density: float | None
+    texel_density_before: float | None
     margin_px: float
     border_px: float
     smallest_texture_size: list[int] | None

@@ -13,7 +13,7 @@ mod scale;
 mod snap;
 pub mod space;
 mod spread;
-mod tiles;
+pub mod tiles;
 mod ways;
 
 use glam::DVec2;

@@ -6,9 +6,9 @@ use glam::DVec2;
 
 use super::findings::{Clash, Findings};
 use super::piles::{Members, Piles};
-use super::slack_px;
 use super::survey::Survey;
 use crate::geometry::sets::Sets;
+use crate::limits::slack_px;
 use crate::options::Options;
 use crate::prepare::stacks::{Lying, Neighbours, Pile};
 

@@ -5,10 +5,7 @@ use std::collections::BTreeMap;
 use super::findings::Findings;
 use super::survey::Survey;
 use crate::options::Options;
-
-/// An island is uneven at this many times the usual density, or this many times less. A curved surface
-/// that was unwrapped with care differs by less.
-const UNEVEN: f64 = 1.25;
+use crate::prepare::assembly::fitness::{median, oddness};
 
 pub fn judge(survey: &Survey, stacks: &[Vec<usize>], options: &Options, findings: &mut Findings) {
     // Each island that has a density, with that which it would have at weight 1.
@@ -21,17 +18,12 @@ pub fn judge(survey: &Survey, stacks: &[Vec<usize>], options: &Options, findings
     }
     // For each uneven island, its density over the usual one.
     let mut ratios = vec![None; survey.islands()];
-    for mut group in groups.into_values() {
-        group.sort_by(|a, b| a.1.total_cmp(&b.1));
-        // The median by surface, so that a few odd islands cannot make the rest look odd.
-        let mut left = group.iter().map(|&(island, _)| survey.facts[island].world_area).sum::<f64>() / 2.0;
-        let middle = group.iter().find(|&&(island, _)| {
-            left -= survey.facts[island].world_area;
-            left <= 0.0
-        });
-        let usual = middle.unwrap_or(&group[0]).1;
+    for group in groups.into_values() {
+        // By surface, so that a few odd islands cannot make the rest look odd.
+        let weighted = group.iter().map(|&(island, density)| (density, survey.facts[island].world_area));
+        let usual = median(weighted.collect()).expect("a group has an island");
         for (island, density) in group {
-            ratios[island] = Some(density / usual).filter(|ratio| !(1.0 / UNEVEN..=UNEVEN).contains(ratio));
+            ratios[island] = Some(density / usual).filter(|&ratio| oddness(ratio) > 0);
         }
     }
     // Parts of different sizes may share a stack's texels.

@@ -4,9 +4,9 @@ use std::cell::OnceCell;
 
 use glam::DVec2;
 
-use super::SLACK;
 use super::findings::Findings;
 use super::survey::Survey;
+use crate::limits::SLACK;
 use crate::prepare::stacks::Region;
 
 /// A triangle is tried for lying on another at its middle, and this share of the way there from each corner.

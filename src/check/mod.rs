@@ -26,14 +26,6 @@ use findings::Findings;
 use piles::Piles;
 use survey::Survey;
 
-/// Lengths may be short by this share of the texture's longer side. Six decimals, as in an OBJ file,
-/// move two points apart by up to 1.42e-6.
-const SLACK: f64 = 2e-6;
-
-fn slack_px(size_px: DVec2) -> f64 {
-    SLACK * size_px.max_element()
-}
-
 /// The figures and findings of one check. Those that a pack's [`Report`](crate::Report) has too mean
 /// the same here.
 #[derive(Clone, Debug, PartialEq)]

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DVec2, IVec2};
 
-use super::slack_px;
 use super::survey::Survey;
 use crate::geometry::sets::Sets;
 use crate::geometry::udim;
+use crate::limits::slack_px;
 use crate::options::{Options, Stacks};
 use crate::prepare::stacks::{Lying, Rule, Ties, lying, lying_by, meant};
 

@@ -74,6 +74,12 @@ impl Message {
         Self { is_fault: true, ..Self::warning(kind, sentence) }
     }
 
+    pub(crate) fn then(self, more: Sentence) -> Self {
+        let sentence = Sentence { parts: self.parts, places: self.places }.then(more);
+        let (text, Sentence { parts, places }) = (sentence.to_string(), sentence);
+        Self { text, parts, places, ..self }
+    }
+
     pub(crate) fn about(mut self, islands: impl IntoIterator<Item = usize>) -> Self {
         self.islands.extend(islands);
         self

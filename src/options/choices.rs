@@ -44,6 +44,8 @@ choices! {
         Horizontal = "HORIZONTAL", "Horizontal";
         /// Turn each island to its smallest box, and keep the long side along V
         Vertical = "VERTICAL", "Vertical";
+        /// Turn each island so that up on the model is up in the texture, and no further
+        World = "WORLD", "World";
     }
 
     /// How islands may turn.

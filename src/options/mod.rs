@@ -56,6 +56,7 @@ impl Options {
             Orient::Horizontal | Orient::Vertical => {
                 Turns::Step(if turns.allows(180.0) { 180.0 } else { 360.0 })
             }
+            Orient::World => Turns::Step(360.0),
         }
     }
 }

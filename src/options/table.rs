@@ -29,8 +29,8 @@ options! {
         border_px: f64 = 4.0, "Border", "shape", between(0, 4096)
     }
     {
-        /// First turns each island to its smallest box. Set it for islands that lie askew. Rotation then
-        /// counts from that angle, and after Horizontal or Vertical it adds only half turns
+        /// First turns each island to its smallest box, or upright. Set it for islands that lie askew. Rotation
+        /// then counts from that angle. After Horizontal or Vertical it adds only half turns, and after World none
         orient: Orient = Orient::None, "Orient", "shape"
     }
     {
@@ -61,6 +61,11 @@ options! {
         /// baking, so that only one island writes to the stack's texels
         stack_offset: u32 = 0, "Stack Offset", "stacks", between(0, 100);
         only with stacks = "KEEP" | "OVERLAPPING" | "SIMILAR" | "AUTO"
+    }
+    {
+        /// Islands that are valid where they lie stay, and the rest are fitted in, as the Update button does.
+        /// Turn it on for a change after painting has begun
+        keep_layout: bool = false, "Keep Layout", "around"
     }
     {
         /// An island with a pin stays exactly where it is, and the rest pack around it. Turn it on when

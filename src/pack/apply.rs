@@ -20,7 +20,7 @@ use crate::verify::shapes::Shapes;
 use crate::verify::{self, Fault};
 
 pub type Matrix = [[f64; 3]; 2];
-const IDENTITY: Matrix = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+pub const IDENTITY: Matrix = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
 
 /// UVs that have passed their check.
 #[derive(Clone)]
@@ -71,7 +71,7 @@ pub fn apply(prepared: &Prepared, packings: &[Packing]) -> Result<Applied> {
         }
     }
     let stays = |(link, motion): (&Link, &Option<Move>)| {
-        assembly.traits[link.piece as usize].pinned == motion.is_none()
+        assembly.traits[link.piece as usize].stays == motion.is_none()
     };
     assert!(assembly.links.iter().zip(&moves).all(stays), "a packing places every piece that moves");
     let meshes = scene.meshes.par_iter().zip(&scene.islands);

@@ -2,6 +2,7 @@
 
 mod apply;
 mod input;
+mod keeping;
 mod packed;
 mod pipeline;
 mod report;
@@ -86,6 +87,12 @@ fn pack_with(
     let started = Instant::now();
     options.check()?;
     let stop = Stop::new(started, options.time_limit, Some(stop));
+    if options.keep_layout {
+        return keeping::update(meshes, options, started, stop);
+    }
+    if let Some(packed) = keeping::among_avoided(meshes, options, started, stop) {
+        return Ok(packed);
+    }
     let base_px = DVec2::from(options.texture_px().map(f64::from));
     // Where every island needs a place in one tile, too many are refused before any is traced.
     let is_plain = options.stacks == Stacks::Separate

@@ -19,6 +19,7 @@ use crate::options::{GroupBy, Mode, Orient, setting};
 use crate::prepare::canvas::Canvas;
 use crate::prepare::prepared::Prepared;
 use crate::refusal::{Refusal, Result};
+use crate::update::Updated;
 
 #[derive(Clone)]
 pub struct Found {
@@ -26,6 +27,8 @@ pub struct Found {
     /// The input's own UVs, if those are what the packings describe.
     pub kept: Option<Applied>,
     pub extent: Extent,
+    /// The islands that an update moved to make room for others.
+    pub made_way: Vec<usize>,
 }
 
 /// What a search did, or is to do, beyond its last fixed effort.
@@ -37,7 +40,7 @@ pub struct Extent {
 
 impl From<Vec<Packing>> for Found {
     fn from(packings: Vec<Packing>) -> Self {
-        Self { packings, kept: None, extent: Extent::default() }
+        Self { packings, kept: None, extent: Extent::default(), made_way: Vec::new() }
     }
 }
 
@@ -148,6 +151,10 @@ impl<'a> Pipeline<'a> {
             |packings: &[Packing]| packings.iter().map(|packing| tile_count(&packing.parts)).sum::<u32>();
         let groups = || packings.iter().flat_map(|packing| &packing.parts).filter(|parts| !parts.is_empty());
         let input = match fixed_scale(options) {
+            // Among islands that stay, moving others gains nothing unless it frees a tile.
+            Some(_) if self.prepared.canvases.iter().any(|canvas| !canvas.obstacles.is_empty()) => {
+                self.valid_input()?.filter(|input| (1..=tiles(&packings)).contains(&tiles(&input.packings)))
+            }
             Some(_) if tiles(&packings) > 1 => {
                 self.valid_input()?.filter(|input| tiles(&input.packings) < tiles(&packings))
             }
@@ -165,6 +172,12 @@ impl<'a> Pipeline<'a> {
         }
         let Some(packings) = input::packings(self.prepared, &self.allocator)? else { return Ok(None) };
         Ok(apply::keep(self.prepared, &packings).map(|kept| Found { kept: Some(kept), ..packings.into() }))
+    }
+
+    pub fn updated(&self, Updated { packings, made_way }: Updated) -> Result<Packed> {
+        let moves = packings.iter().any(|packing| tile_count(&packing.parts) > 0);
+        let kept = if moves { None } else { apply::keep(self.prepared, &packings) };
+        self.packed(Found { kept, made_way, ..packings.into() })
     }
 
     /// At a fixed scale, the smallest texture that holds every canvas.
@@ -190,12 +203,12 @@ impl<'a> Pipeline<'a> {
             .map(|size| size.as_uvec2().into()))
     }
 
-    pub fn packed(&self, Found { packings, kept, extent }: Found) -> Result<Packed> {
+    pub fn packed(&self, Found { packings, kept, extent, made_way }: Found) -> Result<Packed> {
         let (prepared, kept_input) = (self.prepared, kept.is_some());
         let applied = kept.map_or_else(|| apply::apply(prepared, &packings), Ok)?;
         let mut report = Report::of(prepared, &self.before, &packings, &applied, kept_input);
         let gpu = self.allocator.packer.gpu_use();
-        report.add_warnings(prepared, &self.before, &packings, &applied, gpu.failure.as_deref());
+        report.add_warnings(prepared, &self.before, &packings, &applied, &made_way, gpu.failure.as_deref());
         if let Some(name) = gpu.name {
             (report.device, report.gpu) = ("CUDA", Some(name));
         }

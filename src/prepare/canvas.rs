@@ -77,7 +77,8 @@ pub fn canvases(
     let are_sets = groups.layout == GroupLayout::TextureSets;
     let has_regions = groups.layout == GroupLayout::Regions;
     let has_sources = assembly.facts.iter().any(|facts| facts.source.is_some());
-    let may_choose_size = has_sources || (are_sets && options.scale_mode == ScaleMode::Density);
+    let may_choose_size =
+        !options.keep_layout && (has_sources || (are_sets && options.scale_mode == ScaleMode::Density));
     let sizes_px = group_sizes_px(groups, options);
     let blank = |group: usize| Canvas {
         size_px: sizes_px[group],
@@ -101,14 +102,14 @@ pub fn canvases(
             Claim { group, name: given.name.clone(), pieces: Vec::new(), tiles, home: None }
         })
         .collect();
-    for (traits, piece) in assembly.traits.iter().zip(0..).filter(|(traits, _)| !traits.pinned) {
+    for (traits, piece) in assembly.traits.iter().zip(0..).filter(|(traits, _)| !traits.stays) {
         claims[traits.group as usize].pieces.push(piece);
     }
     let mut resting =
         if options.avoid == Avoid::None { Vec::new() } else { unselected(scene, groups, options.avoid)? };
     for (island, link) in assembly.links.iter().enumerate() {
         let traits = assembly.traits[link.piece as usize];
-        if traits.pinned {
+        if traits.stays {
             resting.push((Some(traits.group as usize), scene.outline_uv(island)));
         } else {
             let reach = &mut canvases[of_group(groups, traits.group as usize)].stack_reach;

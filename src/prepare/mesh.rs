@@ -25,7 +25,8 @@ pub struct Mesh<'a> {
     pub positions: Option<&'a [[f32; 3]]>,
     /// The face of each triangle, for messages.
     pub faces: Option<&'a [u32]>,
-    /// Whether each triangle is selected. Only islands with a selected triangle are packed.
+    /// Whether each triangle is selected. Only islands with a selected triangle are packed. With
+    /// `keep_layout` they are only the first to move.
     pub selected: Option<&'a [bool]>,
     /// The material of each triangle, numbered alike in all meshes, for the warning that packed
     /// islands lie over unselected ones.
@@ -46,6 +47,8 @@ pub struct Mesh<'a> {
     pub groups: Option<&'a [u32]>,
     /// Groups of the same name are one, across meshes too.
     pub group_table: &'a [Group],
+    /// What was `selected`, where all islands take part in spite of that.
+    pub(crate) preferred: Option<&'a [bool]>,
     /// For each triangle, 0 if it shows no painted image, or else a number that it shares with all that
     /// show the same ones, for [`Stacks::Auto`](crate::Stacks::Auto). Without it, `sources` tell.
     pub(crate) paints: Option<&'a [u32]>,
@@ -94,6 +97,7 @@ impl<'a> Mesh<'a> {
             to_metres: DMat3::IDENTITY.to_cols_array_2d(),
             groups: None,
             group_table: &[],
+            preferred: None,
             paints: None,
             sources: None,
             source_sizes: &[],
@@ -191,6 +195,7 @@ impl<'a> Mesh<'a> {
             ("locked", self.locked.map(<[_]>::len), triangles),
             ("tiled", self.tiled.map(<[_]>::len), triangles),
             ("groups", self.groups.map(<[_]>::len), triangles),
+            ("selected", self.preferred.map(<[_]>::len), triangles),
             ("paints", self.paints.map(<[_]>::len), triangles),
             ("sources", self.sources.map(<[_]>::len), triangles),
         ] {

@@ -32,6 +32,13 @@ impl<'a> Prepared<'a> {
         Ok(Self { scene, options, members: assembly.members(), groups, assembly, canvases })
     }
 
+    /// Makes obstacles of the pieces that an update leaves where they are.
+    pub fn leave(&mut self, stays: &[bool]) -> Result<()> {
+        self.assembly.leave(stays, self.options);
+        self.canvases = canvas::canvases(self.scene, &self.groups, &self.assembly, self.options)?;
+        Ok(())
+    }
+
     pub fn input_uv(&self) -> Vec<&'a [[f32; 2]]> {
         self.scene.meshes.iter().map(|mesh| mesh.uv).collect()
     }

@@ -34,7 +34,8 @@ impl Before {
             }
         }
         let areas = by_tile.values().map(|pieces| covered_area(&prepared.shapes(pieces, &uv, |uv, _| uv)));
-        let separated = stacked(prepared, |_| true);
+        // To an update, islands that lie on each other are the very change that it is for.
+        let separated = stacked(prepared, |_| !prepared.options.keep_layout);
         Self {
             coverage: (areas.sum::<f64>() / by_tile.len() as f64).min(1.0),
             separated,
@@ -92,6 +93,7 @@ fn overlapping_pair(prepared: &Prepared, pieces: &[u32]) -> Option<[usize; 2]> {
 fn parted_across_tiles(prepared: &Prepared) -> Option<[usize; 2]> {
     let (assembly, options, sources) = (&prepared.assembly, prepared.options, &prepared.scene.sources);
     if matches!(options.stacks, Stacks::Separate | Stacks::Auto)
+        || options.keep_layout
         || sources.iter().all(|source| source.centre_uv.floor() == sources[0].centre_uv.floor())
     {
         return None;

@@ -8,7 +8,7 @@ use super::{Before, GroupReport, Report};
 use crate::allocate::Packing;
 use crate::geometry::udim;
 use crate::options::GroupBy;
-use crate::pack::apply::Applied;
+use crate::pack::apply::{Applied, IDENTITY};
 use crate::prepare::assembly::density::Areas;
 use crate::prepare::canvas;
 use crate::prepare::prepared::Prepared;
@@ -23,6 +23,7 @@ struct Tally {
     /// The islands' square pixels before and after, each with a little for those of no area.
     growth: DVec2,
     areas: Areas,
+    areas_before: Areas,
 }
 
 impl Tally {
@@ -32,6 +33,7 @@ impl Tally {
         self.covered += other.covered;
         self.growth += other.growth;
         self.areas += other.areas;
+        self.areas_before += other.areas_before;
         self
     }
 
@@ -69,7 +71,7 @@ fn tallies(prepared: &Prepared, packings: &[Packing], applied: &Applied) -> Vec<
         let home = traits.island as usize;
         let tile = (canvas, udim::number(udim::nearest(prepared.scene.sources[home].centre_uv)));
         // A pinned island in some other tile is no part of what was filled, unless its group has no other.
-        if traits.pinned && (filled.contains(&tile) || !moves[traits.group as usize]) {
+        if traits.stays && (!traits.pinned || filled.contains(&tile) || !moves[traits.group as usize]) {
             tally.tiles.insert(tile);
         }
         if !traits.pinned || tally.tiles.contains(&tile) {
@@ -82,9 +84,11 @@ fn tallies(prepared: &Prepared, packings: &[Packing], applied: &Applied) -> Vec<
                 (&assembly.facts[island], uv_growth(island) * packings[canvas].size_px.element_product());
             tally.islands += 1;
             tally.areas += Areas { px: facts.uv_area * new_px, metres: facts.world_area };
+            let old_px = assembly.sizes_px[island].element_product();
+            tally.areas_before += Areas { px: facts.uv_area * old_px, metres: facts.world_area };
             if !traits.pinned {
                 let weight = prepared.scene.pieces[island].area.max(1e-100);
-                tally.growth += weight * DVec2::new(assembly.sizes_px[island].element_product(), new_px);
+                tally.growth += weight * DVec2::new(old_px, new_px);
             }
         }
     }
@@ -122,8 +126,10 @@ impl Report {
                 .filter(|&piece| assembly.traits[piece].pinned)
                 .map(|piece| prepared.members.get(piece).len())
                 .sum(),
+            moved_islands: applied.transforms.iter().filter(|&&matrix| matrix != IDENTITY).count(),
             tiles: whole.tile_numbers(),
             texel_density: whole.areas.density(),
+            texel_density_before: whole.areas_before.density(),
             margin_px: prepared.options.raised_margin_px(),
             border_px: prepared.options.raised_border_px(),
             smallest_texture_size: None,

@@ -26,10 +26,14 @@ pub struct Report {
     pub stacks: usize,
     /// How many islands stayed because of a pin.
     pub pinned_islands: usize,
+    /// How many islands have other UVs than before.
+    pub moved_islands: usize,
     /// The UDIM numbers of the tiles that were filled.
     pub tiles: Vec<u32>,
     /// Pixels for each metre, over all islands. It needs positions.
     pub texel_density: Option<f64>,
+    /// The same before the pack.
+    pub texel_density_before: Option<f64>,
     /// The margin that was kept, which mip levels and compression blocks may have raised.
     pub margin_px: f64,
     /// The border that was kept.

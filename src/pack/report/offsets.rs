@@ -24,7 +24,7 @@ pub fn offset_onto_obstacles(prepared: &Prepared, applied: &Applied) -> Option<V
             let link = &assembly.links[island];
             let traits = assembly.traits[link.piece as usize];
             link.tiles != IVec2::ZERO
-                && !traits.pinned
+                && !traits.stays
                 && canvas::of_group(&prepared.groups, traits.group as usize) == index
         });
         let mut shapes = Shapes::default();

@@ -33,11 +33,12 @@ impl Report {
         before: &Before,
         packings: &[Packing],
         applied: &Applied,
+        made_way: &[usize],
         gpu_failure: Option<&str>,
     ) {
         let (scene, options) = (prepared.scene, prepared.options);
         let parts = || packings.iter().flat_map(|packing| packing.parts.iter().flatten());
-        let fills = options.scale_mode == ScaleMode::Fit;
+        let fills = options.scale_mode == ScaleMode::Fit && !options.keep_layout;
         self.capping_island =
             (fills && self.coverage < CAPPED_COVERAGE).then(|| spanning_island(prepared, parts())).flatten();
 
@@ -54,7 +55,10 @@ impl Report {
         let (unpinned, unstacked) =
             (|| [setting!(keep_pinned = false)], || [setting!(stacks = Stacks::Separate)]);
         let warnings = [
-            self.kept_input.then(|| kept_input(fills)),
+            self.kept_input.then(|| kept_input(prepared)),
+            of_islands(scene, "made_way", made_way.iter().copied(), |is_one| {
+                format!("{} moved to make room", if is_one { "was" } else { "were" })
+            }),
             (self.pinned_islands == self.islands).then(|| {
                 Message::warning("all_pinned", "Nothing moved, since every island is pinned")
                     .remedy(unpinned())
@@ -143,7 +147,7 @@ impl Report {
 
     fn covering(&self, prepared: &Prepared, applied: &Applied) -> Option<Message> {
         let (scene, assembly) = (prepared.scene, &prepared.assembly);
-        let is_moved = |island: u32| !assembly.traits[assembly.links[island as usize].piece as usize].pinned;
+        let is_moved = |island: u32| !assembly.traits[assembly.links[island as usize].piece as usize].stays;
         let covered = |in_repeats: bool| {
             let (mesh, triangle) = self.tiles.iter().find_map(|&tile| {
                 overlaps::covered_triangle(scene, &applied.uv, udim::tile(tile), in_repeats, is_moved)
@@ -202,8 +206,15 @@ fn of_pair(scene: &Scene, kind: &'static str, what: &str, pair: [usize; 2]) -> M
     Message::warning(kind, sentence![what, ", such as those at ", one, " and ", other]).about(pair)
 }
 
-fn kept_input(fills: bool) -> Message {
-    let why = if fills { "no fuller layout was found" } else { "no other layout was found in as few tiles" };
+fn kept_input(Prepared { options, canvases, .. }: &Prepared) -> Message {
+    let why = match options.scale_mode {
+        _ if options.keep_layout => "no island clashes or lies outside",
+        ScaleMode::Fit => "no fuller layout was found",
+        _ if canvases.iter().any(|canvas| !canvas.obstacles.is_empty()) => {
+            "are clear of the islands that stay"
+        }
+        _ => "no other layout was found in as few tiles",
+    };
     Message::warning(
         "kept_input",
         format!("The UVs were kept as they were: they meet every setting, and {why}"),

@@ -116,7 +116,7 @@ pub fn factors(assembly: &Assembly, scene: &Scene, groups: &Groups, options: &Op
 }
 
 /// Of the pinned and avoided islands, which a new part has to match.
-fn resting_density(assembly: &Assembly, scene: &Scene, options: &Options) -> Option<f64> {
+pub(super) fn resting_density(assembly: &Assembly, scene: &Scene, options: &Options) -> Option<f64> {
     let islands = assembly.links.iter().zip(&assembly.facts);
     let pinned = islands.filter(|(link, _)| assembly.traits[link.piece as usize].pinned);
     let mut areas: Areas = pinned

@@ -13,6 +13,8 @@ const COLLAPSED: f64 = 500.0;
 pub struct Facts {
     pub mesh: usize,
     pub pinned: bool,
+    /// It is among the first to move in an update.
+    pub preferred: bool,
     pub locked: bool,
     /// It has a UDIM material.
     pub tiled: bool,
@@ -39,6 +41,7 @@ pub fn facts(scene: &Scene, keep_pinned: bool) -> Vec<Facts> {
     let blank = |source: &Source| Facts {
         mesh: source.mesh,
         pinned: false,
+        preferred: false,
         locked: false,
         tiled: false,
         mirrored: false,
@@ -57,6 +60,7 @@ pub fn facts(scene: &Scene, keep_pinned: bool) -> Vec<Facts> {
         if let Some(pinned) = mesh.pinned.filter(|_| keep_pinned) {
             facts.pinned |= mesh.triangles[triangle].iter().any(|&corner| pinned[corner as usize]);
         }
+        facts.preferred |= mesh.preferred.is_some_and(|preferred| preferred[triangle]);
         facts.locked |= mesh.locked.is_some_and(|locked| locked[triangle]);
         facts.tiled |= mesh.tiled.is_some_and(|tiled| tiled[triangle]);
         facts.paint = facts.paint.or_else(|| mesh.paint(triangle));

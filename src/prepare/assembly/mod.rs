@@ -4,12 +4,13 @@
 
 pub mod density;
 pub mod facts;
+pub mod fitness;
 mod orient;
 mod stacking;
 
 use std::borrow::Cow;
 
-use glam::{DAffine2, DVec2, IVec2};
+use glam::{DAffine2, DMat2, DVec2, IVec2};
 use rayon::prelude::*;
 
 use super::groups::Groups;
@@ -57,6 +58,8 @@ pub struct Traits {
     pub island: u32,
     pub group: u32,
     pub pinned: bool,
+    /// It is pinned, or an update leaves it where it is.
+    pub stays: bool,
 }
 
 pub struct Assembly<'a> {
@@ -84,7 +87,7 @@ impl<'a> Assembly<'a> {
     ) -> Result<Self> {
         let facts = facts::facts(scene, options.keep_pinned);
         let islands = 0..scene.sources.len();
-        let size_px = |island: usize| match facts[island].source {
+        let size_px = |island: usize| match facts[island].source.filter(|_| !options.keep_layout) {
             Some(source) => {
                 scene.meshes[scene.sources[island].mesh].source_sizes[source as usize].map(f64::from).into()
             }
@@ -100,6 +103,7 @@ impl<'a> Assembly<'a> {
             island: island as u32,
             group: groups.of_island[island],
             pinned: facts[island].pinned,
+            stays: facts[island].pinned,
         };
         let mut assembly = Self {
             pieces: Cow::Borrowed(&scene.pieces),
@@ -114,11 +118,17 @@ impl<'a> Assembly<'a> {
         }
         assembly.reshape(|assembly, piece| DAffine2::from_scale(assembly.sizes_px[piece] / base_px));
         assembly.stack_lying(groups, options);
+        if options.orient == Orient::World {
+            orient::require_positions(scene)?;
+        }
+        if options.keep_layout {
+            return Ok(assembly);
+        }
         let factors = density::factors(&assembly, scene, groups, options)?;
         assembly.reshape(|_, piece| DAffine2::from_scale(DVec2::splat(factors[piece])));
         if options.orient != Orient::None {
-            assembly
-                .reshape(|assembly, piece| orient::straightening(&assembly.pieces[piece], options.orient));
+            let maps = orient::straightenings(&assembly, scene, options.orient);
+            assembly.reshape(|_, piece| maps[piece]);
         }
         assembly.stack_similar(options, stop);
         if options.snap_to_pixels {
@@ -128,6 +138,25 @@ impl<'a> Assembly<'a> {
         assembly.offset_stacks(options.stack_offset);
         assembly.close_intricate();
         Ok(assembly)
+    }
+
+    /// For an update, which has left all pieces as they lie: resizes and straightens those that have a
+    /// factor. Tells which have changed.
+    pub fn refit(&mut self, factors: &[Option<f64>], scene: &Scene, orient: Orient) -> Vec<bool> {
+        let turns = (orient != Orient::None).then(|| orient::straightenings(self, scene, orient));
+        let map = |piece: usize| {
+            let Some(factor) = factors[piece] else { return DAffine2::IDENTITY };
+            let turn = turns.as_ref().map_or(DMat2::IDENTITY, |turns| turns[piece].matrix2);
+            DAffine2::from_mat2(turn * factor)
+        };
+        self.reshape(|_, piece| map(piece));
+        (0..factors.len()).map(|piece| map(piece) != DAffine2::IDENTITY).collect()
+    }
+
+    /// Ends an update's assembly, once it is known which pieces stay.
+    pub fn leave(&mut self, stays: &[bool], options: &Options) {
+        self.traits.iter_mut().zip(stays).for_each(|(traits, &stays)| traits.stays = stays);
+        self.offset_stacks(options.stack_offset);
     }
 
     /// The islands of each piece.

@@ -7,9 +7,10 @@ use rayon::prelude::*;
 
 use super::{Assembly, Link};
 use crate::geometry::udim;
+use crate::limits::slack_px;
 use crate::options::{GroupLayout, Options, Stacks};
 use crate::prepare::groups::Groups;
-use crate::prepare::stacks::{self, Lying};
+use crate::prepare::stacks::{self, Lying, Rule};
 use crate::problem::Piece;
 use crate::stop::Stop;
 
@@ -30,9 +31,14 @@ impl Assembly<'_> {
         // Paint that is carried is kept however its islands overlap. Elsewhere, overlaps are mostly mistakes.
         let carried_paint = |island: usize| {
             let facts = &self.facts[island];
-            facts.paint.filter(|_| options.stacks == Stacks::Auto && facts.source.is_some())
+            facts
+                .paint
+                .filter(|_| options.stacks == Stacks::Auto && facts.source.is_some() && !options.keep_layout)
         };
-        for class in self.classes(|island| Some(carried_paint(island).map_or(0, |paint| paint + 1))) {
+        // In an update, overlapping is all that tells a new part, unless it is selected.
+        let is_new = |island: usize| options.stacks == Stacks::Overlapping && self.facts[island].preferred;
+        let kind = |island: usize| carried_paint(island).map_or(is_new(island).into(), |paint| paint + 1);
+        for class in self.classes(|island| Some(kind(island))) {
             let overlapping = options.stacks == Stacks::Overlapping || carried_paint(class[0]).is_some();
             let size_px = self.sizes_px[class[0]];
             // What was offset for baking overlaps its stack again once it is moved back.
@@ -49,7 +55,12 @@ impl Assembly<'_> {
                 tiled: all_tiled || self.facts[island].tiled,
             };
             let lying: Vec<Lying> = class.iter().map(lying).collect();
-            let mut found = stacks::lying(&lying, size_px, overlapping);
+            let tolerance = (options.stacks == Stacks::Similar).then_some(options.similar_tolerance);
+            let rule = match options.keep_layout {
+                true => Rule::after_packing(overlapping, tolerance, slack_px(size_px)),
+                false => Rule::for_packing(overlapping),
+            };
+            let mut found = stacks::lying_by(&lying, size_px, rule);
             if options.stacks == Stacks::Auto {
                 let ties = |(member, _): (usize, IVec2)| self.facts[class[member]].ties();
                 found = found.iter().flat_map(|stack| stacks::meant(stack, ties)).collect();
@@ -115,7 +126,7 @@ impl Assembly<'_> {
             return;
         }
         let members = self.members();
-        for piece in (0..self.pieces.len()).filter(|&piece| !self.traits[piece].pinned) {
+        for piece in (0..self.pieces.len()).filter(|&piece| !self.traits[piece].stays) {
             let islands = members.get(piece).iter().map(|&island| island as usize);
             let kept = islands
                 .clone()
@@ -173,7 +184,8 @@ impl Assembly<'_> {
         for (stack, piece) in stacks.iter().zip(united) {
             let home = stack[0].0;
             self.pieces.to_mut()[home] = piece;
-            self.traits[home].pinned = stack.iter().any(|&(piece, _)| self.traits[piece].pinned);
+            let pinned = stack.iter().any(|&(piece, _)| self.traits[piece].pinned);
+            (self.traits[home].pinned, self.traits[home].stays) = (pinned, pinned);
             stack[1..].iter().for_each(|&(piece, map)| homes[piece] = (home, map));
         }
         let kept: Vec<usize> = (0..homes.len()).filter(|&piece| homes[piece].0 == piece).collect();

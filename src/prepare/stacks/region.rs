@@ -41,6 +41,11 @@ impl Region {
         Self { tree: Tree::new(boxes), runs: all, edges, right, ring_starts, witness: Cell::new(0) }
     }
 
+    /// A box around it.
+    pub fn slant(&self) -> &Slant {
+        self.tree.root()
+    }
+
     pub fn edges(&self) -> &[Edge] {
         &self.edges
     }
