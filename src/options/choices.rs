@@ -44,6 +44,8 @@ choices! {
         Horizontal = "HORIZONTAL", "Horizontal";
         /// Turn each island to its smallest box, and keep the long side along V
         Vertical = "VERTICAL", "Vertical";
+        /// Turn each island so that up on the model is up in the texture, and no further
+        World = "WORLD", "World";
     }
 
     /// How islands may turn.
@@ -91,6 +93,8 @@ choices! {
         Overlapping = "OVERLAPPING", "Overlapping";
         /// Keep stacks, and also stack islands of the same shape and size
         Similar = "SIMILAR", "Similar";
+        /// Keep the stacks that share painted texels or are mirrored halves of one mesh, and separate the rest
+        Auto = "AUTO", "Auto";
     }
 
     /// Which unselected islands are in the way.

@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use crate::prepare::pieces::{Scene, Source};
+use crate::prepare::stacks::Ties;
 
 /// An island that is squashed by about twice this factor is a line. Its area tells no density, and
 /// would make it far too long.
@@ -10,7 +11,10 @@ const COLLAPSED: f64 = 500.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Facts {
+    pub mesh: usize,
     pub pinned: bool,
+    /// It is among the first to move in an update.
+    pub preferred: bool,
     pub locked: bool,
     /// It has a UDIM material.
     pub tiled: bool,
@@ -19,20 +23,31 @@ pub struct Facts {
     pub weight: f32,
     /// The image that it is painted in.
     pub source: Option<u32>,
+    /// As [`Ties::paint`], of the first face that shows any.
+    pub paint: Option<u32>,
     /// Of the faces that have a `world_area`, with folded parts counted as often as they lie.
     pub uv_area: f64,
     /// Of the faces that have a UV area, in square metres.
     pub world_area: f64,
 }
 
+impl Facts {
+    pub fn ties(&self) -> Ties {
+        Ties { mesh: self.mesh, mirrored: self.mirrored, paint: self.paint }
+    }
+}
+
 pub fn facts(scene: &Scene, keep_pinned: bool) -> Vec<Facts> {
     let blank = |source: &Source| Facts {
+        mesh: source.mesh,
         pinned: false,
+        preferred: false,
         locked: false,
         tiled: false,
         mirrored: false,
         weight: 1.0,
         source: scene.meshes[source.mesh].sources.map(|sources| sources[source.first_triangle as usize]),
+        paint: None,
         uv_area: 0.0,
         world_area: 0.0,
     };
@@ -45,8 +60,10 @@ pub fn facts(scene: &Scene, keep_pinned: bool) -> Vec<Facts> {
         if let Some(pinned) = mesh.pinned.filter(|_| keep_pinned) {
             facts.pinned |= mesh.triangles[triangle].iter().any(|&corner| pinned[corner as usize]);
         }
+        facts.preferred |= mesh.preferred.is_some_and(|preferred| preferred[triangle]);
         facts.locked |= mesh.locked.is_some_and(|locked| locked[triangle]);
         facts.tiled |= mesh.tiled.is_some_and(|tiled| tiled[triangle]);
+        facts.paint = facts.paint.or_else(|| mesh.paint(triangle));
         if let Some(weights) = mesh.weights.filter(|_| facts.weight == 1.0) {
             facts.weight = weights[triangle];
         }

@@ -7,9 +7,10 @@ use rayon::prelude::*;
 
 use super::{Assembly, Link};
 use crate::geometry::udim;
+use crate::limits::slack_px;
 use crate::options::{GroupLayout, Options, Stacks};
 use crate::prepare::groups::Groups;
-use crate::prepare::stacks::{self, Lying};
+use crate::prepare::stacks::{self, Lying, Rule};
 use crate::problem::Piece;
 use crate::stop::Stop;
 
@@ -27,14 +28,24 @@ impl Assembly<'_> {
         let all_tiled = (options.tiles != 1 || groups_have_tiles) && options.stack_offset == 0;
         let mut merged: Vec<Stack> = Vec::new();
         let mut links: Vec<(usize, usize, IVec2)> = Vec::new();
-        for class in self.classes(|_| Some(0)) {
+        // Paint that is carried is kept however its islands overlap. Elsewhere, overlaps are mostly mistakes.
+        let carried_paint = |island: usize| {
+            let facts = &self.facts[island];
+            facts
+                .paint
+                .filter(|_| options.stacks == Stacks::Auto && facts.source.is_some() && !options.keep_layout)
+        };
+        // In an update, overlapping is all that tells a new part, unless it is selected.
+        let is_new = |island: usize| options.stacks == Stacks::Overlapping && self.facts[island].preferred;
+        let kind = |island: usize| carried_paint(island).map_or(is_new(island).into(), |paint| paint + 1);
+        for class in self.classes(|island| Some(kind(island))) {
+            let overlapping = options.stacks == Stacks::Overlapping || carried_paint(class[0]).is_some();
             let size_px = self.sizes_px[class[0]];
             // What was offset for baking overlaps its stack again once it is moved back.
             let (offset, first_column) = (options.stack_offset as i32, udim::tile(options.first_tile).x);
             let back = |island: usize| {
                 let is_offset = self.links[island].from_uv.x >= f64::from(first_column + offset);
-                let goes_back =
-                    is_offset && options.stacks == Stacks::Overlapping && !self.facts[island].tiled;
+                let goes_back = is_offset && overlapping && !self.facts[island].tiled;
                 if goes_back { IVec2::new(offset, 0) } else { IVec2::ZERO }
             };
             let lying = |&island: &usize| Lying {
@@ -44,7 +55,17 @@ impl Assembly<'_> {
                 tiled: all_tiled || self.facts[island].tiled,
             };
             let lying: Vec<Lying> = class.iter().map(lying).collect();
-            for mut stack in stacks::lying(&lying, size_px, options.stacks == Stacks::Overlapping) {
+            let tolerance = (options.stacks == Stacks::Similar).then_some(options.similar_tolerance);
+            let rule = match options.keep_layout {
+                true => Rule::after_packing(overlapping, tolerance, slack_px(size_px)),
+                false => Rule::for_packing(overlapping),
+            };
+            let mut found = stacks::lying_by(&lying, size_px, rule);
+            if options.stacks == Stacks::Auto {
+                let ties = |(member, _): (usize, IVec2)| self.facts[class[member]].ties();
+                found = found.iter().flat_map(|stack| stacks::meant(stack, ties)).collect();
+            }
+            for mut stack in found {
                 stack.iter_mut().for_each(|(member, tiles)| *tiles += back(class[*member]));
                 stack.sort_by_key(|&(member, _)| back(class[member]) != IVec2::ZERO);
                 let (home, home_tiles) = (class[stack[0].0], stack[0].1);
@@ -105,7 +126,7 @@ impl Assembly<'_> {
             return;
         }
         let members = self.members();
-        for piece in (0..self.pieces.len()).filter(|&piece| !self.traits[piece].pinned) {
+        for piece in (0..self.pieces.len()).filter(|&piece| !self.traits[piece].stays) {
             let islands = members.get(piece).iter().map(|&island| island as usize);
             let kept = islands
                 .clone()
@@ -163,7 +184,8 @@ impl Assembly<'_> {
         for (stack, piece) in stacks.iter().zip(united) {
             let home = stack[0].0;
             self.pieces.to_mut()[home] = piece;
-            self.traits[home].pinned = stack.iter().any(|&(piece, _)| self.traits[piece].pinned);
+            let pinned = stack.iter().any(|&(piece, _)| self.traits[piece].pinned);
+            (self.traits[home].pinned, self.traits[home].stays) = (pinned, pinned);
             stack[1..].iter().for_each(|&(piece, map)| homes[piece] = (home, map));
         }
         let kept: Vec<usize> = (0..homes.len()).filter(|&piece| homes[piece].0 == piece).collect();
