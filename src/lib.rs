@@ -34,6 +34,7 @@ mod rect;
 mod refusal;
 mod shape;
 mod stop;
+mod tune;
 #[cfg(test)]
 mod tests;
 mod update;
@@ -48,6 +49,7 @@ pub use options::{
     StripMethod,
 };
 pub use pack::{GroupReport, Packed, Report, pack, pack_explained};
+pub use prepare::cuts::Split;
 pub use prepare::mesh::{Group, Mesh};
 pub use rect::{SpritePacker, StripPacking, pack_strip};
 pub use refusal::Refusal;

@@ -18,6 +18,7 @@ BY_NAME = {option["name"]: option for option in OPTIONS}
 SECTIONS = {
     "shape": "Method",
     "stacks": "Stacks",
+    "cuts": "Cuts",
     "around": "Pack Around",
     "density": "Scale and Density",
     "tiles": "Tiles and Groups",

@@ -1,6 +1,6 @@
 """Skerry packs UV islands into a texture by shape, with margins that are exact in pixels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Unpack
 
 import numpy as np
@@ -28,13 +28,17 @@ class Packed:
     """The result of `pack`."""
 
     uv: NDArray[np.float32]
-    """The new UVs, in the shape of the old."""
+    """The new UVs, in the shape of the old. Corners that a cut has split follow the others."""
     islands: NDArray[np.int32]
     """The island of each triangle, as an index of `transforms`, or -1 if it is not selected."""
     transforms: NDArray[np.float64]
     """For each island, the 2 x 3 matrix that takes an old (u, v, 1) to the new UV."""
     report: _types.Report
     """Figures and warnings, ready for JSON."""
+    triangles: NDArray[np.uint32] = field(default_factory=lambda: np.empty((0, 3), np.uint32))
+    """The same triangles, as indices of the corners in `uv`. Only a cut changes any."""
+    source: NDArray[np.uint32] = field(default_factory=lambda: np.empty(0, np.uint32))
+    """For each corner in `uv`, the input's corner that it came from."""
 
 
 def pack(
@@ -83,11 +87,17 @@ def pack(
         mesh["groups"], mesh["group_table"] = _groups(groups)
         settings.setdefault("group_by", "ATTRIBUTE")
     packed = _native.pack_meshes([mesh], settings)
+    if split := packed["splits"][0]:
+        new_triangles, source = (np.frombuffer(array, np.uint32) for array in split)
+    else:
+        new_triangles, source = indices.copy(), np.arange(old_uv.size // 2, dtype=np.uint32)
     return Packed(
-        uv=np.frombuffer(packed["uv"][0], np.float32).reshape(old_uv.shape),
+        uv=np.frombuffer(packed["uv"][0], np.float32).reshape(-1, *old_uv.shape[1:]),
         islands=np.frombuffer(packed["islands"][0], np.int32),
         transforms=np.frombuffer(packed["transforms"], np.float64).reshape(-1, 2, 3),
         report=packed["report"],
+        triangles=new_triangles.reshape(indices.shape),
+        source=source,
     )
 
 

@@ -39,6 +39,7 @@ class PackedMeshes(TypedDict):
     uv: list[bytearray]  # for each mesh, two float32 per corner
     moved: list[bytearray]  # for each mesh, a byte per corner: 1 if its island was packed
     islands: list[bytearray]  # for each mesh, an int32 per triangle: -1 if not packed
+    splits: list[tuple[bytearray, bytearray] | None]  # new triangles, and the source of each corner
     island_groups: bytearray  # a uint32 per island: its index of the report's groups, if there are any
     transforms: bytearray  # a 2 x 3 float64 matrix per island
     report: Report

@@ -32,6 +32,8 @@ class Options(TypedDict, total=False):
     ]  # fmt: skip
     similar_tolerance: float
     stack_offset: int
+    max_new_seams: float
+    cut_folds: bool
     keep_layout: bool
     keep_pinned: bool
     avoid: Literal["NONE", "VISIBLE", "ALL", "none", "visible", "all"]
@@ -82,6 +84,8 @@ class Report(TypedDict):
     stacks: int
     pinned_islands: int
     moved_islands: int
+    cut_islands: int
+    new_seams: float
     tiles: list[int]
     texel_density: float | None
     texel_density_before: float | None

@@ -61,16 +61,20 @@ impl Allocator<'_> {
         offered
     }
 
-    /// The scale of a typical layout of `hand` in `bins`, and one that no layout can pass.
-    pub fn expected_scale(&self, hand: &[u32], bins: &[Bin]) -> (f64, f64) {
+    /// The scale at which `hand` takes a typical share of `bins`, however large its pieces are.
+    pub fn typical_scale(&self, hand: &[u32], bins: &[Bin]) -> f64 {
         let frame = bins[0].frame;
         let share = |bin: &Bin| TYPICAL_SHARES[usize::from(!bin.obstacles.is_empty())];
         let free: f64 = bins.iter().map(|bin| share(bin) * bin.free_area()).sum();
         let terms = hand.iter().map(|&piece| DVec3::from(self.room_terms(piece, frame.margin)));
         let [constant, linear, square] = terms.sum::<DVec3>().into();
         let spare = (free - constant).max(0.1 * free);
-        let typical = 2.0 * spare / (linear + (linear * linear + 4.0 * square * spare).sqrt());
-        let (inner, turns) = (frame.inner(), self.options.turns());
+        2.0 * spare / (linear + (linear * linear + 4.0 * square * spare).sqrt())
+    }
+
+    /// The scale of a typical layout of `hand` in `bins`, and one that no layout can pass.
+    pub fn expected_scale(&self, hand: &[u32], bins: &[Bin]) -> (f64, f64) {
+        let (typical, inner, turns) = (self.typical_scale(hand, bins), bins[0].frame.inner(), self.options.turns());
         // How large a piece can be alone: upright, and at any angle that it may take.
         let alone = |&piece: &u32| {
             let piece = &self.pieces[piece as usize];

@@ -63,6 +63,16 @@ options! {
         only with stacks = "KEEP" | "OVERLAPPING" | "SIMILAR" | "AUTO"
     }
     {
+        /// Islands may be cut along their edges until all outlines are longer by this share. Only cuts that
+        /// fill the texture better are made. Try 0.25 for scans, lightmaps, bakes and carried textures
+        max_new_seams: f64 = 0.0, "Max New Seams", "cuts", between(0, 4); only with keep_layout = "False"
+    }
+    {
+        /// Cuts islands that lie on themselves until each texel is used once. Turn it on before baking. In
+        /// Blender and the command, a Stack Offset turns it on
+        cut_folds: bool = false, "Cut Folds", "cuts"; only with keep_layout = "False"
+    }
+    {
         /// Islands that are valid where they lie stay, and the rest are fitted in, as the Update button does.
         /// Turn it on for a change after painting has begun
         keep_layout: bool = false, "Keep Layout", "around"

@@ -1,7 +1,9 @@
 //! The whole path: meshes, pieces, a search, new UVs, their check and the report.
 
 mod apply;
+mod cutting;
 mod input;
+mod job;
 mod keeping;
 mod packed;
 mod pipeline;
@@ -12,30 +14,22 @@ mod tests;
 pub mod watch;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use glam::DVec2;
 
+use self::job::Job;
 pub use self::packed::Packed;
-use self::pipeline::{Extent, Pipeline};
 pub use self::report::{GroupReport, Report};
 use self::watch::Watch;
-use crate::allocate::margins::Crowd;
-use crate::allocate::{Allocator, margins};
-use crate::bin_packer::BinPacker;
-use crate::boxes::BoxPacker;
+use crate::allocate::margins::{self, Crowd};
 use crate::error::Error;
-use crate::options::{Device, Effort, GroupBy, Mode, Options, Stacks};
+use crate::options::{GroupBy, Options, Stacks};
 use crate::prepare::mesh::Mesh;
 use crate::prepare::pieces::Scene;
-use crate::prepare::prepared::Prepared;
 use crate::refusal::{Refusal, Result};
-use crate::shape::{Card, Engine, ShapePacker, first_card};
+use crate::shape::{Card, first_card};
 use crate::stop::{Request, Stop};
-
-/// Most packs at the least effort are over in less than this, long before a driver is ready. They do
-/// not start one, which would only take memory, and keep a short script from ending.
-const FAST_PACK: Duration = Duration::from_millis(250);
 
 /// Packs the selected islands of all `meshes` into one texture at one scale, or as the options group them.
 ///
@@ -103,54 +97,9 @@ fn pack_with(
     let scene = Scene::new(meshes, base_px, |islands| {
         if is_plain { margins::check(base_px, options, Crowd::in_one_tile(islands)) } else { Ok(()) }
     })?;
-    let prepared = Prepared::new(&scene, base_px, options, stop)?;
     log::debug!("Found {} islands after {:.1?}", scene.pieces.len(), started.elapsed());
-
-    let search = |engine: &Engine| {
-        let packer: &dyn BinPacker = match options.mode {
-            Mode::Shape => &ShapePacker { options, engine },
-            Mode::Strip => &BoxPacker::Strip(options.strip_method),
-            Mode::Sprite => &BoxPacker::Sprite,
-        };
-        let allocator = Allocator { pieces: &prepared.assembly.pieces, options, packer, stop };
-        solve(&Pipeline::new(&prepared, allocator, started), watch, engine)
-    };
-    let engine = engine(options, card, stop)?;
-    let packed = match search(&engine) {
-        Err(Refusal { error: Error::Cuda(_), .. }) if options.device == Device::Auto => {
-            search(&engine.without_card())?
-        }
-        packed => packed?,
-    };
+    let packed = cutting::pack(&Job { started, stop, card }, &scene, base_px, options, watch)?;
     let Report { islands, coverage, seconds, device, .. } = packed.report;
     log::info!("Packed {islands} islands to {:.1}% coverage in {seconds:.3} s on {device}", 100.0 * coverage);
-    Ok(packed)
-}
-
-fn engine<'a>(options: &Options, card: Arc<Card>, stop: Stop<'a>) -> Result<Engine<'a>> {
-    let delay = if options.effort == Effort::Fast { FAST_PACK } else { Duration::ZERO };
-    match (options.mode, options.device) {
-        (Mode::Shape, Device::Auto) => Ok(Engine::sharing(card, delay, stop)),
-        (Mode::Shape, Device::Cuda) => Ok(Engine::on_card(card, stop)?),
-        _ => Ok(Engine::on_cores(stop)),
-    }
-}
-
-fn solve(pipeline: &Pipeline, watch: Option<Watch>, engine: &Engine) -> Result<Packed> {
-    let found = match watch {
-        Some(watch) => watch::follow(pipeline, watch),
-        None => pipeline.search(pipeline.budget(), None).and_then(|found| match pipeline.prepared.options {
-            options if options.effort == Effort::Max => {
-                rounds::go_on(pipeline, found, Extent::asked(options, false), |_, _| Ok(()))
-            }
-            _ => Ok(found),
-        }),
-    };
-    let found = found.and_then(|found| Ok((pipeline.smallest_size(&found)?, found)));
-    // A refusal, too, may rest on a wrong answer.
-    engine.finish()?;
-    let (smallest, found) = found?;
-    let mut packed = pipeline.packed(found)?;
-    packed.report.smallest_texture_size = smallest;
     Ok(packed)
 }

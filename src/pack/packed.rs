@@ -1,6 +1,7 @@
 //! What a pack returns.
 
 use super::report::Report;
+use crate::prepare::cuts::Split;
 use crate::prepare::islands::UNSELECTED;
 
 /// The result of [`pack`](crate::pack()).
@@ -13,6 +14,9 @@ pub struct Packed {
     pub islands: Vec<Vec<u32>>,
     /// For each island, the two rows of the matrix that takes an old `[u, v, 1]` to the new UV.
     pub transforms: Vec<[[f64; 3]; 2]>,
+    /// For each mesh, its new corners, if a cut ran between triangles that shared some. They follow the
+    /// others in `uv`.
+    pub splits: Vec<Option<Split>>,
     /// Figures and warnings.
     pub report: Report,
     /// For each island, its index of the report's groups, if there are any.

@@ -220,6 +220,7 @@ impl<'a> Pipeline<'a> {
             uv: applied.uv,
             islands: prepared.scene.islands.clone(),
             transforms: applied.transforms,
+            splits: vec![None; prepared.scene.meshes.len()],
             report,
             groups,
         })

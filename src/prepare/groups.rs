@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use super::mesh::{Group, Mesh};
 use super::pieces::Scene;
-use crate::geometry::udim;
+use crate::geometry::{Bounds, udim};
 use crate::message::Sentence;
 use crate::options::{GroupBy, GroupLayout, Options, setting};
 use crate::refusal::{Refusal, Result};
@@ -44,11 +44,7 @@ impl Groups {
         let (list, of_island, straddlers) = match by {
             GroupBy::Auto | GroupBy::None => (vec![Group::new("")], vec![0; scene.sources.len()], Vec::new()),
             GroupBy::Tile => {
-                let numbers: Vec<u32> = scene
-                    .sources
-                    .iter()
-                    .map(|source| udim::number(udim::nearest(source.centre_uv)))
-                    .collect();
+                let numbers: Vec<u32> = middles(scene).map(|middle| udim::number(udim::nearest(middle))).collect();
                 let (used, of_island) = renumbered(&numbers);
                 let own = |number: u32| if layout == GroupLayout::Tiles { vec![number] } else { Vec::new() };
                 let group = |number: u32| Group { tiles: own(number), ..Group::new(number.to_string()) };
@@ -63,6 +59,16 @@ impl Groups {
         };
         Ok(Self { by, layout, list, of_island, straddlers })
     }
+}
+
+/// Of each island. The parts of one have the same.
+fn middles<'a>(scene: &'a Scene) -> impl Iterator<Item = DVec2> + 'a {
+    let mut boxes: BTreeMap<u32, Bounds> = BTreeMap::new();
+    for (island, &kin) in scene.kin.iter().enumerate().filter(|&(island, &kin)| island != kin as usize) {
+        let known = boxes.get(&kin).copied().unwrap_or_else(|| scene.outline_uv(kin as usize).bounds());
+        boxes.insert(kin, Bounds::of(scene.outline_uv(island).points.into_iter().chain([known.min, known.max])));
+    }
+    scene.kin.iter().map(move |kin| boxes.get(kin).map_or(scene.sources[*kin as usize].centre_uv, |whole| whole.centre()))
 }
 
 /// The islands whose triangles have their middles in several tiles.
@@ -118,13 +124,14 @@ fn labels(scene: &Scene, of_mesh: &[Vec<u32>]) -> (Vec<u32>, Vec<usize>) {
     };
     let mut labels = vec![UNSORTED; scene.sources.len()];
     let mut areas: BTreeMap<usize, BTreeMap<u32, f64>> = BTreeMap::new();
-    for (mesh, triangle, island) in scene.triangles() {
+    let of_kin = || scene.triangles().map(|(mesh, triangle, island)| (mesh, triangle, scene.kin[island] as usize));
+    for (mesh, triangle, island) in of_kin() {
         let label = label(mesh, triangle, island);
         if ![UNSORTED, label].contains(&std::mem::replace(&mut labels[island], label)) {
             areas.entry(island).or_default();
         }
     }
-    for (mesh, triangle, island) in scene.triangles() {
+    for (mesh, triangle, island) in of_kin() {
         if let Some(areas) = areas.get_mut(&island) {
             *areas.entry(label(mesh, triangle, island)).or_default() += mesh.signed_uv_area(triangle).abs();
         }
@@ -134,5 +141,5 @@ fn labels(scene: &Scene, of_mesh: &[Vec<u32>]) -> (Vec<u32>, Vec<usize>) {
         labels[island] =
             *areas.iter().find(|&(_, &area)| area >= most * (1.0 - TIE)).expect("it has faces").0;
     }
-    (labels, areas.into_keys().collect())
+    (scene.kin.iter().map(|&kin| labels[kin as usize]).collect(), areas.into_keys().collect())
 }

@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::options::Avoid;
 
-/// Triangles with UVs. A *corner* is an entry of `uv`; triangles that share one are never parted.
+/// Triangles with UVs. A *corner* is an entry of `uv`; triangles that share one are parted only by a cut.
 ///
 /// Make one with [`Mesh::new`], then set whichever other fields you have.
 #[derive(Clone, Copy, Debug)]
@@ -23,7 +23,7 @@ pub struct Mesh<'a> {
     /// The position of each vertex, or of each corner if there are no `vertices`. With positions,
     /// an island stays whole where its vertices were split, as at the hard edges of a glTF file.
     pub positions: Option<&'a [[f32; 3]]>,
-    /// The face of each triangle, for messages.
+    /// The face of each triangle, for messages. No cut splits a face.
     pub faces: Option<&'a [u32]>,
     /// Whether each triangle is selected. Only islands with a selected triangle are packed. With
     /// `keep_layout` they are only the first to move.
@@ -47,6 +47,8 @@ pub struct Mesh<'a> {
     pub groups: Option<&'a [u32]>,
     /// Groups of the same name are one, across meshes too.
     pub group_table: &'a [Group],
+    /// For each triangle, its part of an island that is cut. Triangles of unlike parts never join.
+    pub(crate) parts: Option<&'a [u32]>,
     /// What was `selected`, where all islands take part in spite of that.
     pub(crate) preferred: Option<&'a [bool]>,
     /// For each triangle, 0 if it shows no painted image, or else a number that it shares with all that
@@ -97,6 +99,7 @@ impl<'a> Mesh<'a> {
             to_metres: DMat3::IDENTITY.to_cols_array_2d(),
             groups: None,
             group_table: &[],
+            parts: None,
             preferred: None,
             paints: None,
             sources: None,
@@ -159,6 +162,10 @@ impl<'a> Mesh<'a> {
             Some(paints) => paints[triangle].checked_sub(1),
             None => self.sources.map(|sources| sources[triangle]),
         }
+    }
+
+    pub(crate) fn part(&self, triangle: u32) -> u32 {
+        self.parts.map_or(0, |parts| parts[triangle as usize])
     }
 
     pub(crate) fn material(&self, triangle: usize) -> u32 {

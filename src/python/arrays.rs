@@ -81,6 +81,7 @@ impl OwnedMesh {
             locked: self.locked.as_deref(),
             tiled: self.tiled.as_deref(),
             groups: self.groups.as_deref(),
+            parts: None,
             preferred: None,
             paints: self.paints.as_deref(),
             sources: self.sources.as_deref(),

@@ -16,7 +16,7 @@ mod waiting;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyList};
 
-use crate::{Mesh, Message, Packed};
+use crate::{Mesh, Message, Packed, Split};
 use arrays::{OwnedMesh, to_bytes};
 use messages::refused;
 
@@ -67,7 +67,11 @@ fn pack_meshes<'py>(
 }
 
 fn to_result<'py>(py: Python<'py>, meshes: &[Mesh], packed: &Packed) -> PyResult<Bound<'py, PyDict>> {
-    let moved = meshes.iter().zip(&packed.islands).map(|(mesh, islands)| moved_corners(mesh, islands));
+    let moved = (0..meshes.len()).map(|mesh| {
+        let triangles = packed.splits[mesh].as_ref().map_or(meshes[mesh].triangles, |split| &split.triangles);
+        moved_corners(packed.uv[mesh].len(), triangles, &packed.islands[mesh])
+    });
+    let split = |split: &Split| (to_bytes(py, &split.triangles), to_bytes(py, &split.source));
     let report = packed.report.clone().into_pyobject(py)?;
     // A layout with a fault is an error, so a pack's own report never lists one.
     report.set_item("faults", PyList::empty(py))?;
@@ -75,15 +79,16 @@ fn to_result<'py>(py: Python<'py>, meshes: &[Mesh], packed: &Packed) -> PyResult
     result.set_item("moved", moved.map(|moved| to_bytes(py, &moved)).collect::<Vec<_>>())?;
     result.set_item("uv", packed.uv.iter().map(|uv| to_bytes(py, uv)).collect::<Vec<_>>())?;
     result.set_item("islands", packed.islands.iter().map(|of| to_bytes(py, of)).collect::<Vec<_>>())?;
+    result.set_item("splits", packed.splits.iter().map(|each| each.as_ref().map(split)).collect::<Vec<_>>())?;
     result.set_item("island_groups", to_bytes(py, &packed.groups))?;
     result.set_item("transforms", to_bytes(py, &packed.transforms))?;
     result.set_item("report", report)?;
     Ok(result)
 }
 
-fn moved_corners(mesh: &Mesh, islands: &[u32]) -> Vec<u8> {
-    let mut moved = vec![0; mesh.uv.len()];
-    for (corners, &island) in mesh.triangles.iter().zip(islands) {
+fn moved_corners(corners: usize, triangles: &[[u32; 3]], islands: &[u32]) -> Vec<u8> {
+    let mut moved = vec![0; corners];
+    for (corners, &island) in triangles.iter().zip(islands) {
         corners.iter().for_each(|&corner| moved[corner as usize] = u8::from(island != Packed::UNSELECTED));
     }
     moved

@@ -28,6 +28,10 @@ pub struct Report {
     pub pinned_islands: usize,
     /// How many islands have other UVs than before.
     pub moved_islands: usize,
+    /// How many of the input's islands were cut. `islands` counts their parts.
+    pub cut_islands: usize,
+    /// The share by which cuts have lengthened all outlines.
+    pub new_seams: f64,
     /// The UDIM numbers of the tiles that were filled.
     pub tiles: Vec<u32>,
     /// Pixels for each metre, over all islands. It needs positions.

@@ -13,6 +13,7 @@ use crate::allocate::{Allocator, Packing, Part, fixed_scale};
 use crate::bin_packer::{Budget, Listener};
 use crate::boxes::BoxPacker;
 use crate::options::{Effort, StripMethod};
+use crate::prepare::pieces::Scene;
 use crate::problem::Layout;
 use crate::refusal::Result;
 
@@ -54,20 +55,10 @@ impl Follower<'_> {
         let coverage = packed.report.coverage;
         if self.best().as_ref().is_none_or(|&(best, _)| coverage > best) {
             *self.best() = Some((coverage, found));
-            let outlines = self.outlines(&packed);
+            let outlines = outlines(self.pipeline.prepared.scene, &packed);
             self.watch.watcher.better(packed, outlines);
         }
         Ok(())
-    }
-
-    fn outlines(&self, packed: &Packed) -> Vec<[[f32; 2]; 2]> {
-        let edges = self.pipeline.prepared.scene.sources.iter().flat_map(|source| {
-            source.rings.iter().flat_map(|ring| {
-                let ends = ring.iter().zip(ring.iter().cycle().skip(1));
-                ends.map(|(&from, &to)| [from, to].map(|corner| packed.uv[source.mesh][corner as usize]))
-            })
-        });
-        edges.collect()
     }
 
     fn alone(&self, part: Part) -> Vec<Packing> {
@@ -131,6 +122,17 @@ impl Listener for Follower<'_> {
             log::warn!("A preview was dropped: {error}");
         }
     }
+}
+
+/// The edges of a scene's islands where they were packed, as lines in UV.
+pub fn outlines(scene: &Scene, packed: &Packed) -> Vec<[[f32; 2]; 2]> {
+    let edges = scene.sources.iter().flat_map(|source| {
+        source.rings.iter().flat_map(|ring| {
+            let ends = ring.iter().zip(ring.iter().cycle().skip(1));
+            ends.map(|(&from, &to)| [from, to].map(|corner| packed.uv[source.mesh][corner as usize]))
+        })
+    });
+    edges.collect()
 }
 
 pub fn follow(pipeline: &Pipeline, watch: Watch) -> Result<Found> {

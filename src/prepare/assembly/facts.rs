@@ -1,5 +1,7 @@
 //! What the faces of each island say about it.
 
+use std::collections::BTreeMap;
+
 use glam::DVec2;
 
 use crate::prepare::pieces::{Scene, Source};
@@ -86,5 +88,25 @@ pub fn facts(scene: &Scene, keep_pinned: bool) -> Vec<Facts> {
             (facts.uv_area, facts.world_area) = (0.0, 0.0);
         }
     }
+    share_among_parts(&mut all, &scene.kin);
     all
+}
+
+/// The parts of an island have its marks and its density, so that they keep one scale.
+fn share_among_parts(all: &mut [Facts], kin: &[u32]) {
+    let mut wholes: BTreeMap<u32, Facts> = BTreeMap::new();
+    for (part, &kin) in (0..).zip(kin).filter(|&(part, &kin)| part != kin) {
+        let (whole, part) = (wholes.entry(kin).or_insert(all[kin as usize]), &all[part as usize]);
+        whole.locked |= part.locked;
+        whole.tiled |= part.tiled;
+        whole.weight = if whole.weight == 1.0 { part.weight } else { whole.weight };
+        whole.uv_area += part.uv_area;
+        whole.world_area += part.world_area;
+    }
+    for (part, whole) in all.iter_mut().zip(kin).filter_map(|(part, kin)| Some((part, wholes.get(kin)?))) {
+        (part.locked, part.tiled, part.weight, part.source) = (whole.locked, whole.tiled, whole.weight, whole.source);
+        if whole.uv_area > 0.0 {
+            part.world_area = part.uv_area * whole.world_area / whole.uv_area;
+        }
+    }
 }

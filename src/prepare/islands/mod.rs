@@ -175,9 +175,14 @@ impl<'a> Matcher<'a> {
     }
 
     fn match_shared(&mut self, mut by_joint: Buckets<Filed>) {
+        let mesh = self.mesh;
         by_joint.for_each_mut(|filed| {
             filed.sort_unstable();
-            for equal in filed.chunk_by(|a, b| a.far_joint() == b.far_joint()) {
+            let key = |filed: &Filed| (filed.far_joint(), mesh.part(filed.edge() / 3));
+            if mesh.parts.is_some() {
+                filed.sort_by_key(key);
+            }
+            for equal in filed.chunk_by(|a, b| key(a) == key(b)) {
                 match equal {
                     [alone] => self.open.push(alone.edge()),
                     _ => self.merge(equal.iter().map(|filed| (filed.edge(), filed.direction()))),

@@ -106,8 +106,9 @@ pub fn pair_up(
                 let (line, direction) = places.line(edge);
                 (line, (direction, direction * i32::from(windings[edge as usize / 3])), edge)
             }));
-            alike.sort_by_key(|&(line, ..)| line);
-            for equal in alike.chunk_by_mut(|a, b| a.0 == b.0) {
+            let key = |&(line, _, edge): &([Place; 2], Kind, u32)| (line, mesh.part(edge / 3));
+            alike.sort_by_key(key);
+            for equal in alike.chunk_by_mut(|a, b| key(a) == key(b)) {
                 // Two flat triangles with one apex are the front and back of one face.
                 if pair_equal(equal, |a, b| places.apex(a) == places.apex(b), &mut join) < 2 {
                     continue;

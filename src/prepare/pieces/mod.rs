@@ -44,6 +44,8 @@ pub struct Scene<'a> {
     pub pieces: Vec<Piece>,
     pub sources: Vec<Source>,
     pub flat_triangles: usize,
+    /// For each island, the first of those that were one with it before any cut.
+    pub kin: Vec<u32>,
 }
 
 impl<'a> Scene<'a> {
@@ -63,6 +65,16 @@ impl<'a> Scene<'a> {
     /// For meshes that have passed their checks, whatever their islands are like.
     pub fn unchecked(meshes: &'a [Mesh<'a>], size_px: DVec2) -> Self {
         Self::of_islands(meshes, meshes.par_iter().map(Islands::of).collect(), size_px)
+    }
+
+    /// For `meshes` that are those of `whole`, cut.
+    pub fn of_parts(meshes: &'a [Mesh<'a>], whole: &Scene, size_px: DVec2) -> Result<Self> {
+        let mut scene = Self::new(meshes, size_px, |_| Ok(()))?;
+        let mut firsts = vec![None; whole.sources.len()];
+        for (kin, Source { mesh, first_triangle, .. }) in scene.kin.iter_mut().zip(&scene.sources) {
+            *kin = *firsts[whole.islands[*mesh][*first_triangle as usize] as usize].get_or_insert(*kin);
+        }
+        Ok(scene)
     }
 
     /// Each triangle of an island: its mesh, its number there, and the island.
@@ -85,6 +97,7 @@ impl<'a> Scene<'a> {
         let numbered: Vec<(usize, usize)> = (0..meshes.len())
             .flat_map(|mesh| (0..found[mesh].first_triangles.len()).map(move |island| (mesh, island)))
             .collect();
+        let count = numbered.len();
         let (pieces, sources) = numbered
             .into_par_iter()
             .map_init(Maker::default, |maker, (mesh, island)| {
@@ -94,7 +107,8 @@ impl<'a> Scene<'a> {
             })
             .unzip();
         let flat_triangles = found.iter().map(|islands| islands.flat_triangles).sum();
-        Self { meshes, islands: number_through(found), pieces, sources, flat_triangles }
+        let kin = (0..count as u32).collect();
+        Self { meshes, islands: number_through(found), pieces, sources, flat_triangles, kin }
     }
 }
 

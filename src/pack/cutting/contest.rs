@@ -1,0 +1,165 @@
+//! Packs the same meshes with different cuts, and keeps the best result.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use glam::DVec2;
+
+use crate::error::Error;
+use crate::options::Options;
+use crate::pack::job::Job;
+use crate::pack::packed::Packed;
+use crate::pack::watch::{Watch, Watcher, outlines};
+use crate::prepare::cuts::{Cuts, Split};
+use crate::prepare::pieces::Scene;
+use crate::prepare::prepared::Prepared;
+use crate::refusal::{Refusal, Result};
+
+/// The coverage that doubling all outlines would have to gain. A cut that gains less does not pay.
+const SEAM_PRICE: f64 = 0.01;
+
+#[derive(Default)]
+struct Standing {
+    /// With its merit.
+    best: Option<(f64, Packed)>,
+    /// That of the last pack with no cuts of the budget's.
+    refusal: Option<Refusal>,
+    shown: f64,
+    /// How many triangles are in stacks, with no cuts of the budget's.
+    stacked: usize,
+}
+
+pub struct Contest<'a> {
+    pub job: &'a Job<'a>,
+    whole: &'a Scene<'a>,
+    base_px: DVec2,
+    watch: Option<Watch<'a>>,
+    standing: Mutex<Standing>,
+}
+
+/// One pack of the contest, which tells the caller's watcher what concerns it.
+struct Entry<'a> {
+    contest: &'a Contest<'a>,
+    splits: Vec<Option<Split>>,
+    new_seams: f64,
+    price: f64,
+    /// The shares of all the work before and after it.
+    span: [f64; 2],
+}
+
+impl<'a> Contest<'a> {
+    pub fn new(job: &'a Job, whole: &'a Scene, base_px: DVec2, watch: Option<Watch<'a>>) -> Self {
+        Self { job, whole, base_px, watch, standing: Mutex::default() }
+    }
+
+    /// Gives `work` the islands that `cuts` make, and each mesh's new corners.
+    pub fn prepare<T>(
+        &self,
+        cuts: &Cuts,
+        options: &Options,
+        work: impl FnOnce(&Prepared, Vec<Option<Split>>) -> Result<T>,
+    ) -> Result<T> {
+        let cut = cuts.cut_meshes(self.whole);
+        let meshes = cuts.meshes(self.whole, &cut);
+        let scene = Scene::of_parts(&meshes, self.whole, self.base_px)?;
+        let prepared = Prepared::new(&scene, self.base_px, options, self.job.stop)?;
+        work(&prepared, cut.iter().map(|mesh| mesh.split.clone()).collect())
+    }
+
+    /// The merit of a pack and its count of tiles, unless it does not fit. `spent` is the share of the
+    /// outlines that the cuts take of the budget. Only a pack with a `span` of the work is watched as it runs.
+    pub fn enter(
+        &self,
+        cuts: Option<&Cuts>,
+        spent: f64,
+        options: &Options,
+        span: Option<[f64; 2]>,
+    ) -> Result<Option<(f64, usize)>> {
+        let run = |prepared: &Prepared, splits| {
+            if spent > 0.0 && !self.keeps_stacks(prepared) {
+                return Ok(None);
+            }
+            if spent == 0.0 {
+                self.standing().stacked = stacked_triangles(prepared);
+            }
+            let new_seams = cuts.map_or(0.0, |cuts| cuts.seam_length / cuts.outline_length.max(f64::MIN_POSITIVE));
+            let entry = Entry { contest: self, splits, new_seams, price: SEAM_PRICE * spent, span: span.unwrap_or_default() };
+            let watch = self.watch.filter(|_| span.is_some()).map(|watch| Watch { watcher: &entry, ..watch });
+            let packed = self.job.run(prepared, watch)?;
+            if self.watch.is_some() {
+                entry.better(packed.clone(), outlines(prepared.scene, &packed));
+            }
+            Ok(Some((entry.merit(&packed), entry.finished(packed))))
+        };
+        let outcome = match cuts {
+            Some(cuts) => self.prepare(cuts, options, run),
+            None => Prepared::new(self.whole, self.base_px, options, self.job.stop)
+                .and_then(|prepared| run(&prepared, vec![None; self.whole.meshes.len()])),
+        };
+        let mut standing = self.standing();
+        match outcome {
+            Ok(Some((merit, packed))) => {
+                let tiles = packed.report.tiles.len();
+                if standing.best.as_ref().is_none_or(|&(best, _)| merit >= best) {
+                    standing.best = Some((merit, packed));
+                }
+                Ok(Some((merit, tiles)))
+            }
+            Err(refusal @ Refusal { error: Error::DoesNotFit { .. }, .. }) if spent == 0.0 => {
+                standing.refusal = Some(refusal);
+                Ok(None)
+            }
+            Err(refusal) if spent == 0.0 || matches!(refusal.error, Error::Cuda(_)) => Err(refusal),
+            // More islands may be too many for the margins.
+            Ok(None) | Err(_) => Ok(None),
+        }
+    }
+
+    pub fn stage(&self, done: f64, next: f64) {
+        self.watch.inspect(|watch| watch.watcher.stage(done, next));
+    }
+
+    pub fn winner(self) -> Result<Packed> {
+        let Standing { best, refusal, .. } = std::mem::take(&mut *self.standing());
+        best.map(|(_, packed)| packed).ok_or_else(|| refusal.expect("a pack with no cuts was entered"))
+    }
+
+    fn standing(&self) -> MutexGuard<'_, Standing> {
+        self.standing.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether every face that lay in a stack still does.
+    fn keeps_stacks(&self, prepared: &Prepared) -> bool {
+        stacked_triangles(prepared) >= self.standing().stacked
+    }
+}
+
+fn stacked_triangles(prepared: &Prepared) -> usize {
+    let is_stacked = |island: usize| prepared.members.get(prepared.assembly.links[island].piece as usize).len() > 1;
+    prepared.scene.triangles().filter(|&(_, _, island)| is_stacked(island)).count()
+}
+
+impl Entry<'_> {
+    fn merit(&self, packed: &Packed) -> f64 {
+        packed.report.coverage - self.price
+    }
+
+    fn finished(&self, mut packed: Packed) -> Packed {
+        (packed.splits, packed.report.new_seams) = (self.splits.clone(), self.new_seams);
+        packed
+    }
+}
+
+impl Watcher for Entry<'_> {
+    fn stage(&self, done: f64, next: f64) {
+        let [done, next] = [done, next].map(|share| self.span[0] + share * (self.span[1] - self.span[0]));
+        self.contest.stage(done, next);
+    }
+
+    fn better(&self, packed: Packed, outlines: Vec<[[f32; 2]; 2]>) {
+        let (merit, mut standing) = (self.merit(&packed), self.contest.standing());
+        if let Some(watch) = self.contest.watch.filter(|_| merit > standing.shown) {
+            standing.shown = merit;
+            watch.watcher.better(self.finished(packed), outlines);
+        }
+    }
+}

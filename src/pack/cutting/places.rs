@@ -1,0 +1,36 @@
+//! Tells a planner the tile that each group will lie in, and the scale to expect there.
+
+use glam::DVec2;
+
+use crate::allocate::space::Space;
+use crate::allocate::{Allocator, fixed_scale};
+use crate::boxes::BoxPacker;
+use crate::prepare::cuts::{Cuts, Planner};
+use crate::prepare::prepared::Prepared;
+use crate::refusal::Result;
+use crate::shape::{Engine, ShapePacker};
+use crate::stop::Stop;
+
+/// `earlier` are the cuts that made these islands.
+pub fn planner<'a>(prepared: &Prepared, base_px: DVec2, earlier: Option<Cuts>, stop: Stop<'a>) -> Result<Planner<'a>> {
+    let (options, engine) = (prepared.options, Engine::on_cores(stop));
+    let (shapes, boxes) = (ShapePacker { options, engine: &engine }, BoxPacker::Sprite);
+    let allocator = Allocator {
+        pieces: &prepared.assembly.pieces,
+        options,
+        packer: if options.applies("effort") { &shapes } else { &boxes },
+        stop,
+    };
+    let mut places = vec![None; prepared.groups.list.len()];
+    for canvas in &prepared.canvases {
+        let space = Space::new(canvas, canvas.size_px, options);
+        let everything: Vec<u32> = canvas.claims.iter().flat_map(|claim| claim.pieces.iter().copied()).collect();
+        for (claim, tiles) in canvas.claims.iter().zip(allocator.tiles_of(canvas)?) {
+            let bins = space.bins(&tiles);
+            let hand = if canvas.has_regions { &everything } else { &claim.pieces };
+            let scale = || fixed_scale(options).unwrap_or_else(|| allocator.typical_scale(hand, &bins));
+            places[claim.group] = bins.first().map(|bin| (bin.frame, scale())).filter(|(_, scale)| scale.is_normal());
+        }
+    }
+    Ok(Planner::new(prepared, base_px, earlier, (&places, fixed_scale(options).is_some()), stop))
+}
