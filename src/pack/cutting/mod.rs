@@ -20,7 +20,7 @@ use crate::refusal::Result;
 use crate::tune::tune;
 
 /// For each effort, the plans that get a quick pack.
-const TRIALS: [usize; 4] = [2, 20, 80, 160];
+const TRIALS: [usize; 4] = [1, 6, 40, 120];
 /// Quick packs of more islands than this take longer, so there are fewer, by the square root.
 const USUAL_ISLANDS: f64 = 100.0;
 /// The chance that a varied plan keeps each cut of the best.

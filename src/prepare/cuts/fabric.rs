@@ -8,6 +8,7 @@ use crate::geometry::sets::Sets;
 use crate::prepare::islands::UNSELECTED;
 use crate::prepare::mesh::Mesh;
 use crate::prepare::pieces::Scene;
+use crate::random::Random;
 
 /// A seam shows less along an edge that bends by more than the angle with this cosine, or that parts two
 /// materials. It costs this share there.
@@ -58,27 +59,31 @@ impl Fabric {
         let owned: Vec<(u32, u32)> =
             faces().flat_map(|(triangles, face)| triangles.iter().map(move |&triangle| (face, triangle))).collect();
 
+        // A hash of its UV and place. Two that are alike by chance would only keep two faces together.
         let joint = |corner: u32| {
             let vertex = mesh.vertex(corner);
             let bits = |positions: &[[f32; 3]]| positions[vertex as usize].map(|value| (value + 0.0).to_bits());
-            (mesh.uv_key(corner), mesh.positions.map_or([vertex; 3], bits))
+            let [x, y, z] = mesh.positions.map_or([vertex; 3], bits).map(u64::from);
+            Random::new(mesh.uv_key(corner)).fork(x << 32 | y).fork(z).bits()
         };
         let mut edges = Vec::with_capacity(3 * owned.len());
         for &(face, triangle) in &owned {
             let corners = mesh.triangles[triangle as usize];
-            for (from, to) in (0..3).map(|at| (corners[at], corners[(at + 1) % 3])) {
-                let ends = [joint(from), joint(to)];
-                let length = ((mesh.point(to) - mesh.point(from)) * base_px).length();
-                edges.push(([ends[0].min(ends[1]), ends[0].max(ends[1])], face, triangle, length));
-            }
+            let joints = corners.map(joint);
+            edges.extend((0..3).map(|at| (joints[at].wrapping_add(joints[(at + 1) % 3]), face, 3 * triangle + at as u32)));
         }
-        edges.sort_unstable_by_key(|&(ends, face, triangle, _)| (ends, face, triangle));
+        edges.sort_unstable();
+        let length = |edge: u32| {
+            let (corners, at) = (mesh.triangles[edge as usize / 3], edge as usize % 3);
+            ((mesh.point(corners[(at + 1) % 3]) - mesh.point(corners[at])) * base_px).length()
+        };
         let (mut links, mut outline_length) = (Vec::new(), 0.0);
         for equal in edges.chunk_by(|a, b| a.0 == b.0) {
-            outline_length += if equal.len() == 1 { equal[0].3 } else { 0.0 };
+            outline_length += if equal.len() == 1 { length(equal[0].2) } else { 0.0 };
             for pair in equal.windows(2).filter(|pair| pair[0].1 != pair[1].1) {
-                let [(_, one, first, length), (_, other, second, _)] = [pair[0], pair[1]];
-                let cost = if hides_seam(mesh, first as usize, second as usize) { HIDDEN_COST } else { 1.0 };
+                let [(_, one, first), (_, other, second)] = [pair[0], pair[1]];
+                let length = length(first);
+                let cost = if hides_seam(mesh, first as usize / 3, second as usize / 3) { HIDDEN_COST } else { 1.0 };
                 let link = |to| Link { to, length: length as f32, cost: (length * cost) as f32 };
                 links.extend([(one, link(other)), (other, link(one))]);
             }

@@ -12,6 +12,9 @@ pub const DIRECTIONS: usize = 24;
 pub static AXES: LazyLock<[DVec2; DIRECTIONS]> =
     LazyLock::new(|| std::array::from_fn(|index| turn_by(360.0 * index as f64 / DIRECTIONS as f64)));
 
+/// A strand is this many times as long as the largest square crumb.
+const STRAND: f64 = 4.0;
+
 /// An area, and how far it reaches in each direction.
 #[derive(Clone, Copy)]
 pub struct Patch {
@@ -36,6 +39,11 @@ impl Patch {
     /// It does not depend on how a face is split into triangles.
     pub fn middle(&self) -> DVec2 {
         AXES.iter().zip(self.reach).map(|(&axis, reach)| axis * f64::from(reach)).sum::<DVec2>() * 2.0 / DIRECTIONS as f64
+    }
+
+    /// A strand is none, however thin.
+    pub fn is_crumb(&self, least_area: f64) -> bool {
+        self.area < least_area && self.size(0).length_squared() < STRAND * STRAND * least_area
     }
 
     /// Its box, when the direction of this index lies along X.

@@ -1,6 +1,7 @@
 //! Some connected faces of an island, and what a cut makes of them.
 
 use glam::DVec2;
+use rustc_hash::FxHashMap;
 
 use super::fabric::{Link, components};
 use super::measure::{AXES, Patch};
@@ -47,7 +48,7 @@ impl Graph {
         }
     }
 
-    /// The nodes of each part that a cut near `line` leaves. Parts under `least_area` stay on their
+    /// The nodes of each part that a cut near `line` leaves. Crumbs under `least_area` stay on their
     /// neighbours, so there may be only one.
     pub fn cut(&self, line: Line, least_area: f64) -> Vec<Vec<u32>> {
         let is_before = |node: usize| node == line.seed || self.centres[node].dot(AXES[line.direction]) < line.limit;
@@ -68,10 +69,12 @@ impl Graph {
 
     fn absorb_crumbs(&self, sides: &mut [bool], least_area: f64) {
         for side in [false, true] {
-            let (roots, mut areas) = (self.parts(sides), vec![0.0; self.len()]);
-            roots.iter().zip(&self.patches).for_each(|(&root, patch)| areas[root as usize] += patch.area);
+            let (roots, mut parts) = (self.parts(sides), FxHashMap::default());
+            for (&root, patch) in roots.iter().zip(&self.patches) {
+                parts.entry(root).and_modify(|part: &mut Patch| *part = part.with(patch)).or_insert(*patch);
+            }
             for (own, root) in sides.iter_mut().zip(roots) {
-                *own ^= *own == side && areas[root as usize] < least_area;
+                *own ^= *own == side && parts[&root].is_crumb(least_area);
             }
         }
     }

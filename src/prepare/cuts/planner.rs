@@ -184,6 +184,7 @@ impl<'a> Planner<'a> {
         random: Random,
         luck: f64,
     ) -> Plan {
+        let fix = crate::tune::tune("FIX", 0.0);
         while plan.steps.len() < MOST_CUTS && !self.stop.is_due() {
             self.look_into(&plan.parts);
             let spare = budget - plan.seam_length;
@@ -192,7 +193,7 @@ impl<'a> Planner<'a> {
                 let length = cut.made.as_ref().map_or(islands.len() as f64 * cut.worth.cost, |made| made.1);
                 let chance = random.fork(part as u64).fork(index as u64).unit();
                 let cost = islands.len() as f64 * (cut.worth.cost + crumb_area(room).sqrt());
-                let merit = gain(cut.worth.cost * room.margin, cut.worth.saved) / cost * (1.0 + luck * chance);
+                let merit = gain(cut.worth.cost * room.margin + fix * room.size.element_product(), cut.worth.saved) / cost * (1.0 + luck * chance);
                 (merit > 0.0 && length <= spare).then_some((merit, part, index))
             };
             let cuts = |&part: &usize| (0..self.parts[part].cuts.as_ref().map_or(0, Vec::len)).map(move |cut| (part, cut));

@@ -10,8 +10,9 @@ use super::part::{Graph, Line};
 use crate::geometry::buckets::Buckets;
 use crate::geometry::sets::Sets;
 
-/// A part with more faces is swept as about this many clusters of them.
-const CLUSTERS: usize = 200;
+/// A part is swept as clusters of faces: this many for a whole tile's area, within that range.
+const TILE_CLUSTERS: f64 = 1000.0;
+const CLUSTERS: [f64; 2] = [16.0, 120.0];
 /// A cut between clusters is this much longer than the one between their faces.
 const STAIRS: f64 = 1.25;
 
@@ -24,9 +25,11 @@ pub struct Worth {
 
 /// The best in each direction by each usual taste, and for making the part fit.
 pub fn promising(faces: &Graph, room: &Room, least_area: f64) -> Vec<(Line, Worth)> {
-    let clustered = (faces.len() > 2 * CLUSTERS).then(|| clusters(faces));
+    let whole = faces.whole();
+    let count = (TILE_CLUSTERS * whole.area / room.size.element_product()).clamp(CLUSTERS[0], CLUSTERS[1]);
+    let side = (whole.area / count).sqrt().max(whole.size(0).max_element() / count);
+    let clustered = (faces.len() as f64 > 2.0 * count).then(|| clusters(faces, side));
     let graph = clustered.as_ref().map_or(faces, |(graph, _)| graph);
-    let whole = graph.whole();
     // A cut is never quite free, so crumbs do not win by being cheap.
     let least_cost = least_area.sqrt();
     let mut found = Vec::new();
@@ -83,7 +86,7 @@ fn sweep(graph: &Graph, direction: usize, least_area: f64, mut visit: impl FnMut
         let root = sets.root(node as u32) as usize;
         pieces[root] = Some((patch, cost));
         roots.push(root);
-        if patch.area.min(rest.area) >= least_area {
+        if !(patch.is_crumb(least_area) || rest.is_crumb(least_area)) {
             let line = Line { direction, limit: along(node).midpoint(along(pair[1])), seed: node };
             visit(line, [patch, rest], cost.max(0.0));
         }
@@ -91,11 +94,9 @@ fn sweep(graph: &Graph, direction: usize, least_area: f64, mut visit: impl FnMut
 }
 
 /// The connected faces of each cell of a grid, and for each cluster the face nearest to its middle.
-fn clusters(faces: &Graph) -> (Graph, Vec<u32>) {
-    let whole = faces.whole();
-    let side = (whole.area / CLUSTERS as f64).sqrt().max(whole.size(0).max_element() / CLUSTERS as f64);
-    let cell = |face: usize| (faces.centres[face] / side).floor();
-    let roots = components(faces.len(), &faces.links, |a, b| cell(a) == cell(b));
+fn clusters(faces: &Graph, side: f64) -> (Graph, Vec<u32>) {
+    let cells: Vec<_> = faces.centres.iter().map(|centre| (centre / side).floor()).collect();
+    let roots = components(faces.len(), &faces.links, |a, b| cells[a] == cells[b]);
     let mut seeds: Vec<u32> = (0..).zip(&roots).filter(|(face, root)| face == *root).map(|(face, _)| face).collect();
     let of_face: Vec<u32> = roots.iter().map(|root| seeds.partition_point(|seed| seed < root) as u32).collect();
 
