@@ -3,11 +3,11 @@
 import bpy
 
 from . import preferences
-from .operators import check, select_capping, size_from_image
+from .operators import check, result, size_from_image
 from .operators import marks as mark_operators
 from .operators import pack as pack_operators
 from .pack import background, settings
-from .ui import history, overlay, panels, preset_menu
+from .ui import highlight, history, overlay, panels, preset_menu
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     (
@@ -15,11 +15,21 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
         pack_operators.UV_OT_skerry_pack,
         pack_operators.UV_OT_skerry_keep_searching,
         pack_operators.UV_OT_skerry_stop,
-        select_capping.UV_OT_skerry_select_capping,
         size_from_image.UV_OT_skerry_size_from_image,
     )
 )
-_MODULES = (check, mark_operators, preferences, preset_menu, overlay, panels, background, history)
+_MODULES = (
+    check,
+    result,
+    mark_operators,
+    preferences,
+    preset_menu,
+    overlay,
+    highlight,
+    panels,
+    background,
+    history,
+)
 
 
 def register() -> None:
@@ -28,6 +38,9 @@ def register() -> None:
     bpy.types.WindowManager.skerry_report = bpy.props.StringProperty(
         name="Skerry Report", description="What Skerry's last operator did, as JSON"
     )
+    bpy.types.WindowManager.skerry_shows_warnings = bpy.props.BoolProperty(
+        name="Show Warnings", description="Show each warning, with its buttons"
+    )
     for module in _MODULES:
         module.register()
 
@@ -35,6 +48,7 @@ def register() -> None:
 def unregister() -> None:
     for module in reversed(_MODULES):
         module.unregister()
+    del bpy.types.WindowManager.skerry_shows_warnings
     del bpy.types.WindowManager.skerry_report
     del bpy.types.Scene.skerry
     _unregister_classes()

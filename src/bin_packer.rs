@@ -33,6 +33,12 @@ pub trait BinPacker: Sync {
         Ok(None)
     }
 
+    /// As [`Self::fit`] from scratch, but each group stays together. `groups` has a number for each piece,
+    /// from 0. `None` if the mode has no way to do that, or found none.
+    fn gather(&self, _: &Problem, _groups: &[usize], _: Budget) -> Result<Option<Layout>> {
+        Ok(None)
+    }
+
     /// What a piece takes at scale 1, without its margin.
     fn area(&self, piece: &Piece) -> f64;
 

@@ -9,13 +9,13 @@ import bpy
 import numpy as np
 
 from skerry import PackError
-from skerry._messages import Message
+from skerry._messages import Message, warning
 
 from ..mesh import reading, selection, targets, tile_lists
 from ..mesh.attributes import Array
 from ..mesh.reading import Source
 from ..version import require_matching_library
-from . import storage
+from . import storage, weighing
 from .storage import Changes, Group
 
 LEAST_WEIGHT, MOST_WEIGHT = 0.01, 100.0
@@ -59,11 +59,26 @@ def _write(found: list[_Islands], changes: list[Changes]) -> int:
     return sum(islands.count for islands in found)
 
 
+def _density(found: list[_Islands]) -> float | None:
+    return weighing.relative_density([(each.source, each.faces) for each in found])
+
+
+def selected_density(context: bpy.types.Context) -> float | None:
+    """Over that of the other islands. Where nothing can be marked there is none."""
+    try:
+        with _opened(context, []) as sources:
+            return _density(_selected(sources))
+    except PackError:
+        return None
+
+
 def set_weight(context: bpy.types.Context, weight: float, warnings: list[Message]) -> int:
     if math.isnan(weight) or not np.float32(LEAST_WEIGHT) <= np.float32(weight) <= MOST_WEIGHT:
         raise PackError(f"weight must be from {LEAST_WEIGHT:g} to {MOST_WEIGHT:g}, not {weight:g}.")
     with _opened(context, warnings) as sources:
         found = _selected(sources)
+        if said := weighing.explanation(weight, _density(found)):
+            warnings.append(warning("weight_jumps", said))
         return _write(found, [storage.with_weight(each.source, each.faces, weight) for each in found])
 
 

@@ -94,23 +94,23 @@ def require_within_limit(targets: list[Target]) -> None:
         )
 
 
-def warnings(targets: list[Target], tiles: Sequence[int], box: Sequence[float]) -> list[Message]:
-    """What will still overlap once these targets are packed into this box of these UDIM tiles."""
+def shared_meshes(targets: list[Target], consequence: str) -> list[Message]:
+    """A warning for each mesh that several objects use, chosen or not."""
     users: dict[bpy.types.Mesh, list[str]] = {target.mesh: [] for target in targets}
     if any(mesh.users > 1 for mesh in users):
         for obj in bpy.data.objects:
             if obj.data in users:
                 users[obj.data].append(obj.name)
-    found = [
-        warning(
-            "shared_mesh",
-            f"{listed(names)} share one mesh, which was packed once, so they share their UVs too.",
-            objects=names,
-        )
+    return [
+        warning("shared_mesh", f"{listed(names)} share one mesh, {consequence}.", objects=names)
         for names in users.values()
         if len(names) > 1
     ]
-    return found + [
+
+
+def warnings(targets: list[Target], tiles: Sequence[int], box: Sequence[float]) -> list[Message]:
+    """What will still overlap once these targets are packed into this box of these UDIM tiles."""
+    return shared_meshes(targets, "which was packed once, so they share their UVs too") + [
         warning(
             "modifier_overlaps",
             f'The modifier "{modifier.name}" on "{obj.name}" makes copies whose UVs overlap. Before '

@@ -7,10 +7,12 @@ import bpy
 from skerry import PackError
 from skerry._messages import Message
 
-from ..marks import editing
+from ..marks import editing, weighing
 from ..pack import reports
+from ..ui.text import draw_sentence
 from . import telling
 
+_DIALOG_PX = 330  # a sidebar that holds as much text as Blender's dialogs do
 _MARKS = (
     ("ALL", "All", "Weight, rotation lock and group", 0),
     ("WEIGHT", "Weight", "A weight other than 1", 1),
@@ -82,6 +84,15 @@ class UV_OT_skerry_set_weight(_Asking):
             options={"SKIP_SAVE"},
         )
     }
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Any:
+        self._density = editing.selected_density(context)
+        return super().invoke(context, event)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.prop(self, "weight")
+        if said := weighing.explanation(self.weight, getattr(self, "_density", None)):
+            draw_sentence(self.layout, context, said, "INFO", _DIALOG_PX)
 
     def run(self, context: bpy.types.Context, warnings: list[Message]) -> int:
         return editing.set_weight(context, self.weight, warnings)

@@ -8,9 +8,11 @@ from skerry import PackError
 from skerry._messages import Message
 
 from .. import preferences, version
-from ..pack import background, pipeline, reports, settings
-from ..ui import controls, progress
+from ..pack import background, pipeline, recollection, reports, settings
+from ..ui import controls, highlight, progress
 from . import telling
+
+_BUSY = "Skerry is already searching. Stop that search first"
 
 
 class _Packing:
@@ -21,13 +23,15 @@ class _Packing:
 
     @classmethod
     def poll(cls: Any, context: bpy.types.Context) -> bool:
-        if background.running:
-            cls.poll_message_set("Skerry is already searching. Stop that search first")
-            return False
+        """A search does not grey the buttons out: one under a still mouse would stay so after its end."""
         cls.poll_message_set("Skerry packs in Object Mode, or in a mesh's Edit Mode")
         return context.mode in {"OBJECT", "EDIT_MESH"}
 
     def _start(self, context: bpy.types.Context, options: dict[str, Any], *, endless: bool) -> set[str]:
+        if background.running:
+            self.report({"INFO"}, _BUSY)
+            return {"CANCELLED"}
+        highlight.clear()
         warnings: list[Message] = []
         try:
             self._search = background.BackgroundPack(
@@ -73,6 +77,9 @@ class _Packing:
 
     def _finish(self, context: bpy.types.Context, report: reports.Report, *, clicked: bool) -> set[str]:
         telling.findings(self, context, report, clicked=clicked)
+        highlight.clear()
+        if recollection.last and recollection.last.moved_corners and not bpy.app.background:
+            highlight.show(*recollection.last.moved_corners)
         self.report({"INFO"}, reports.summary(report))  # the status bar shows the last
         return {"FINISHED"}
 
@@ -84,15 +91,30 @@ class UV_OT_skerry_pack(_Packing, bpy.types.Operator):
     bl_label = "Pack with Skerry"
     bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012 (Blender requires a set)
 
+    @classmethod
+    def description(cls, _context: bpy.types.Context, properties: Any) -> str | None:
+        updates = getattr(properties, "keep_layout", False)
+        return (
+            "Fit in the islands that clash or lie outside, and leave the rest where they are"
+            if updates
+            else None
+        )
+
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         """Buttons, menus and shortcuts come this way, and take the panel's settings."""
+        is_map_given = self.properties.is_property_set("source_uv_map")
         settings.take_from_panel(self, context)
+        if not (is_map_given or version.mismatch()) and self.keep_layout:
+            self.source_uv_map = settings.present_map(context)
         if bpy.app.background:
             return self.execute(context)
         return self._start(context, settings.values(self), endless=False)
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         """Scripts and the redo panel come this way, and wait for the result."""
+        if background.running:
+            self.report({"ERROR"}, _BUSY)
+            return {"CANCELLED"}
         warnings: list[Message] = []
         try:
             report = pipeline.pack(context, preferences.steered(settings.given_values(self)), warnings)
@@ -131,8 +153,9 @@ class UV_OT_skerry_keep_searching(_Packing, bpy.types.Operator):
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         if problem := version.mismatch():
             return telling.refusal(self, context, PackError(problem), [], clicked=True)
+        settings.upgrade(context.scene.skerry)
         options = settings.applied_values(context.scene.skerry)
-        options |= {"time_limit": 0.0, "source_uv_map": settings.present_map(context)}
+        options |= {"time_limit": 0.0, "keep_layout": False, "source_uv_map": settings.present_map(context)}
         return self._start(context, options, endless=True)
 
     def execute(self, _context: bpy.types.Context) -> set[str]:

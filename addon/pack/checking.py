@@ -14,7 +14,7 @@ from ..marks import groups
 from ..mesh import reading, selection, targets, textures
 from ..mesh.targets import Target
 from ..version import require_matching_library
-from . import inputs, settings
+from . import inputs, recollection, settings, staleness
 from .reports import Report
 
 
@@ -23,6 +23,7 @@ def check(context: bpy.types.Context, asked: dict[str, Any], warnings: list[Mess
     started = time.perf_counter()
     require_matching_library()
     options = {option["name"]: option["default"] for option in settings.OPTIONS} | asked
+    recollection.remember([], [], options, is_check=True)
     found, faults = _targets(context, options["source_uv_map"])
     with reading.opened(context, found) as opened:
         sources = [replace(source, selected=np.ones_like(source.selected)) for source in opened]
@@ -32,8 +33,12 @@ def check(context: bpy.types.Context, asked: dict[str, Any], warnings: list[Mess
             images = textures.active_images(materials)
             options["texture_size"], _ = textures.resolve_size(options["texture_size"], images, warnings)
         meshes = inputs.library_meshes(context.scene, sources, options, warnings)
+        bookmarks = [staleness.bookmark(source, "") for source in opened]
     known = {option["name"]: options[option["name"]] for option in settings.OPTIONS if option["library"]}
     result = _native.check_meshes(meshes, known)
+    recollection.remember(bookmarks, meshes, options, result, is_check=True)
+    if options["stacks"] == "SEPARATE":
+        warnings += targets.shared_meshes(found, "so they share texels")
 
     culprits = {
         target.mesh: np.unique(mesh["faces"][np.frombuffer(marks, np.bool_)])

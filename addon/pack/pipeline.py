@@ -21,7 +21,7 @@ from ..marks import groups
 from ..mesh import reading, targets, textures, uv_maps
 from ..mesh.reading import Source
 from ..version import require_matching_library
-from . import capping, covering, inputs, paintwork, staleness, texture_users, udim
+from . import covering, density, inputs, paintwork, recollection, staleness, texture_users, udim
 from .reports import Report
 
 
@@ -39,6 +39,7 @@ class Prepared:
 
     def explained(self, error: PackError) -> PackError:
         """The library's refusal, with what only the scene knows of its cause."""
+        recollection.remember(self.bookmarks, self.meshes, self.asked)
         message = of_error(error)
         if self.image_name and _blames_size(message):
             note = f'. The texture size is that of the image "{self.image_name}".'
@@ -87,6 +88,8 @@ def commit(
             context.scene, sources, prepared.asked, prepared.first_material, prepared.started, []
         )
         staleness.require_same(prepared.meshes, now.meshes, inputs.measures_world(prepared.asked))
+        if prepared.asked["orient"] == "WORLD":
+            staleness.require_unturned(prepared.meshes, now.meshes)
         if now.options != prepared.options:
             raise staleness.stale("The texture size changed")
         report = _write(sources, prepared, carrying, result, warnings)
@@ -97,6 +100,7 @@ def _targets(
     context: bpy.types.Context, options: dict[str, Any], warnings: list[Message]
 ) -> list[targets.Target]:
     require_matching_library()
+    recollection.remember([], [], options)
     return targets.find(context, warnings, options["source_uv_map"])
 
 
@@ -113,6 +117,13 @@ def _read(
     started: float,
     warnings: list[Message],
 ) -> tuple[Prepared, carry.MeshesToCarry | None]:
+    bookmarks = [staleness.bookmark(source, options["target_uv_map"]) for source in sources]
+    is_whole = options["keep_layout"] and (
+        options["avoid"] == "NONE" or not any(it.selected.any() for it in sources)
+    )
+    if is_whole:  # the selection only says which islands are the first to move
+        for source in sources:
+            source.selected = np.ones_like(source.selected)
     if not any(source.selected.any() for source in sources):
         raise PackError("Nothing to pack: select at least one face of each island in the UV editor.")
     for source in sources:
@@ -121,7 +132,12 @@ def _read(
     carrying = carry.find(sources, options)
     meshes = inputs.library_meshes(scene, sources, options, warnings)
     meshes = uv_maps.as_in_target(sources, meshes, options["target_uv_map"])
+    if is_whole and not all(mark.selected.all() for mark in bookmarks):
+        for mark, mesh in zip(bookmarks, meshes, strict=False):
+            mesh["selected"] = mark.selected[mesh["faces"]]
     carried_size = carry.measure(carrying, meshes, options) if carrying else None
+    if options["keep_layout"] and carried_size and not all(carried_size[0]):
+        carried_size = None  # a layout that is kept has a size already
     size, image_name = carried_size or (options["texture_size"], None)
     if not (carried_size or groups.are_texture_sets(options)):
         images = textures.active_images(reading.selected_materials(sources, first_material))
@@ -132,7 +148,7 @@ def _read(
         meshes=meshes,
         options={name: value for name, value in options.items() if name in known} | resolved,
         asked=dict(options),
-        bookmarks=[staleness.bookmark(source, options["target_uv_map"]) for source in sources],
+        bookmarks=bookmarks,
         first_material=first_material,
         image_name=image_name,
         started=started,
@@ -147,6 +163,9 @@ def _write(
     warnings: list[Message],
 ) -> Report:
     report, options = result["report"], prepared.asked
+    in_place = all(uv_maps.written(it, options["target_uv_map"]) == it.target.uv_map for it in sources)
+    if options["keep_layout"] and report["kept_input"] and in_place and not options["merge_materials"]:
+        carrying = None
     packed = [source.target for source in sources if source.selected.any()]
     warnings += [] if carrying else udim.warnings(sources, prepared.meshes, result, options)
     warnings += targets.warnings(packed, report["tiles"], options["target_box"])
@@ -155,7 +174,7 @@ def _write(
     warnings += covering.warnings(users, options, report["texture_size"])
     if carrying is None:
         warnings += paintwork.warnings(sources, prepared.meshes, result, options["target_uv_map"])
-    capping.remember(prepared.bookmarks, prepared.meshes, result)
+        warnings += density.warnings(report, options["keep_layout"]) if in_place else []
 
     channels: dict[str, int] = {}
     with carry.carried(carrying, prepared.meshes, result, options, warnings) as carried:
@@ -165,5 +184,6 @@ def _write(
                 arrays = np.frombuffer(uv, np.float32), np.frombuffer(moved, np.bool_)
                 index = uv_maps.write(source, options["target_uv_map"], *arrays)
                 channels |= {obj.name: index for obj in source.target.objects}
+    recollection.remember(prepared.bookmarks, prepared.meshes, options, result, was_carried=bool(carrying))
     named = options["target_uv_map"] or options["source_uv_map"] or None
     return {**report, **carried, "uv_channels": channels, "uv_map": named, **report_keys(warnings)}

@@ -28,6 +28,8 @@ def summary(report: Report) -> str:
         f"{report['coverage']:.1%} coverage, {count(report['islands'], 'island')}, "
         f"{report['seconds']:.2f} s on {report['device']}"
     )
+    if 0 < report["moved_islands"] < report["islands"]:
+        line += f", {report['moved_islands']:,} moved"
     if found := report["faults"] + report["warnings"]:
         line += f", {count(len(found), 'warning')}"
     return line

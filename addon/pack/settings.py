@@ -29,17 +29,37 @@ SECTIONS = {
 _RULES = ("only_with", "not_with", "idle_with")
 # The options that decide whether others apply.
 _DECIDING = {name for option in OPTIONS for rule in _RULES for name in option.get(rule, ())}
+# Where the panel starts otherwise than a script does.
+_PANEL_DEFAULTS = {"stacks": "AUTO"}
 _LARGEST_INT = 2**31 - 1  # Blender's integer properties are 32 bits, signed
 
 
-def _snapper(name: str, least: float) -> Callable[[Any, Any], None]:
-    """A control has one range, so a value between 0 and the least allowed is raised to that."""
+def _on_change(option: Option) -> Callable[[Any, Any], None]:
+    name = option["name"]
 
-    def snap(holder: Any, _context: Any) -> None:
-        if 0 < getattr(holder, name) < np.float32(least):
-            setattr(holder, name, least)
+    def changed(stored: Any, _context: Any) -> None:
+        upgrade(stored, changing=name)
+        # A control has one range, so a value between 0 and the least allowed is raised to that.
+        if option.get("or_zero") and 0 < getattr(stored, name) < np.float32(option["min"]):
+            setattr(stored, name, option["min"])
 
-    return snap
+    return changed
+
+
+def upgrade(stored: Any, changing: str | None = None) -> None:
+    """A scene that holds any setting from 0.2.0 keeps the defaults that the panel had then."""
+    if stored.is_upgraded:
+        return
+    is_old = any(stored.is_property_set(name) for name in BY_NAME if name != changing)
+    if is_old or changing:
+        stored.is_upgraded = True
+    for name in _PANEL_DEFAULTS if is_old else ():
+        if not stored.is_property_set(name):
+            setattr(stored, name, BY_NAME[name]["default"])
+
+
+def panel_default(option: Option) -> Any:
+    return option["default"] if mismatch() else _PANEL_DEFAULTS.get(option["name"], option["default"])
 
 
 def _step(option: Option) -> int:
@@ -51,10 +71,12 @@ def _property(option: Option, *, stored: bool) -> Any:
     common = {
         "name": option["label"],
         "description": option["description"].removesuffix("."),  # Blender adds the full stop
-        "default": option["default"],
+        "default": panel_default(option) if stored else option["default"],
         # Without SKIP_SAVE, an omitted argument would take the last value used.
         "options": set() if stored else {"SKIP_SAVE"},
     }
+    if stored:
+        common["update"] = _on_change(option)
     kind = option["kind"]
     if kind == "bool":
         return bpy.props.BoolProperty(**common)
@@ -73,8 +95,6 @@ def _property(option: Option, *, stored: bool) -> Any:
     # value out of range reaches the library and is refused by name.
     low, high = ("min", "max") if stored else ("soft_min", "soft_max")
     common |= {low: 0 if option["or_zero"] else option["min"], high: min(option["max"], _LARGEST_INT)}
-    if stored and option["or_zero"]:
-        common["update"] = _snapper(option["name"], option["min"])
     if kind == "size":
         return bpy.props.IntVectorProperty(size=2, subtype="XYZ", **common)
     if kind == "box":
@@ -99,6 +119,7 @@ class SkerrySettings(bpy.types.PropertyGroup):
 
 
 add_properties(SkerrySettings, stored=True)
+SkerrySettings.__annotations__["is_upgraded"] = bpy.props.BoolProperty(options={"HIDDEN"})
 
 
 def _options_of(holder: Any) -> list[Option]:
@@ -150,6 +171,7 @@ def present_map(context: bpy.types.Context) -> str:
 def take_from_panel(operator: Any, context: bpy.types.Context) -> None:
     """Gives an operator the scene's settings, where its caller gave no argument."""
     stored = context.scene.skerry
+    upgrade(stored)
     given = {
         name: value for name, value in values(operator).items() if operator.properties.is_property_set(name)
     }

@@ -81,6 +81,12 @@ def require_same(then: list[dict[str, Any]], now: list[dict[str, Any]], measures
             raise stale(f'The size of "{old["name"]}" changed')
 
 
+def require_unturned(then: list[dict[str, Any]], now: list[dict[str, Any]]) -> None:
+    for old, new in zip(then, now, strict=True):
+        if old["to_metres"] != new["to_metres"]:
+            raise stale(f'"{old["name"]}" was turned or scaled')
+
+
 def _same_lengths(*to_metres: list[float]) -> bool:
     """Turning an object changes none of its lengths."""
     old, new = (matrix.T @ matrix for matrix in np.reshape(to_metres, (2, 3, 3)))

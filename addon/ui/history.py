@@ -5,7 +5,8 @@ from typing import Any
 import bpy
 
 from .. import handlers
-from ..pack import reports, settings
+from ..pack import recollection, reports, settings
+from . import highlight
 
 _before_undo: dict[int, dict[str, Any]] = {}  # a scene's settings, by its session_uid
 
@@ -28,6 +29,13 @@ def _restore_settings(scene: bpy.types.Scene, *_: object) -> None:
 def _drop_result(*_: object) -> None:
     """With Load UI off, the window manager and its report outlive their file."""
     reports.for_panel = None
+    recollection.forget()
+
+
+def _upgrade_scenes(*_: object) -> None:
+    """One may also be appended, or be open already when Skerry is enabled."""
+    for scene in bpy.data.scenes:
+        settings.upgrade(scene.skerry)
 
 
 _HANDLERS = (
@@ -35,7 +43,11 @@ _HANDLERS = (
     ("redo_pre", _remember_settings),
     ("undo_post", _restore_settings),
     ("redo_post", _restore_settings),
+    ("undo_pre", highlight.clear),
+    ("load_pre", highlight.clear),
     ("load_pre", _drop_result),
+    ("load_post", _upgrade_scenes),
+    ("depsgraph_update_post", _upgrade_scenes),
 )
 
 

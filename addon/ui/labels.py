@@ -12,6 +12,14 @@ def in_panel_words(message: Message, *, examples: bool = True) -> str:
     return sentence[:1].upper() + sentence[1:]
 
 
+def as_order(remedy: dict[str, Any]) -> str:
+    """As in "Set Stacks to Keep"."""
+    changes = (
+        f"{BY_NAME[name]['label']} to {_value(BY_NAME[name], value)}" for name, value in remedy.items()
+    )
+    return f"Set {', '.join(changes)}"
+
+
 def _worded(part: Part) -> str:
     option = BY_NAME[str(part["option"])]
     if part["form"] == "name":

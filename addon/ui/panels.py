@@ -18,19 +18,20 @@ def draw_menu_entry(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
 
 
 def _draw_buttons(layout: Any) -> None:
-    """Pack stays during a search, greyed out, so that a double click does not land on Stop."""
+    """Each keeps its place, so that a click that comes early or late lands on no other."""
     layout.operator_context = "INVOKE_DEFAULT"
     column = layout.column(align=True)
-    large, small = column.row(align=True), column.row(align=True)
+    large, small = (column.split(factor=0.6, align=True) for _ in range(2))
     large.scale_y = 1.6
     large.operator("uv.skerry_pack", text="Pack")
+    large.operator("uv.skerry_pack", text="Update").keep_layout = True
+    small.operator("uv.skerry_keep_searching", text="Keep Searching")
+    check = small.row(align=True)
+    check.enabled = background.running is None
+    check.operator("uv.skerry_check", text="Check")
+    progress.draw_buttons(column.split(factor=0.6, align=True))
     if background.running:
-        progress.draw_buttons(small)
         progress.draw_bar(layout, background.running)
-    else:
-        split = small.split(factor=0.6, align=True)
-        split.operator("uv.skerry_keep_searching", text="Keep Searching")
-        split.operator("uv.skerry_check", text="Check")
 
 
 def _settings_column(layout: Any) -> Any:

@@ -23,7 +23,7 @@ class SKERRY_PT_presets(PresetPanel, bpy.types.Panel):
         """What a preset leaves out takes its default, but for what describes this file's textures."""
         for option in settings.OPTIONS:
             if option["library"] and option["name"] != "texture_size":
-                setattr(context.scene.skerry, option["name"], option["default"])
+                setattr(context.scene.skerry, option["name"], settings.panel_default(option))
 
     @staticmethod
     def post_cb(context: bpy.types.Context, _filepath: str) -> None:

@@ -5,12 +5,16 @@ from typing import Any
 
 import bpy
 
-from ..pack import reports
+from skerry._messages import Message
+
+from ..pack import density, recollection, reports
 from ..pack.reports import Report
-from .labels import in_panel_words
+from .labels import as_order, in_panel_words
 from .text import draw_sentence
 
-_MOST_SENTENCES = 6  # of each kind; more would push the settings out of sight
+_MOST_SENTENCES = 6  # of faults; more would push the settings out of sight
+_MOST_LISTED = 30  # of warnings, once they are opened
+_MOST_UNFOLDED = 3  # more warnings are one line, until that is opened
 # By whether the mesh is in Edit Mode.
 _CULPRITS = {
     True: "The culprits were selected. Select all again to pack everything",
@@ -22,8 +26,9 @@ def _figures(report: Report) -> Iterator[tuple[str, str]]:
     """A check's report lacks some of a pack's keys."""
     before = report.get("coverage_before")
     yield "Coverage", ("" if before is None else f"{before:.1%} → ") + f"{report['coverage']:.1%}"
-    if density := report.get("texel_density"):
-        yield "Texel Density", f"{density:,.0f} px/m" if density >= 100 else f"{density:.3g} px/m"
+    if after := report.get("texel_density"):
+        was = report.get("texel_density_before")
+        yield "Texel Density", (f"{density.figure(was)} → " if was else "") + f"{density.figure(after)} px/m"
     if (gap := report.get("least_gap_px")) is not None:
         yield "Least Gap", f"{gap:,.1f} px"
     yield "Islands", f"{report['islands']:,}"
@@ -49,23 +54,61 @@ def draw(layout: Any, context: bpy.types.Context) -> None:
     box = layout.box()
     if report["device"]:  # only a pack or a check that went through has one
         if "scale" in report:
-            box.label(text="Last Pack", icon="CHECKMARK")
+            box.label(
+                text="Last Update" if _was_update() else "Last Pack",
+                icon="ERROR" if _lost_density(report) else "CHECKMARK",
+            )
         elif report["faults"]:
             box.label(text=f"Last Check: {reports.count(len(report['faults']), 'fault')}", icon="CANCEL")
         else:
             box.label(text="Last Check: no faults", icon="CHECKMARK")
         _draw_figures(box, report)
-    for is_fault, icon in ((True, "CANCEL"), (False, "ERROR")):
-        messages = [message for message in report["messages"] if message["is_fault"] == is_fault]
-        for message in messages[:_MOST_SENTENCES]:
-            # A check's examples would fill the sidebar, and the selection shows them all.
-            draw_sentence(box, context, in_panel_words(message, examples=False), icon)
-        if (more := len(messages) - _MOST_SENTENCES) > 0:
-            draw_sentence(box, context, f"{more:,} more in the Info editor", "BLANK1")
+    if report["device"] and _was_update() and (moved := report.get("moved_islands")):
+        text = f"Select the {reports.count(moved, 'Moved Island')}"
+        box.operator(
+            "uv.skerry_select_islands", text=text, icon="RESTRICT_SELECT_OFF"
+        ).message = recollection.MOVED
+    faults = [pair for pair in enumerate(report["messages"]) if pair[1]["is_fault"]]
+    for number, message in faults[:_MOST_SENTENCES]:
+        _draw_message(box, context, number, message)
+    if (more := len(faults) - _MOST_SENTENCES) > 0:
+        draw_sentence(box, context, f"{more:,} more in the Info editor", "BLANK1")
+    warnings = list(enumerate(report["messages"]))[len(faults) :]
+    if len(warnings) > _MOST_UNFOLDED:
+        manager = context.window_manager
+        icon = "DISCLOSURE_TRI_DOWN" if manager.skerry_shows_warnings else "DISCLOSURE_TRI_RIGHT"
+        box.prop(manager, "skerry_shows_warnings", text=reports.count(len(warnings), "warning"), icon=icon)
+        warnings = warnings[:_MOST_LISTED] if manager.skerry_shows_warnings else []
+    for number, message in warnings:
+        _draw_message(box, context, number, message)
+    if len(warnings) == _MOST_LISTED:
+        draw_sentence(box, context, "The Info editor has them all", "BLANK1")
     if report.get("culprit_faces"):
         draw_sentence(box, context, _CULPRITS[context.mode == "EDIT_MESH"], "RESTRICT_SELECT_OFF")
-    if report.get("capping_island") is not None:
-        box.operator("uv.skerry_select_capping", icon="RESTRICT_SELECT_OFF")
+
+
+def _was_update() -> bool:
+    return bool(recollection.last and recollection.last.asked.get("keep_layout"))
+
+
+def _lost_density(report: Report) -> bool:
+    return any(message["kind"] in {"density_lost", "density_fell"} for message in report["messages"])
+
+
+def _draw_message(layout: Any, context: bpy.types.Context, number: int, message: Message) -> None:
+    # A check's examples would fill the sidebar, and the selection shows them all.
+    sentence = in_panel_words(message, examples=False)
+    draw_sentence(layout, context, sentence, "CANCEL" if message["is_fault"] else "ERROR")
+    buttons = layout.column(align=True)
+    if message["kind"] == "capped":
+        buttons.operator("uv.skerry_select_capping", icon="RESTRICT_SELECT_OFF")
+    elif recollection.names_faces(message):
+        buttons.operator("uv.skerry_select_islands", icon="RESTRICT_SELECT_OFF").message = number
+    for nth, remedy in enumerate(message["remedies"]):
+        button = buttons.operator(
+            "uv.skerry_apply_remedy", text=as_order(remedy), translate=False, icon="FILE_REFRESH"
+        )
+        button.message, button.remedy = number, nth
 
 
 def _draw_figures(layout: Any, report: Report) -> None:

@@ -145,6 +145,13 @@ impl<'a> Allocator<'a> {
         Ok(found.map(|layout| Part { layout, ..part.clone() }))
     }
 
+    /// [`BinPacker::gather`], with a number in `groups` for each of `hand`.
+    pub fn gather(&self, hand: &[u32], groups: &[usize], bin: &Bin, budget: Budget) -> Result<Option<Part>> {
+        let found =
+            self.with_problem(hand, bin, None, |problem| self.packer.gather(problem, groups, budget))?;
+        Ok(found.map(|layout| self.part(hand, bin, Fitted { layout, shortfall: None })))
+    }
+
     pub fn is_sizeless(&self, hand: &[u32]) -> bool {
         hand.iter().all(|&piece| self.pieces[piece as usize].is_sizeless())
     }
@@ -182,11 +189,20 @@ impl<'a> Allocator<'a> {
         if is_far && let Some(placed) = afresh(self)? {
             return Ok(Some(placed));
         }
-        if let Some(layout) = self.starting_from(part, |problem| self.packer.lower(problem, scale, budget))? {
-            return Ok(Some(with(layout)));
+        if let Some(lowered) = self.lower_in_place(part, scale, budget)? {
+            return Ok(Some(lowered));
         }
         let placed = if is_far { None } else { afresh(self)? };
         placed.map_or_else(|| afresh(&self.by_boxes()), |placed| Ok(Some(placed)))
+    }
+
+    /// The same arrangement at a `scale` that is no larger.
+    pub fn lower_in_place(&self, part: &Part, scale: f64, budget: Budget) -> Result<Option<Part>> {
+        if part.layout.scale == scale {
+            return Ok(Some(part.clone()));
+        }
+        let layout = self.starting_from(part, |problem| self.packer.lower(problem, scale, budget))?;
+        Ok(layout.map(|layout| Part { layout, ..part.clone() }))
     }
 
     /// The same arrangement at the largest scale that sliding allows. Its gaps may be too narrow.

@@ -6,6 +6,7 @@ use super::allocator::{ANY_SCALE, Allocator, Part, least_scale};
 use super::space::Bin;
 use crate::bin_packer::Budget;
 use crate::options::Effort;
+use crate::prepare::dealing::deal;
 use crate::random::Random;
 use crate::refusal::Result;
 
@@ -23,27 +24,13 @@ const MOST_PIECES: usize = 3000;
 /// Bins whose scales are this near have nothing to exchange.
 const LEVEL: f64 = 0.002;
 
-/// Deals things to `count` hands, largest first, each to the hand that has least. Hands are in order.
-pub fn deal(sizes: &[f64], count: usize) -> Vec<Vec<usize>> {
-    let mut order: Vec<usize> = (0..sizes.len()).collect();
-    order.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
-    let mut hands = vec![(0.0_f64, Vec::new()); count.min(sizes.len())];
-    for index in order {
-        let hand = hands.iter_mut().min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is a hand");
-        hand.0 += sizes[index];
-        hand.1.push(index);
-    }
-    hands.iter_mut().for_each(|(_, hand)| hand.sort_unstable());
-    hands.into_iter().map(|(_, hand)| hand).collect()
-}
-
 impl Allocator<'_> {
     /// The parts come at scales of their own, as near to each other as was found.
     pub fn fit_by_balancing(&self, hand: &[u32], bins: &[Bin], budget: Budget) -> Result<Option<Vec<Part>>> {
         let (scale, _) = self.expected_scale(hand, bins);
         let rooms: Vec<f64> =
             hand.iter().map(|&piece| self.room(piece, scale, bins[0].frame.margin)).collect();
-        let hands = deal(&rooms, bins.len());
+        let hands = deal(&rooms, bins.len().min(rooms.len()), |_| &[]);
         let count = hands.len() as f64;
         let fast = Budget { effort: Effort::Fast, share: budget.share / count.sqrt(), ..budget };
         let budget = Budget { share: budget.share * (0.5 / count).max(LEAST_SHARE), ..budget };

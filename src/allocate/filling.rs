@@ -20,6 +20,8 @@ use crate::refusal::{Refusal, Result};
 const REGION_SHARE: f64 = 0.3;
 /// With more groups, rows of boxes tell it, since every round packs them all.
 const MANY_REGIONS: usize = 32;
+/// Rectangles are tidier, so clusters must have this many times their scale.
+const CLUSTER_GAIN: f64 = 1.01;
 
 /// One group, and the bins that it is to fill.
 struct Lot<'a> {
@@ -53,6 +55,22 @@ impl Allocator<'_> {
                 parts: parts.by_ref().take(canvas.claims.len()).collect(),
             })
             .collect();
+        for (canvas, packing) in canvases.iter().zip(&mut packings) {
+            if self.may_cluster(canvas) && self.options.shared_scale {
+                let tiles =
+                    Space::new(canvas, packing.size_px, self.options).bins(&self.tiles_of(canvas)?[0]);
+                let found = self.clusters(
+                    &self.tables(canvas, &with_room(tiles)),
+                    canvas.claims.len(),
+                    None,
+                    budget,
+                )?;
+                let to_beat = CLUSTER_GAIN * least_scale(packing.parts.iter().flatten());
+                if let Some(parts) = found.filter(|parts| least_scale(parts.iter().flatten()) > to_beat) {
+                    packing.parts = parts;
+                }
+            }
+        }
         // A size that was chosen to keep the density must keep it.
         for (packing, kept) in packings.iter_mut().zip(smallest) {
             if let Some(kept) = kept.filter(|_| least_scale(packing.parts.iter().flatten()) < 1.0) {
@@ -60,6 +78,14 @@ impl Allocator<'_> {
             }
         }
         Ok(packings)
+    }
+
+    pub(super) fn may_cluster(&self, canvas: &Canvas) -> bool {
+        let moving = canvas.claims.iter().filter(|claim| !claim.pieces.is_empty()).count();
+        canvas.has_regions
+            && (2..=MANY_REGIONS).contains(&moving)
+            && !self.packs_boxes()
+            && !self.stop.is_due()
     }
 
     /// The tiles that each group of a canvas fills, or shares as regions.
@@ -83,24 +109,11 @@ impl Allocator<'_> {
                     self.fit_one(hand, bin, budget)
                 }
             };
-            self.regions_of(canvas, &with_room(space.bins(&tiles[0])), fit)?
+            self.regions(canvas, &with_room(space.bins(&tiles[0])), fit)?
         } else {
             tiles.iter().map(|tiles| space.bins(tiles)).collect()
         };
         Ok(canvas.claims.iter().zip(bins).map(|(claim, bins)| Lot { claim, size_px, bins }).collect())
-    }
-
-    /// Each group's region, or none if nothing of it moves.
-    pub(super) fn regions_of(
-        &self,
-        canvas: &Canvas,
-        tiles: &[Bin],
-        fit: impl Fn(&[u32], &Bin) -> Result<Option<Part>> + Sync,
-    ) -> Result<Vec<Vec<Bin>>> {
-        let hands = || canvas.claims.iter().map(|claim| &claim.pieces[..]);
-        let moving: Vec<&[u32]> = hands().filter(|hand| !hand.is_empty()).collect();
-        let mut regions = self.regions(&moving, tiles, fit)?.into_iter();
-        Ok(hands().map(|hand| regions.by_ref().take(hand.len().min(1)).collect()).collect())
     }
 
     /// The quickest layout of a hand's boxes.

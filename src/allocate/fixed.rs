@@ -9,7 +9,7 @@ use super::allocator::{Allocator, Part};
 use super::regions::with_room;
 use super::space::{Bin, Space};
 use super::spread::{Care, bins_used};
-use super::tiles::{open_tiles, take_homes};
+use super::tiles::{given_tiles, open_tiles, take_homes};
 use crate::bin_packer::Budget;
 use crate::limits::TEXTURE_PX;
 use crate::prepare::canvas::{Canvas, Claim};
@@ -124,8 +124,10 @@ impl Allocator<'_> {
         let Terms { scale, budget, care, .. } = terms;
         let pieces = canvas.claims.iter().flat_map(|claim| &claim.pieces);
         let area: f64 = pieces.map(|&piece| self.pieces[piece as usize].area * scale * scale).sum();
-        let most = tiles.len().min(canvas.claims.len());
-        let fewest = (area / tiles[0].frame.extent().element_product()).ceil().max(1.0) as usize;
+        let given = given_tiles(canvas).len().min(tiles.len());
+        let most =
+            tiles.len().min(given + canvas.claims.iter().filter(|claim| claim.tiles.is_empty()).count());
+        let fewest = ((area / tiles[0].frame.extent().element_product()).ceil() as usize).max(given).max(1);
         let counts = std::iter::successors(Some(fewest), |&count| {
             (count < most).then(|| (count + 1 + count / 8).min(most))
         });
@@ -133,12 +135,21 @@ impl Allocator<'_> {
         for count in counts.take_while(|&count| count <= most && tiles[0].frame.inner().min_element() >= 0.0)
         {
             let regions =
-                self.regions_of(canvas, &tiles[..count], |hand, bin| self.fit_roughly(hand, bin, budget))?;
+                self.regions(canvas, &tiles[..count], |hand, bin| self.fit_roughly(hand, bin, budget))?;
             let fit =
                 |(claim, bins): (&Claim, &Vec<Bin>)| self.at_scale(&claim.pieces, bins, scale, budget, care);
             let found: Vec<Option<Vec<Part>>> =
                 canvas.claims.par_iter().zip(&regions).map(fit).collect::<Result<_>>()?;
             outcome = found.into_iter().enumerate().map(|(index, parts)| parts.ok_or(index)).collect();
+            if outcome.is_err()
+                && care == Care::Full
+                && self.may_cluster(canvas)
+                && !self.options.snap_to_pixels
+            {
+                let tables = self.tables(canvas, &tiles[..count]);
+                outcome =
+                    self.clusters(&tables, canvas.claims.len(), Some(scale), budget)?.map_or(outcome, Ok);
+            }
             if outcome.is_ok() {
                 break;
             }

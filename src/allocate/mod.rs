@@ -3,6 +3,7 @@
 mod advice;
 mod allocator;
 mod balance;
+mod clusters;
 mod filling;
 mod fixed;
 pub mod margins;

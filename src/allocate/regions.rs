@@ -9,11 +9,13 @@ use glam::DVec2;
 use rayon::prelude::*;
 
 use super::allocator::{ANY_SCALE, Allocator, Part};
-use super::balance::deal;
+use super::clusters::Table;
 use super::space::Bin;
 use crate::boxes;
 use crate::geometry::{Bounds, Outline};
 use crate::options::StripMethod;
+use crate::prepare::canvas::{Canvas, Claim};
+use crate::prepare::dealing::deal;
 use crate::problem::{Frame, Piece, Problem, Turns};
 use crate::refusal::Result;
 
@@ -60,19 +62,41 @@ pub fn with_room(mut tiles: Vec<Bin>) -> Vec<Bin> {
 }
 
 impl Allocator<'_> {
-    /// A bin for each of `hands`, none of which is empty. `fit` packs a hand into a region.
+    /// The groups that have pieces to move, dealt to the `tiles` that they may take.
+    pub fn tables<'c>(&self, canvas: &'c Canvas, tiles: &[Bin]) -> Vec<Table<'c>> {
+        let moving: Vec<(usize, &Claim)> =
+            canvas.claims.iter().enumerate().filter(|(_, claim)| !claim.pieces.is_empty()).collect();
+        let rooms = self.rooms(&moving.iter().map(|(_, claim)| &claim.pieces[..]).collect::<Vec<_>>(), tiles);
+        let given = |(_, claim): &(usize, &Claim)| {
+            (0..tiles.len()).filter(|&bin| claim.tiles.contains(&tiles[bin].tile)).collect()
+        };
+        let given: Vec<Vec<usize>> = moving.iter().map(given).collect();
+        let seated =
+            |dealt: Vec<usize>| dealt.iter().map(|&at| (moving[at].0, &moving[at].1.pieces[..])).collect();
+        let tables = tiles.iter().zip(deal(&rooms, tiles.len(), |at| &given[at]));
+        tables
+            .filter(|(_, dealt)| !dealt.is_empty())
+            .map(|(tile, dealt)| (tile.clone(), seated(dealt)))
+            .collect()
+    }
+
+    fn rooms(&self, hands: &[&[u32]], tiles: &[Bin]) -> Vec<f64> {
+        let (scale, _) = self.expected_scale(&hands.concat(), tiles);
+        hands.iter().map(|hand| self.total_room(hand, scale, tiles[0].frame.margin).max(1.0)).collect()
+    }
+
+    /// Each group's region, or none if nothing of it moves. `fit` packs a hand into a region.
     pub fn regions(
         &self,
-        hands: &[&[u32]],
+        canvas: &Canvas,
         tiles: &[Bin],
         fit: impl Fn(&[u32], &Bin) -> Result<Option<Part>> + Sync,
-    ) -> Result<Vec<Bin>> {
-        let (scale, _) = self.expected_scale(&hands.concat(), tiles);
-        let rooms: Vec<f64> =
-            hands.iter().map(|hand| self.total_room(hand, scale, tiles[0].frame.margin).max(1.0)).collect();
-        let found = deal(&rooms, tiles.len()).into_iter().zip(tiles).map(|(dealt, tile)| {
+    ) -> Result<Vec<Vec<Bin>>> {
+        let hands: Vec<&[u32]> = canvas.claims.iter().map(|claim| &claim.pieces[..]).collect();
+        let (rooms, mut regions) = (self.rooms(&hands, tiles), vec![Vec::new(); hands.len()]);
+        for (tile, seated) in &self.tables(canvas, tiles) {
             let mut needs: Vec<Need> =
-                dealt.iter().map(|&hand| Need { hand, first: rooms[hand], now: rooms[hand] }).collect();
+                seated.iter().map(|&(hand, _)| Need { hand, first: rooms[hand], now: rooms[hand] }).collect();
             needs.sort_by(|a, b| b.first.total_cmp(&a.first));
             let order: Vec<&[u32]> = needs.iter().map(|need| hands[need.hand]).collect();
             let try_bins = |bins: Vec<Bin>| {
@@ -92,11 +116,9 @@ impl Allocator<'_> {
                     best = aside;
                 }
             }
-            Ok(needs.iter().map(|need| need.hand).zip(best.bins).collect::<Vec<_>>())
-        });
-        let mut found = found.collect::<Result<Vec<_>>>()?.concat();
-        found.sort_by_key(|&(hand, _)| hand);
-        Ok(found.into_iter().map(|(_, bin)| bin).collect())
+            needs.iter().zip(best.bins).for_each(|(need, bin)| regions[need.hand].push(bin));
+        }
+        Ok(regions)
     }
 
     fn settled(

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use super::Packing;
 use super::allocator::{ANY_SCALE, Allocator, Part, least_scale};
 use crate::bin_packer::{Budget, Memory};
+use crate::options::Effort;
 use crate::refusal::Result;
 
 /// Bins whose searches are kept between their rounds. Another starts again from its best layout.
@@ -44,6 +45,9 @@ impl Rounds {
     /// Tells whether the packings are better. A round that the stop has touched changes nothing and is
     /// not counted, so that the count replays the search.
     pub fn advance(&mut self, allocator: &Allocator, budget: Budget, width: u32) -> Result<bool> {
+        if self.packings[0].parts.iter().flatten().any(|part| part.bin.is_shared) {
+            return self.regather(allocator, budget);
+        }
         let turn = self.done as usize % self.teams.len();
         let team = &mut self.teams[turn];
         team.iter_mut()
@@ -82,5 +86,19 @@ impl Rounds {
             self.packings[canvas].parts[group][at] = part;
         }
         Ok(is_better)
+    }
+
+    /// Groups that share their bins are searched for together, and afresh.
+    fn regather(&mut self, allocator: &Allocator, budget: Budget) -> Result<bool> {
+        let parts = &mut self.packings[0].parts;
+        let budget = Budget::new(Effort::Balanced, 1.0, budget.seed + (u64::from(self.done + 1) << 32));
+        let found = allocator.regathered(parts, budget)?;
+        if allocator.stop.is_due() {
+            return Ok(false);
+        }
+        self.done += 1;
+        let better =
+            found.filter(|found| least_scale(found.iter().flatten()) > least_scale(parts.iter().flatten()));
+        Ok(better.map(|better| *parts = better).is_some())
     }
 }

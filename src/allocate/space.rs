@@ -23,6 +23,8 @@ pub struct Bin {
     pub frame: Frame,
     /// In the frame's pixels, and cut off a little beyond it.
     pub obstacles: Arc<[Outline]>,
+    /// Other groups lie in it too, so its part cannot change alone.
+    pub is_shared: bool,
 }
 
 impl Bin {
@@ -34,6 +36,7 @@ impl Bin {
             corner_px: self.corner_px + area.min,
             frame,
             obstacles: near(&self.obstacles, area, frame.margin).into(),
+            is_shared: false,
         }
     }
 
@@ -122,6 +125,6 @@ impl Space {
         let frame = Frame { size: self.area.size(), margin: self.margin + hair, border: self.border + hair };
         let obstacles =
             self.obstacles.get(&tile).map_or(Vec::new(), |outlines| near(outlines, self.area, frame.margin));
-        Bin { tile, corner_px: self.area.min, frame, obstacles: obstacles.into() }
+        Bin { tile, corner_px: self.area.min, frame, obstacles: obstacles.into(), is_shared: false }
     }
 }

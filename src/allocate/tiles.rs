@@ -1,5 +1,7 @@
 //! Which tiles the groups of a canvas get.
 
+use std::collections::BTreeSet;
+
 use glam::IVec2;
 
 use crate::geometry::udim;
@@ -13,9 +15,11 @@ use crate::refusal::{Refusal, Result};
 const FULL: f64 = 0.8;
 
 /// The tiles to share among the groups that were given none: `count` in all, or every one for 0.
-/// Groups that need tiles of their own get at least one each.
+/// Groups that need tiles of their own get at least one each. Regions may share the given tiles too, which
+/// come first.
 pub fn open_tiles(canvas: &Canvas, count: u32, options: &Options) -> Result<Vec<IVec2>> {
-    let given: Vec<IVec2> = canvas.claims.iter().flat_map(|claim| claim.tiles.iter().copied()).collect();
+    let all_given = given_tiles(canvas);
+    let given = if canvas.has_regions { &[][..] } else { &all_given };
     let takers = canvas.claims.iter().filter(|claim| claim.tiles.is_empty()).count();
     let least = if canvas.has_regions { 1 } else { takers };
     let wanted = if takers == 0 { 0 } else { (count as usize).saturating_sub(given.len()).max(least) };
@@ -32,7 +36,14 @@ pub fn open_tiles(canvas: &Canvas, count: u32, options: &Options) -> Result<Vec<
             .figure("available", open.len())
             .remedy(all_rows.into_iter().filter(|_| would_do)));
     }
-    Ok(open)
+    let shared = all_given.iter().copied().filter(|_| canvas.has_regions);
+    Ok(shared.chain(open.into_iter().filter(|tile| !all_given.contains(tile))).collect())
+}
+
+/// Those that groups were given, each once.
+pub fn given_tiles(canvas: &Canvas) -> Vec<IVec2> {
+    let numbers = canvas.claims.iter().flat_map(|claim| &claim.tiles).map(|&tile| udim::number(tile));
+    numbers.collect::<BTreeSet<_>>().into_iter().map(udim::tile).collect()
 }
 
 /// Takes each group's home out of `open`, if it is there and the group was given no tiles.

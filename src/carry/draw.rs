@@ -1,6 +1,6 @@
 //! Draws the runs of a band, a small block of one island at a time.
 
-use glam::{DVec2, Vec4};
+use glam::{DMat2, DVec2, Vec4};
 
 use super::cover::{BAND_ROWS, OVERLAP_PITCH, RIM_PX, Run};
 use super::filter::{self, Filter};
@@ -62,19 +62,25 @@ impl Painter<'_> {
             return;
         }
 
+        // An island that stayed keeps its tangents, and the very texels that were read beside it.
+        let stays = motion.exact
+            && motion.to_source.matrix2 == DMat2::IDENTITY
+            && motion.to_source.translation % self.redraw.size.as_dvec2() == DVec2::ZERO;
         // Stored values pass through untouched if nothing has to be computed from them.
-        let untouched = copies && source.srgb == self.redraw.srgb && source.green.is_none();
+        let untouched = copies && source.srgb == self.redraw.srgb && (stays || source.green.is_none());
         let decoding = Decoding { srgb: source.srgb && !untouched, weighted: source.straight && !copies };
         let apron = reach.ceil() as i32 + FRAME + 1;
         let (origin, end) = (low.floor().as_ivec2() - apron, high.ceil().as_ivec2() + apron);
         window.load(source, island.stride, origin, end - origin, decoding);
-        // Layers grow along the axes, so a diagonal takes more of them.
-        window.isolate(
-            island,
-            &self.islands.taken[island.source as usize],
-            (2.0 * reach) as u16 + 1,
-            !copies,
-        );
+        if !stays {
+            // Layers grow along the axes, so a diagonal takes more of them.
+            window.isolate(
+                island,
+                &self.islands.taken[island.source as usize],
+                (2.0 * reach) as u16 + 1,
+                !copies,
+            );
+        }
 
         let mut colours = [Vec4::ZERO; BLOCK_COLUMNS as usize];
         for run in runs {
@@ -82,7 +88,9 @@ impl Painter<'_> {
             let start = motion.to_source.transform_point2(run.centre(run.start)) - origin.as_dvec2();
             filter.sample(window, start.as_vec2(), motion.to_source.matrix2.x_axis.as_vec2(), colours);
             decoding.unweight(colours);
-            self.turn(run.triangle, run.centre(run.start), colours);
+            if !stays {
+                self.turn(run.triangle, run.centre(run.start), colours);
+            }
             let row = &mut band[run.range_in_band(self.redraw.size.x as usize)];
             texels::encode(colours, self.redraw.srgb && !untouched, row);
         }

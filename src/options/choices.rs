@@ -141,7 +141,7 @@ choices! {
         Tiles = "TILES", "Tiles";
         /// Each group fills a texture of its own, at its own image's size
         TextureSets = "TEXTURE_SETS", "Texture Sets";
-        /// Each group stays together in a rectangle of a shared tile
+        /// Each group stays together in its own part of a shared tile
         Regions = "REGIONS", "Regions";
     }
 }

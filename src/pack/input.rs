@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{DMat2, DVec2, IVec2};
 
-use crate::allocate::space::Space;
+use crate::allocate::space::{Bin, Space};
 use crate::allocate::{Allocator, Packing, Part, fixed_scale};
 use crate::geometry::{Bounds, udim};
 use crate::prepare::assembly::Link;
@@ -42,7 +42,7 @@ pub fn packings(prepared: &Prepared, allocator: &Allocator) -> Result<Option<Vec
                 let tile = udim::nearest(
                     origin_uv + assembly.pieces[piece as usize].bounds(DVec2::X).centre() * scale / size_px,
                 );
-                let is_allowed = tiles.contains(&tile)
+                let is_allowed = (if claim.tiles.is_empty() { &tiles } else { &claim.tiles }).contains(&tile)
                     || (may_use_any && udim::number(tile) >= prepared.options.first_tile);
                 let mut links = prepared
                     .members
@@ -53,7 +53,7 @@ pub fn packings(prepared: &Prepared, allocator: &Allocator) -> Result<Option<Vec
                     return Ok(None);
                 }
                 let part = parts.entry(udim::number(tile)).or_insert_with(|| Part {
-                    bin: space.bin(tile),
+                    bin: Bin { is_shared: canvas.has_regions && canvas.claims.len() > 1, ..space.bin(tile) },
                     pieces: Vec::new(),
                     layout: Layout { scale, placements: Vec::new() },
                     shortfall: None,

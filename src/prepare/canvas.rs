@@ -1,19 +1,21 @@
 //! The textures that a pack fills: their sizes, their groups, and what is in them already.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DVec2, IVec2, UVec2};
 
 use super::assembly::Assembly;
+use super::dealing::deal;
 use super::groups::Groups;
 use super::islands::UNSELECTED;
 use super::mesh::Mesh;
 use super::pieces::Scene;
+use crate::geometry::sets::Sets;
 use crate::geometry::{Outline, udim};
 use crate::options::{Avoid, GroupLayout, Options, ScaleMode};
-use crate::refusal::{Refusal, Result};
+use crate::refusal::Result;
 
-/// One group's claim on a canvas.
+/// One group's claim on a canvas, or that of several which were given the same tiles.
 #[derive(Clone)]
 pub struct Claim {
     pub group: usize,
@@ -92,13 +94,7 @@ pub fn canvases(
 
     let mut claims: Vec<Claim> = (groups.list.iter().enumerate())
         .map(|(group, given)| {
-            let tiles = given
-                .tiles
-                .iter()
-                .filter(|_| groups.layout == GroupLayout::Tiles)
-                .copied()
-                .map(udim::tile)
-                .collect();
+            let tiles = given.tiles.iter().filter(|_| !are_sets).copied().map(udim::tile).collect();
             Claim { group, name: given.name.clone(), pieces: Vec::new(), tiles, home: None }
         })
         .collect();
@@ -124,25 +120,59 @@ pub fn canvases(
             canvases[canvas].obstacles.push(outline);
         }
     }
+    // An update leaves each piece in whichever of its group's tiles it has.
+    if groups.layout == GroupLayout::Tiles && !options.keep_layout {
+        claims = with_tiles_shared(claims, assembly);
+    }
     claims.into_iter().for_each(|claim| canvases[of_group(groups, claim.group)].claims.push(claim));
-    canvases.iter().try_for_each(check_tiles)?;
     Ok(canvases)
 }
 
-fn check_tiles(canvas: &Canvas) -> Result<()> {
-    let mut given: Vec<(u32, &str)> = canvas
-        .claims
-        .iter()
-        .flat_map(|claim| claim.tiles.iter().map(|&tile| (udim::number(tile), &*claim.name)))
-        .collect();
-    given.sort_unstable();
-    match given.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-        Some(&[(tile, one), (_, other)]) => {
-            let reason = format!("\"{one}\" and \"{other}\" were both given {tile}");
-            Err(Refusal::conflict("The tiles of two groups".into(), reason.into()).figure("tile", tile))
-        }
-        _ => Ok(()),
+/// Groups that were given the same tiles make one claim. Where only some tiles are the same, the pieces
+/// are dealt out, and each tile is a claim.
+fn with_tiles_shared(claims: Vec<Claim>, assembly: &Assembly) -> Vec<Claim> {
+    let (mut sets, mut firsts) = (Sets::new(claims.len()), BTreeMap::new());
+    for (claim, at) in claims.iter().zip(0..) {
+        claim.tiles.iter().for_each(|&tile| sets.join(*firsts.entry(udim::number(tile)).or_insert(at), at));
     }
+    let mut circles: BTreeMap<u32, Vec<Claim>> = BTreeMap::new();
+    sets.into_roots()
+        .into_iter()
+        .zip(claims)
+        .for_each(|(root, claim)| circles.entry(root).or_default().push(claim));
+    let shared = |circle: Vec<Claim>| {
+        let joined = |tiles: Vec<IVec2>, mut pieces: Vec<u32>| {
+            let names = circle.iter().filter(|claim| claim.tiles == tiles || claim.tiles.contains(&tiles[0]));
+            pieces.sort_unstable();
+            Claim {
+                name: names.map(|claim| &*claim.name).collect::<Vec<_>>().join("\" and \""),
+                pieces,
+                tiles,
+                ..circle[0]
+            }
+        };
+        let pieces: Vec<(u32, usize)> = circle
+            .iter()
+            .enumerate()
+            .flat_map(|(at, claim)| claim.pieces.iter().map(move |&piece| (piece, at)))
+            .collect();
+        if circle.iter().all(|claim| claim.tiles == circle[0].tiles) {
+            return vec![joined(circle[0].tiles.clone(), pieces.iter().map(|&(piece, _)| piece).collect())];
+        }
+        let numbers: BTreeSet<u32> =
+            circle.iter().flat_map(|claim| &claim.tiles).map(|&tile| udim::number(tile)).collect();
+        let tiles: Vec<IVec2> = numbers.into_iter().map(udim::tile).collect();
+        let own = |claim: &Claim| (0..tiles.len()).filter(|&at| claim.tiles.contains(&tiles[at])).collect();
+        let allowed: Vec<Vec<usize>> = circle.iter().map(own).collect();
+        let areas: Vec<f64> = pieces.iter().map(|&(piece, _)| assembly.pieces[piece as usize].area).collect();
+        let hands = deal(&areas, tiles.len(), |at| &allowed[pieces[at].1]);
+        tiles
+            .iter()
+            .zip(hands)
+            .map(|(&tile, hand)| joined(vec![tile], hand.iter().map(|&at| pieces[at].0).collect()))
+            .collect()
+    };
+    circles.into_values().flat_map(shared).collect()
 }
 
 /// The unselected islands that are in the way, each with its group if that is being packed.

@@ -2,6 +2,7 @@
 
 pub mod assembly;
 pub mod canvas;
+pub mod dealing;
 pub mod face_name;
 pub mod groups;
 pub mod islands;

@@ -2,7 +2,9 @@
 
 mod backend;
 mod context;
+mod floor;
 mod footprints;
+mod gather;
 mod grid;
 mod halt;
 mod insert;

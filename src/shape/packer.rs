@@ -3,6 +3,7 @@
 use super::backend::Engine;
 use super::context::Context;
 use super::footprints::family::Family;
+use super::gather::gather;
 use super::halt::in_time;
 use super::items::{self, Item};
 use super::search::efforts::FamilySearch;
@@ -121,6 +122,17 @@ impl BinPacker for ShapePacker<'_> {
         let (items, best) = by_bulk(problem, start, *first_scale);
         let found = in_time(rounds.advance(freest(&context), &items, &best, width as usize))?.flatten();
         Ok(found.and_then(|found| checked(&context, &items, found)))
+    }
+
+    fn gather(&self, problem: &Problem, groups: &[usize], budget: Budget) -> Result<Option<Layout>> {
+        let (context, items) = (self.context(problem, budget), items::items(problem, None));
+        let groups: Vec<usize> = items.iter().map(|item| groups[item.index]).collect();
+        let mut found = Vec::new();
+        for family in families(&context).filter(|family| family.flips == self.options.allow_flip) {
+            found.extend(in_time(gather(family, &items, &groups))?.into_iter().flatten());
+        }
+        found.sort_by(|a, b| b.scale.total_cmp(&a.scale));
+        Ok(found.into_iter().find_map(|found| checked(&context, &items, found)))
     }
 
     fn area(&self, piece: &Piece) -> f64 {

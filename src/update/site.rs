@@ -74,10 +74,7 @@ impl Site {
                 .find(|&bin| Some(site.bins[bin].tile) == tile);
             site.lodgers.push(Lodger { bin, ..lodger });
         }
-        if canvas.has_regions {
-            site.takers.clear();
-            site.takers.extend(0..canvas.claims.len());
-        } else if site.takers.len() > 1 {
+        if site.takers.len() > 1 && !canvas.has_regions {
             site.spare.clear();
         }
         Ok(site)

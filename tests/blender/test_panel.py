@@ -151,7 +151,7 @@ def test_result_box_shows_the_figures_and_the_warnings():
     text = main_panel().text
     for expected in (
         f"Coverage {made['coverage_before']:.1%} → {made['coverage']:.1%}",
-        f"Texel Density {made['texel_density']:,.0f} px/m",
+        f"Texel Density {made['texel_density_before']:,.0f} → {made['texel_density']:,.0f} px/m",
         f"Least Gap {made['least_gap_px']:.1f} px",
         "Islands 8 Stacks 0",
         f"Time {made['seconds']:.2f} s Device CPU",

@@ -37,6 +37,19 @@ def test_settings_open_whole(addon, expected):
     assert addon.pack.settings.values(bpy.data.scenes["Saved"].skerry) == expected
 
 
+def test_a_scene_with_any_old_setting_keeps_its_stacks_separate(tmp_path):
+    bpy.ops.wm.open_mainfile(filepath=str(BLEND))
+    old, new = bpy.data.scenes["Saved"].skerry, bpy.data.scenes.new("New").skerry
+    for name in ("stacks", "is_upgraded"):  # as 0.2.0 saves a scene in which Stacks was never touched
+        old.property_unset(name)
+    new.margin_px = 2
+    bpy.data.scenes.new("Untouched")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "both.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "both.blend"))
+    found = [bpy.data.scenes[name].skerry.stacks for name in ("Saved", "New", "Untouched")]
+    assert found == ["SEPARATE", "AUTO", "AUTO"]
+
+
 def test_marks_open_whole(addon):
     bpy.ops.wm.open_mainfile(filepath=str(BLEND))
     storage, targets = addon.marks.storage, addon.mesh.targets.of_objects([bpy.data.objects["Dominoes"]])

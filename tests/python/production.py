@@ -60,7 +60,9 @@ class Result:
         ]
 
         everything = np.ones(len(meshes), bool)
-        selected = np.array(arguments.get("selected", everything))
+        selected = (
+            everything if arguments.get("keep_layout") else np.array(arguments.get("selected", everything))
+        )
         self.moved = selected & ~np.array(arguments.get("pinned", ~everything))
         self.groups = np.array(arguments.get("groups", everything))
         sizes = {group["name"]: group["texture_size"] for group in self.report["groups"]}

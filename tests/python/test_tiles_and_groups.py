@@ -66,14 +66,31 @@ def test_texture_sets_share_one_density_in_the_world():
     assert np.isclose(result.scales[-1], 3 * result.scales[0], rtol=1e-3)
 
 
-@every_mode
+@pytest.mark.parametrize("mode", ["STRIP", "SPRITE"])
 @pytest.mark.parametrize("groups", [THREE, list("abcdefghij") * 3], ids=["three", "ten"])
-def test_regions_are_rectangles_of_their_own(mode, groups):
+def test_regions_of_boxes_are_rectangles_of_their_own(mode, groups):
     result = Result(BLOBS, mode=mode, groups=groups, group_layout="REGIONS")
     boxes = [shapely.box(*shapely.total_bounds(result.shapes[result.groups == name])) for name in set(groups)]
     assert np.isclose(shapely.union_all(boxes).area, shapely.area(boxes).sum())
     assert np.allclose(result.scales, result.scales[0], rtol=1e-3)
     assert result.report["coverage"] > 0.7 * Result(BLOBS, mode=mode).report["coverage"]
+
+
+@pytest.mark.parametrize("count", [2, 5, 8])
+def test_regions_of_shapes_stay_together_and_cover_nearly_as_much(count):
+    groups = np.arange(len(BLOBS)) % count
+    result = Result(BLOBS, groups=groups, group_layout="REGIONS")
+    for group in range(count):
+        assert shapely.union_all(shapely.buffer(result.shapes[groups == group], 0.07)).geom_type == "Polygon"
+    assert np.allclose(result.scales, result.scales[0], rtol=1e-3)
+    assert result.report["coverage"] > Result(BLOBS).report["coverage"] - 0.08
+
+
+def test_clusters_serve_a_fixed_scale():
+    options = {"groups": np.arange(12) % 6, "group_layout": "REGIONS"}
+    first = Result(BLOBS[:12], **options)
+    smaller = [moved(mesh, (2, 0), 0.97) for mesh in first.meshes]
+    assert np.allclose(Result(smaller, scale_mode="KEEP", **options).scales, 1, rtol=1e-3)
 
 
 @every_mode

@@ -18,7 +18,8 @@ def set_up():
     yield from user.open_uv_editor()
     buttons["pack"] = yield from user.find_button("skerry_pack")
     buttons["more"] = yield from user.find_button("skerry_keep_searching")
-    buttons["stop"] = buttons["more"]  # it takes that place
+    buttons["stop"] = yield from user.find_button("skerry_stop")
+    buttons["update"] = yield from user.find_button("skerry_pack", across=0.7)
     buttons["check"] = yield from user.find_button("skerry_check", across=0.7)
 
 
@@ -95,6 +96,64 @@ def second_press_starts_no_second_search():
     assert running() is first and len(user.window().modal_operators) == 1
     yield from press("ESC")
     yield from ended()
+
+
+def pack_works_again_under_a_still_mouse():
+    yield from fresh(lasting=False)
+    yield from click(buttons["pack"])
+    yield from finished()
+    bpy.context.window_manager.skerry_report = ""
+    user.send("LEFTMOUSE", buttons["pack"])
+    yield from finished()
+
+
+def late_click_on_stop_starts_nothing():
+    yield from fresh(lasting=False)
+    yield from click(buttons["pack"])
+    yield from finished()
+    after = uv()
+    yield from click(buttons["stop"])
+    assert not running() and (uv() == after).all()
+
+
+def update_fits_new_parts_in_and_shows_them():
+    yield from fresh(lasting=False)
+    yield from click(buttons["pack"])
+    yield from finished()
+    packed = uv()
+    with user.inside("VIEW_3D"):
+        models.add_parts()
+    bpy.context.window_manager.skerry_report = ""
+    before = uv()
+    yield from click(buttons["update"])
+    yield from finished()
+    moved = (uv() != before).any(axis=1)
+    assert moved[len(packed) :].all() and moved[: len(packed)].mean() < 0.1
+    assert user.highlight_share() > 0, "the editor does not show what moved"
+    yield from click((yield from user.find_button("skerry_select_islands(message=-1")))
+    assert bpy.context.object.data.total_face_sel >= moved.sum() // 4
+    yield from until(lambda: user.highlight_share() == 0)
+    for _ in range(2):
+        yield from press("Z", ctrl=True)
+    assert (uv() == before).all()
+
+
+def advice_is_followed_with_one_click():
+    yield from fresh(lasting=False)
+    with user.inside("VIEW_3D"):
+        bpy.ops.mesh.duplicate()
+        bpy.ops.transform.translate(value=(3, 0, 0))
+        models.select_all()
+    yield from click(buttons["pack"])
+    yield from finished()
+    assert user.report()["stacks"] == 0
+    bpy.context.window_manager.skerry_report = ""
+    yield from click((yield from user.find_button("skerry_apply_remedy")))
+    yield from finished()
+    assert (
+        user.report()["stacks"] == user.report()["islands"] / 2 and bpy.context.scene.skerry.stacks == "KEEP"
+    )
+    bpy.context.scene.skerry.stacks = "AUTO"
 
 
 def pack_ends_by_itself_and_can_be_redone_and_continued():
@@ -245,6 +304,10 @@ user.perform(
     stop_keeps_the_best_layout_as_one_undo_step,
     esc_and_cancel_put_everything_back,
     second_press_starts_no_second_search,
+    pack_works_again_under_a_still_mouse,
+    late_click_on_stop_starts_nothing,
+    update_fits_new_parts_in_and_shows_them,
+    advice_is_followed_with_one_click,
     pack_ends_by_itself_and_can_be_redone_and_continued,
     carry_is_one_undo_step_that_leaves_the_settings,
     check_selects_the_culprits_and_passes_a_pack,

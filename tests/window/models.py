@@ -24,9 +24,21 @@ def monkey():
     bpy.ops.object.convert(target="MESH")
     bpy.ops.object.shade_smooth()
     bpy.ops.object.mode_set(mode="EDIT")
+    select_all()
+
+
+def select_all():
     bpy.ops.mesh.select_all(action="SELECT")
     bpy.ops.uv.select_all(action="SELECT")
     bpy.ops.ed.undo_push()
+
+
+def add_parts():
+    """Two studs on the mesh that is being edited, whose UVs fill the texture."""
+    for x in (-0.3, 0.3):
+        bpy.ops.mesh.primitive_cube_add(size=0.05 + x / 50, location=(x, -0.5, 0.8))
+        bpy.ops.uv.smart_project(island_margin=0.02)
+    select_all()
 
 
 def paint(obj):

@@ -41,6 +41,7 @@ def set_up():
         bpy.ops.image.view_pan(offset=(50, 0))
     yield from user.turns()
     buttons["pack"] = yield from user.find_button("skerry_pack")
+    buttons["update"] = yield from user.find_button("skerry_pack", across=0.7)
     buttons["more"] = yield from user.find_button("skerry_keep_searching")
 
 
@@ -49,6 +50,18 @@ def shoot(name, of=None):
     yield from user.pause(0.5)
     yield from user.turns()
     user.screenshot(name, of)
+
+
+def late_change():
+    yield from user.click(buttons["pack"])
+    yield from user.until(lambda: bpy.context.window_manager.skerry_report)
+    with user.inside("VIEW_3D"):
+        models.add_parts()
+    yield from shoot("late-change-before", user.area())
+    bpy.context.window_manager.skerry_report = ""
+    yield from user.click(buttons["update"])
+    yield from user.until(lambda: bpy.context.window_manager.skerry_report)
+    yield from shoot("late-change-after", user.area())
 
 
 def first_pack():
@@ -60,6 +73,10 @@ def first_pack():
     yield from user.click(buttons["more"])
     yield from user.until(lambda: running().seconds > 15)
     yield from shoot("panel")
+    yield from user.press("ESC")
+    yield from user.until(lambda: not running())
+    bpy.context.scene.skerry.rotation = "QUARTER"
+    bpy.context.window_manager.skerry_report = ""
 
 
-user.perform(first_pack, first=set_up)
+user.perform(first_pack, late_change, first=set_up)

@@ -154,6 +154,12 @@ def overlay_share():
     return (green > red + 30).mean()
 
 
+def highlight_share():
+    """How much of the editor has the green of the islands that an update moved."""
+    red, green, blue = pixels(region()).astype(int).T
+    return ((green > red + 90) & (green > blue + 70)).mean()
+
+
 def perform(*steps, first):
     """Runs `first`, then those steps that the command line asks for, and quits as a user would."""
 

@@ -54,10 +54,13 @@ fn tallies(prepared: &Prepared, packings: &[Packing], applied: &Applied) -> Vec<
     let (assembly, groups) = (&prepared.assembly, &prepared.groups);
     let mut tallies = vec![Tally::default(); groups.list.len()];
     let mut filled: BTreeSet<(usize, u32)> = BTreeSet::new();
-    for (index, (canvas, packing)) in prepared.canvases.iter().zip(packings).enumerate() {
-        for (claim, parts) in canvas.claims.iter().zip(&packing.parts) {
-            tallies[claim.group].tiles.extend(parts.iter().map(|part| (index, udim::number(part.bin.tile))));
-            filled.extend(&tallies[claim.group].tiles);
+    for (canvas, packing) in packings.iter().enumerate() {
+        for part in packing.parts.iter().flatten() {
+            let tile = (canvas, udim::number(part.bin.tile));
+            filled.insert(tile);
+            for &piece in &part.pieces {
+                tallies[assembly.traits[piece as usize].group as usize].tiles.insert(tile);
+            }
         }
     }
     let moves: Vec<bool> = tallies.iter().map(|tally| !tally.tiles.is_empty()).collect();

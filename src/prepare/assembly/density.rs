@@ -105,6 +105,10 @@ pub fn factors(assembly: &Assembly, scene: &Scene, groups: &Groups, options: &Op
         for piece in group {
             let own = piece.own.density().filter(|_| levels_pieces || piece.weight != 1.0);
             factors[piece.piece] = match own {
+                // It was shrunk by hand already, and a low weight asks for no more texels than it has.
+                Some(own) if piece.weight < 1.0 && !levels_pieces => {
+                    (piece.weight * wanted / own).min(wanted / usual)
+                }
                 Some(own) => piece.weight * wanted / own,
                 // With nothing to measure it by, a weight would be applied again at every pack.
                 None if overall.is_some() => wanted / usual,

@@ -1,13 +1,11 @@
 //! Fits a few pieces into a finished layout at its scale, and moves as little else as it can.
 //!
 //! ```text
-//! poses, floor:  the pieces as runs of cells, on floors that they can be taken off again
-//! state:         where each one is
+//! poses, state:  the pieces' footprints, and where on the floors each one is
 //! seek, sweep:   a vacancy for a loose piece, or else the place where least is in its way
 //! search:        chains in which each piece pushes out others, until none is left loose
 //! ```
 
-mod floor;
 mod poses;
 mod search;
 mod seek;

@@ -8,9 +8,10 @@ use rayon::prelude::*;
 use super::{Mending, Tenant};
 use crate::geometry::{Outline, mirror_if};
 use crate::problem::{Placement, Turns};
+use crate::shape::floor::Probes;
 use crate::shape::footprints::angles::{Spread, angles};
 use crate::shape::footprints::drawn::ROUNDING_CELLS;
-use crate::shape::grid::footprint::{Footprint, Span};
+use crate::shape::grid::footprint::Footprint;
 use crate::shape::grid::raster::{Stencil, rasterise};
 use crate::shape::items::edges;
 
@@ -35,21 +36,9 @@ pub struct Grid {
 /// A tenant at one angle.
 pub struct Pose {
     pub footprint: Footprint,
-    /// Its rows: the widest, and then the rest in an order that rules places out early.
-    pub probes: Vec<Span>,
+    pub probes: Probes,
     turn: DVec2,
     mirrored: bool,
-}
-
-impl Pose {
-    pub fn new(footprint: Footprint, turn: DVec2, mirrored: bool) -> Self {
-        let rows = &footprint.rows;
-        let mut order: Vec<usize> = (0..rows.len()).collect();
-        order.sort_by_key(|&row| row.reverse_bits());
-        let widest = rows.iter().max_by_key(|span| span.length());
-        let probes = widest.into_iter().chain(order.into_iter().map(|row| &rows[row])).copied().collect();
-        Self { footprint, probes, turn, mirrored }
-    }
 }
 
 impl Grid {
@@ -120,7 +109,7 @@ impl Grid {
             if footprint.size.cmple(self.size).all()
                 && poses.iter().all(|pose| pose.footprint.rows != footprint.rows)
             {
-                poses.push(Pose::new(footprint, turn, mirrored));
+                poses.push(Pose { probes: Probes::of(&footprint), footprint, turn, mirrored });
             }
         }
         poses

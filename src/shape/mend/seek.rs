@@ -2,11 +2,11 @@
 
 use glam::{DVec2, IVec2};
 
-use super::floor::spans;
 use super::poses::{Drawings, Place};
 use super::state::State;
 use super::sweep::{BARRED, Line, Price, Sweep};
 use crate::random::Random;
+use crate::shape::floor::spans;
 
 /// A jump is only a first guess, so it looks at about this many of a footprint's spans.
 const JUMP_SPANS: usize = 12;
@@ -45,7 +45,7 @@ pub fn vacancy(state: &mut State, tenant: usize, offset: DVec2, window: Option<W
     bins.flat_map(|bin| poses.clone().map(move |pose| (bin, pose))).find_map(|(bin, (index, pose))| {
         let corners = window.map_or([IVec2::ZERO, IVec2::MAX], |it| [it.low - pose.footprint.size, it.high]);
         let near = drawings.grid.nearest(&pose.footprint, offset);
-        let at = state.floors[bin].vacancy(pose, near, corners, &mut state.work)?;
+        let at = state.floors[bin].vacancy(&pose.probes, near, corners, &mut state.work)?;
         Some(Place::Moved { bin, pose: index, at })
     })
 }

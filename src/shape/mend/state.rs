@@ -6,9 +6,9 @@ use glam::{DVec2, IVec2};
 use rayon::prelude::*;
 
 use super::Moves;
-use super::floor::{Floor, WALL};
 use super::poses::{Drawings, Place};
 use crate::problem::Placement;
+use crate::shape::floor::{Floor, WALL};
 
 pub struct State<'a> {
     pub drawings: &'a Drawings<'a>,

@@ -5,7 +5,7 @@
 
 use glam::IVec2;
 
-use super::floor::{Floor, WALL, spans};
+use crate::shape::floor::{Floor, WALL, spans};
 use crate::shape::grid::footprint::Footprint;
 
 /// A place that costs this much is on a wall. All other prices together stay far below it.

@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 
 use glam::{DVec2, IVec2, Vec2};
 
-use super::floor::{Floor, WALL};
-use super::poses::Pose;
 use super::sweep::{BARRED, Line, Price, Sweep};
+use crate::shape::floor::{Floor, Goal, Probes, WALL};
 use crate::shape::grid::footprint::{Footprint, Span};
 
 const SIZE: IVec2 = IVec2::new(40, 30);
@@ -52,10 +51,22 @@ fn a_vacancy_is_free_and_is_found_if_there_is_one() {
         let is_free = |at: IVec2| taken.iter().all(|other| other.is_disjoint(&cells(&footprint, at)));
         let (first, last) = (IVec2::new(random.i32(0..20), 8), SIZE - footprint.size);
         let any = (first.y..=last.y).any(|y| (first.x..=last.x).any(|x| is_free(IVec2::new(x, y))));
-        let pose = Pose::new(footprint.clone(), DVec2::X, false);
-        let found = floor.vacancy(&pose, IVec2::new(20, 15), [first, IVec2::MAX], &mut 0);
+        let probes = Probes::of(&footprint);
+        let found = floor.vacancy(&probes, IVec2::new(20, 15), [first, IVec2::MAX], &mut 0);
         assert_eq!(found.is_some(), any);
         assert!(found.is_none_or(|at| is_free(at) && at.clamp(first, last) == at));
+
+        let goal = Goal { at: DVec2::new(random.f64() * 50.0 - 5.0, 7.25), weights: DVec2::new(0.5, 2.0) };
+        let free =
+            (0..=last.y).flat_map(|y| (0..=last.x).map(move |x| IVec2::new(x, y))).filter(|&at| is_free(at));
+        let least =
+            free.map(|at| ((at.as_dvec2() - goal.at) * goal.weights).length_squared()).reduce(f64::min);
+        assert_eq!(
+            floor
+                .nearest(&probes, (goal, f64::INFINITY), [IVec2::ZERO, IVec2::MAX], |_| true, &mut 0)
+                .map(|(distance, _)| distance),
+            least
+        );
     }
 }
 
