@@ -35,7 +35,7 @@ def explanation(weight: float, density: float | None) -> str | None:
     """`density` is as `relative_density` gives it."""
     if density is None or weight == 1 or 1 / _ODD <= density <= _ODD:
         return None
-    now = f"These islands have {density:.3g} times the texel density of the others, which a weight is measured from."
+    now = f"A weight counts from the other islands' texel density, and these have {density:.3g} times that."
     if density < weight < 1:
         return f"{now} One below 1 never enlarges, so they keep their size."
     return f"{now} At {weight:g}, a pack makes them {weight / density:.3g} times their present size."

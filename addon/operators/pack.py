@@ -159,7 +159,8 @@ class UV_OT_skerry_keep_searching(_Packing, bpy.types.Operator):
         return self._start(context, options, endless=True)
 
     def execute(self, _context: bpy.types.Context) -> set[str]:
-        self.report({"ERROR"}, "Only a button can stop this search. In a script, pack with effort='MAX'")
+        endless = "Only a button can stop this search. In a script, pack with effort='MAX'"
+        self.report({"ERROR"}, _BUSY if background.running else endless)
         return {"CANCELLED"}
 
 

@@ -28,7 +28,7 @@ def summary(report: Report) -> str:
         f"{report['coverage']:.1%} coverage, {count(report['islands'], 'island')}, "
         f"{report['seconds']:.2f} s on {report['device']}"
     )
-    if 0 < report["moved_islands"] < report["islands"]:
+    if 0 < report.get("moved_islands", 0) < report["islands"]:
         line += f", {report['moved_islands']:,} moved"
     if found := report["faults"] + report["warnings"]:
         line += f", {count(len(found), 'warning')}"

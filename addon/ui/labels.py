@@ -14,6 +14,8 @@ def in_panel_words(message: Message, *, examples: bool = True) -> str:
 
 def as_order(remedy: dict[str, Any]) -> str:
     """As in "Set Stacks to Keep"."""
+    if remedy.get("keep_layout") is False:
+        return "Pack Everything Again"
     changes = (
         f"{BY_NAME[name]['label']} to {_value(BY_NAME[name], value)}" for name, value in remedy.items()
     )

@@ -16,14 +16,16 @@ use crate::prepare::pieces::Scene;
 use crate::prepare::prepared::Prepared;
 use crate::refusal::{Refusal, Result};
 use crate::stop::Stop;
-use crate::update;
+use crate::update::{self, Purpose};
 
 /// For `keep_layout`.
 pub fn update(meshes: &[Mesh], options: &Options, started: Instant, stop: Stop) -> Result<Packed> {
-    attempt(meshes, options, started, stop, false).map_err(|refusal| {
+    attempt(meshes, options, started, stop, Purpose::Update).map_err(|refusal| {
         let works = |settings: &Vec<Setting>| {
             let changed = options.with(&Remedy::from_iter(settings.iter().cloned()));
-            changed != *options && !stop.is_due() && attempt(meshes, &changed, started, stop, true).is_ok()
+            changed != *options
+                && !stop.is_due()
+                && attempt(meshes, &changed, started, stop, Purpose::Trial).is_ok()
         };
         match refusal.error {
             Error::DoesNotFit { .. } => with_advice(refusal, leniencies(options).into_iter().find(works)),
@@ -45,10 +47,8 @@ pub fn among_avoided(meshes: &[Mesh], options: &Options, started: Instant, stop:
     if options.avoid == Avoid::None || !only_moves || !meshes.iter().any(avoids) {
         return None;
     }
-    let packed =
-        fitted_in(meshes, &Options { keep_layout: true, ..options.clone() }, started, stop, true).ok()?;
-    let Packed { report, .. } = &packed;
-    (report.moved_islands + report.pinned_islands < report.islands).then_some(packed)
+    fitted_in(meshes, &Options { keep_layout: true, ..options.clone() }, started, stop, Purpose::Shortcut)
+        .ok()
 }
 
 /// Every island is part of the layout. With `avoid` and a selection, only the selected ones may move.
@@ -57,11 +57,11 @@ fn attempt(
     options: &Options,
     started: Instant,
     stop: Stop,
-    is_trial: bool,
+    purpose: Purpose,
 ) -> Result<Packed> {
     let has_selection = |mesh: &Mesh| mesh.selected.is_none_or(|selected| selected.contains(&true));
     if options.avoid != Avoid::None && meshes.iter().any(has_selection) {
-        return fitted_in(meshes, &Options { avoid: Avoid::All, ..options.clone() }, started, stop, is_trial);
+        return fitted_in(meshes, &Options { avoid: Avoid::All, ..options.clone() }, started, stop, purpose);
     }
     let everything: Vec<Vec<bool>> = meshes.iter().map(|mesh| vec![true; mesh.triangles.len()]).collect();
     let is_partial = meshes.iter().any(|mesh| mesh.selected.is_some());
@@ -72,7 +72,7 @@ fn attempt(
             ..*mesh
         })
         .collect();
-    fitted_in(&whole, &Options { avoid: Avoid::None, ..options.clone() }, started, stop, is_trial)
+    fitted_in(&whole, &Options { avoid: Avoid::None, ..options.clone() }, started, stop, purpose)
 }
 
 fn fitted_in(
@@ -80,12 +80,12 @@ fn fitted_in(
     options: &Options,
     started: Instant,
     stop: Stop,
-    is_trial: bool,
+    purpose: Purpose,
 ) -> Result<Packed> {
     let base_px = DVec2::from(options.texture_px().map(f64::from));
     let scene = Scene::new(meshes, base_px, |_| Ok(()))?;
     let mut prepared = Prepared::new(&scene, base_px, options, stop)?;
-    let updated = update::update(&mut prepared, stop, is_trial)?;
+    let updated = update::update(&mut prepared, stop, purpose)?;
     // Nothing is left to pack, so any packer will do.
     let allocator =
         Allocator { pieces: &prepared.assembly.pieces, options, packer: &BoxPacker::Sprite, stop };

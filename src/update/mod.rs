@@ -16,6 +16,7 @@ use self::fitting::Fitting;
 use self::site::Site;
 use crate::allocate::{Packing, Part};
 use crate::bin_packer::Budget;
+use crate::error::Error;
 use crate::options::{Options, ScaleMode};
 use crate::prepare::assembly::fitness::{self, Fitness};
 use crate::prepare::prepared::Prepared;
@@ -27,6 +28,16 @@ use crate::stop::Stop;
 /// The share of the work with which advice is tried. What is advised then fits with work to spare.
 const TRIAL_SHARE: f64 = 0.04;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// A refusal says how small the pieces would have to be.
+    Update,
+    /// A small part of the work, to see if some advice holds.
+    Trial,
+    /// A trial before a pack, which is of no use unless some piece is valid where it lies.
+    Shortcut,
+}
+
 pub struct Updated {
     /// Of the pieces that move.
     pub packings: Vec<Packing>,
@@ -34,9 +45,9 @@ pub struct Updated {
     pub made_way: Vec<usize>,
 }
 
-/// Afterwards, `prepared` has every piece that stays as an obstacle. A trial is a small part of the
-/// work, and its refusal does not say how small the pieces would have to be.
-pub fn update(prepared: &mut Prepared, stop: Stop, is_trial: bool) -> Result<Updated> {
+/// Afterwards, `prepared` has every piece that stays as an obstacle.
+pub fn update(prepared: &mut Prepared, stop: Stop, purpose: Purpose) -> Result<Updated> {
+    let is_trial = purpose != Purpose::Update;
     let options = prepared.options;
     let fitness = fitness::of_pieces(&prepared.assembly, prepared.scene, &prepared.groups, options);
     let mut factors = vec![None; fitness.len()];
@@ -48,6 +59,11 @@ pub fn update(prepared: &mut Prepared, stop: Stop, is_trial: bool) -> Result<Upd
             factors[lodger.piece] = is_loose.then(|| factor(&fitness[lodger.piece], options));
         }
         canvases.push((site, culprits));
+    }
+    if purpose == Purpose::Shortcut
+        && canvases.iter().all(|(_, culprits)| !culprits.is_loose.contains(&false))
+    {
+        return Err(Error::NothingToPack.into());
     }
     let reshaped = prepared.assembly.refit(&factors, prepared.scene, options.orient);
 

@@ -132,7 +132,16 @@ def test_panel_and_status_bar_show_the_search_while_it_runs(addon, press):
         assert layout.buttons.count("uv.skerry_stop") == 2
     assert 0 < pressed.search.share < 1
     pressed.send(ESC)
-    assert not any("uv.skerry_stop" in drawn(place).buttons for place in places)
+    assert [drawn(place).buttons.count("uv.skerry_stop") for place in places] == [2, 0]
+    assert not bpy.ops.uv.skerry_stop.poll()
+
+
+def test_every_button_keeps_its_place_and_pack_stays_live_during_a_search(addon, press):
+    """Or a late click on Stop would start something else, and Pack stay grey under a still mouse."""
+    boxes(sizes=SIZES)
+    idle = drawn(bpy.types.SKERRY_PT_pack.draw).buttons[:6]
+    press(**LONG).until_preview()
+    assert drawn(bpy.types.SKERRY_PT_pack.draw).buttons[:6] == idle and bpy.ops.uv.skerry_pack.poll()
 
 
 def test_stale_layout_is_refused(addon, press):
@@ -263,6 +272,7 @@ def test_redo_panel_ignores_a_setting_that_it_hides(addon):
     boxes()
     operator = addon.operators.pack._Packing()
     vars(operator).update(addon.pack.settings.values(bpy.context.scene.skerry), effort="FAST", stack_offset=1)
+    operator.stacks = "SEPARATE"
     operator.report = lambda *_: None
     for is_repeat, status in ((True, "FINISHED"), (False, "CANCELLED")):
         operator.options = SimpleNamespace(is_repeat=is_repeat)

@@ -90,7 +90,7 @@ def test_the_button_judges_the_map_that_pack_wrote(addon):
 def test_the_redo_panel_ignores_an_argument_that_it_hides(addon):
     squares((0.1, 0.1))
     operator = pressed(addon)
-    operator.stack_offset, operator.report = 1, Mock()
+    operator.stacks, operator.stack_offset, operator.report = "SEPARATE", 1, Mock()
     for is_repeat, status in ((True, "FINISHED"), (False, "CANCELLED")):
         operator.options = SimpleNamespace(is_repeat=is_repeat)
         assert addon.operators.check.UV_OT_skerry_check.execute(operator, bpy.context) == {status}

@@ -269,7 +269,7 @@ def test_panel_lists_the_groups_and_calls_only_real_operators(addon, mode):
 
 
 def test_file_saved_by_the_first_release_opens_whole(addon):
-    defaults = addon.pack.settings.values(bpy.context.scene.skerry)
+    defaults = addon.pack.settings.values(bpy.context.scene.skerry) | {"stacks": "SEPARATE"}
     bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).with_name("saved_by_0.1.0.blend")))
     assert addon.pack.settings.values(bpy.data.scenes["Saved"].skerry) == defaults | SAVED_SETTINGS
 

@@ -11,7 +11,7 @@ OPTIONS = _native.options()
 def test_operator_and_scene_have_the_librarys_options_and_defaults(addon):
     defaults = {o["name"]: tuple(o["default"]) if o["kind"] == "size" else o["default"] for o in OPTIONS}
     arguments = bpy.context.window_manager.operator_properties_last("uv.skerry_pack")
-    assert addon.pack.settings.values(bpy.context.scene.skerry) == defaults
+    assert addon.pack.settings.values(bpy.context.scene.skerry) == defaults | {"stacks": "AUTO"}
     assert list(arguments.bl_rna.properties.keys()) == ["rna_type", *defaults]
     assert all(arguments.bl_rna.properties[name].is_skip_save for name in defaults)
 
@@ -27,11 +27,11 @@ def test_stored_enum_numbers_never_change():
     released = {
         "mode": ["SHAPE", "STRIP", "SPRITE"],
         "strip_method": ["NFDH", "FFDH", "SLEATOR", "SPLIT", "SAS", "AD_SAS", "SKYLINE", "BEST"],
-        "orient": ["NONE", "AUTO", "HORIZONTAL", "VERTICAL"],
+        "orient": ["NONE", "AUTO", "HORIZONTAL", "VERTICAL", "WORLD"],
         "rotation": ["NONE", "HALF", "QUARTER", "ANY"],
         "effort": ["FAST", "BALANCED", "BEST"],
         "device": ["AUTO", "CPU", "CUDA"],
-        "stacks": ["SEPARATE", "KEEP", "OVERLAPPING", "SIMILAR"],
+        "stacks": ["SEPARATE", "KEEP", "OVERLAPPING", "SIMILAR", "AUTO"],
         "avoid": ["NONE", "VISIBLE", "ALL"],
         "scale_mode": ["FIT", "KEEP", "DENSITY"],
         "group_by": ["AUTO", "NONE", "OBJECT", "MATERIAL", "COLLECTION", "TILE", "ATTRIBUTE"],
@@ -90,7 +90,7 @@ def test_settings_that_the_first_release_saved_open_whole(addon, tmp_path):
         bpy.utils.unregister_class(Released)
         addon.register()
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "released.blend"))
-    assert addon.pack.settings.values(bpy.context.scene.skerry) == defaults | saved
+    assert addon.pack.settings.values(bpy.context.scene.skerry) == defaults | saved | {"stacks": "SEPARATE"}
 
 
 def test_settings_page_is_current():

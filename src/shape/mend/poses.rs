@@ -45,7 +45,7 @@ impl Grid {
     pub fn of(mending: &Mending) -> Self {
         let in_each_bin = mending.tenants.len() as f64 / mending.obstacles.len() as f64;
         let cells = (TENANT_CELLS * in_each_bin.sqrt()).clamp(USUAL_CELLS, MOST_CELLS);
-        let cell_px = mending.frame.size.max_element() / cells;
+        let cell_px = mending.frame.size.max_element().max(mending.frame.margin) / cells;
         let is_whole = cell_px >= 0.5 || mending.whole_pixels;
         Self::new(mending, if is_whole { cell_px.ceil() } else { cell_px })
     }

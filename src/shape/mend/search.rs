@@ -226,7 +226,7 @@ impl<'a> Search<'a> {
         let mut placed = Vec::new();
         for link in 0..links {
             let (tenant, from) = loose.remove(0);
-            let tries_near = link > 0 || failures % 4 == 0 || (nudges && self.random.below(2) == 0);
+            let tries_near = link > 0 || failures.is_multiple_of(4) || (nudges && self.random.below(2) == 0);
             let starts = match (nudges, link) {
                 (false, _) => Starts { from, near: tries_near.into(), jumps: JUMPS },
                 (true, 0) => Starts { from, near: 3 * usize::from(tries_near), jumps: JUMPS / 3 },
