@@ -3,6 +3,7 @@
 pub mod assembly;
 pub mod canvas;
 pub mod cuts;
+pub mod dealing;
 pub mod face_name;
 pub mod groups;
 pub mod islands;
