@@ -34,7 +34,6 @@ mod rect;
 mod refusal;
 mod shape;
 mod stop;
-mod tune;
 #[cfg(test)]
 mod tests;
 mod update;

@@ -32,8 +32,20 @@ class Access:
             attributes.write_faces(self.mesh, name, values)
         self.mesh.update()
 
+    def mark_seams(self, edges: Array) -> None:
+        seams = attributes.read_collection(self.mesh.edges, "use_seam", np.bool_)
+        seams[edges] = True
+        self.mesh.edges.foreach_set("use_seam", seams)
+
 
 class _EditAccess(Access):
+    def mark_seams(self, edges: Array) -> None:
+        edited = bmesh.from_edit_mesh(self.mesh)
+        edited.edges.ensure_lookup_table()
+        for edge in edges.tolist():
+            edited.edges[edge].seam = True
+        bmesh.update_edit_mesh(self.mesh, loop_triangles=False, destructive=False)
+
     def write_faces(self, arrays: dict[str, Array]) -> None:
         edited = bmesh.from_edit_mesh(self.mesh)
         edited.faces.ensure_lookup_table()

@@ -49,7 +49,10 @@ def library_stacks(sources: list[Source], options: dict[str, Any]) -> dict[str, 
     is_other_map = all(options["target_uv_map"] not in {"", source.target.uv_map} for source in sources)
     carries = options["carry_textures"] or options["merge_materials"]
     separates = options["stacks"] == "AUTO" and is_other_map and not carries
-    return {"stacks": "SEPARATE", "stack_offset": 0} if separates else {}
+    if separates:
+        return {"stacks": "SEPARATE", "stack_offset": 0}
+    # Mirrored halves that are welded together can be offset only once they are parted.
+    return {"cut_folds": True} if options["stack_offset"] else {}
 
 
 def measures_world(options: dict[str, Any]) -> bool:

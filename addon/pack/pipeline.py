@@ -21,7 +21,7 @@ from ..marks import groups
 from ..mesh import reading, targets, textures, uv_maps
 from ..mesh.reading import Source
 from ..version import require_matching_library
-from . import covering, density, inputs, paintwork, recollection, staleness, texture_users, udim
+from . import covering, density, inputs, paintwork, recollection, seams, staleness, texture_users, udim
 from .reports import Report
 
 
@@ -185,5 +185,15 @@ def _write(
                 index = uv_maps.write(source, options["target_uv_map"], *arrays)
                 channels |= {obj.name: index for obj in source.target.objects}
     recollection.remember(prepared.bookmarks, prepared.meshes, options, result, was_carried=bool(carrying))
+    if report["cut_islands"]:
+        _mark_new_seams(sources, prepared, result)
     named = options["target_uv_map"] or options["source_uv_map"] or None
     return {**report, **carried, "uv_channels": channels, "uv_map": named, **report_keys(warnings)}
+
+
+def _mark_new_seams(sources: list[Source], prepared: Prepared, result: Mapping[str, Any]) -> None:
+    for source, mesh, islands in zip(sources, prepared.meshes, result["islands"], strict=False):
+        # A mesh has one set of seams, which is that of the map that was read.
+        is_in_place = uv_maps.written(source, prepared.asked["target_uv_map"]) == source.target.uv_map
+        if is_in_place and len(edges := seams.to_mark(source, mesh, np.frombuffer(islands, np.int32))):
+            source.access.mark_seams(edges)

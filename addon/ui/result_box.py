@@ -32,6 +32,8 @@ def _figures(report: Report) -> Iterator[tuple[str, str]]:
     if (gap := report.get("least_gap_px")) is not None:
         yield "Least Gap", f"{gap:,.1f} px"
     yield "Islands", f"{report['islands']:,}"
+    if cut := report.get("cut_islands"):
+        yield "Cut", f"{cut:,}, with {report['new_seams']:.0%} more seam"
     if "stacks" in report:
         yield "Stacks", f"{report['stacks']:,}"
     if len(report.get("tiles", ())) > 1:

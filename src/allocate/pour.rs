@@ -74,7 +74,8 @@ impl Allocator<'_> {
 
     /// The scale of a typical layout of `hand` in `bins`, and one that no layout can pass.
     pub fn expected_scale(&self, hand: &[u32], bins: &[Bin]) -> (f64, f64) {
-        let (typical, inner, turns) = (self.typical_scale(hand, bins), bins[0].frame.inner(), self.options.turns());
+        let (typical, inner, turns) =
+            (self.typical_scale(hand, bins), bins[0].frame.inner(), self.options.turns());
         // How large a piece can be alone: upright, and at any angle that it may take.
         let alone = |&piece: &u32| {
             let piece = &self.pieces[piece as usize];

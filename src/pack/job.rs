@@ -30,22 +30,22 @@ pub struct Job<'a> {
 impl Job<'_> {
     pub fn run(&self, prepared: &Prepared, watch: Option<Watch>) -> Result<Packed> {
         let (options, stop, started) = (prepared.options, self.stop, self.started);
-    let search = |engine: &Engine| {
-        let packer: &dyn BinPacker = match options.mode {
-            Mode::Shape => &ShapePacker { options, engine },
-            Mode::Strip => &BoxPacker::Strip(options.strip_method),
-            Mode::Sprite => &BoxPacker::Sprite,
+        let search = |engine: &Engine| {
+            let packer: &dyn BinPacker = match options.mode {
+                Mode::Shape => &ShapePacker { options, engine },
+                Mode::Strip => &BoxPacker::Strip(options.strip_method),
+                Mode::Sprite => &BoxPacker::Sprite,
+            };
+            let allocator = Allocator { pieces: &prepared.assembly.pieces, options, packer, stop };
+            solve(&Pipeline::new(prepared, allocator, started), watch, engine)
         };
-        let allocator = Allocator { pieces: &prepared.assembly.pieces, options, packer, stop };
-        solve(&Pipeline::new(prepared, allocator, started), watch, engine)
-    };
-    let engine = engine(options, self.card.clone(), stop)?;
-    match search(&engine) {
-        Err(Refusal { error: Error::Cuda(_), .. }) if options.device == Device::Auto => {
-            search(&engine.without_card())
+        let engine = engine(options, self.card.clone(), stop)?;
+        match search(&engine) {
+            Err(Refusal { error: Error::Cuda(_), .. }) if options.device == Device::Auto => {
+                search(&engine.without_card())
+            }
+            packed => packed,
         }
-        packed => packed,
-    }
     }
 }
 

@@ -57,7 +57,11 @@ impl<'a> Pipeline<'a> {
     }
 
     pub fn budget(&self) -> Budget {
-        Budget::new(self.prepared.options.effort, 1.0, self.prepared.options.seed.into())
+        // An island's parts would otherwise get more work than it did.
+        let kin = &self.prepared.scene.kin;
+        let whole = (0..).zip(kin).filter(|(island, kin)| island == *kin).count();
+        let share = (whole as f64 / kin.len() as f64).sqrt();
+        Budget::new(self.prepared.options.effort, share, self.prepared.options.seed.into())
     }
 
     /// The bin, if the pack is to fill just one that is empty. Only such a search has a listener.

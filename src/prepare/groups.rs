@@ -44,7 +44,8 @@ impl Groups {
         let (list, of_island, straddlers) = match by {
             GroupBy::Auto | GroupBy::None => (vec![Group::new("")], vec![0; scene.sources.len()], Vec::new()),
             GroupBy::Tile => {
-                let numbers: Vec<u32> = middles(scene).map(|middle| udim::number(udim::nearest(middle))).collect();
+                let numbers: Vec<u32> =
+                    middles(scene).map(|middle| udim::number(udim::nearest(middle))).collect();
                 let (used, of_island) = renumbered(&numbers);
                 let own = |number: u32| if layout == GroupLayout::Tiles { vec![number] } else { Vec::new() };
                 let group = |number: u32| Group { tiles: own(number), ..Group::new(number.to_string()) };
@@ -66,9 +67,15 @@ fn middles<'a>(scene: &'a Scene) -> impl Iterator<Item = DVec2> + 'a {
     let mut boxes: BTreeMap<u32, Bounds> = BTreeMap::new();
     for (island, &kin) in scene.kin.iter().enumerate().filter(|&(island, &kin)| island != kin as usize) {
         let known = boxes.get(&kin).copied().unwrap_or_else(|| scene.outline_uv(kin as usize).bounds());
-        boxes.insert(kin, Bounds::of(scene.outline_uv(island).points.into_iter().chain([known.min, known.max])));
+        boxes.insert(
+            kin,
+            Bounds::of(scene.outline_uv(island).points.into_iter().chain([known.min, known.max])),
+        );
     }
-    scene.kin.iter().map(move |kin| boxes.get(kin).map_or(scene.sources[*kin as usize].centre_uv, |whole| whole.centre()))
+    scene
+        .kin
+        .iter()
+        .map(move |kin| boxes.get(kin).map_or(scene.sources[*kin as usize].centre_uv, |whole| whole.centre()))
 }
 
 /// The islands whose triangles have their middles in several tiles.
@@ -124,7 +131,8 @@ fn labels(scene: &Scene, of_mesh: &[Vec<u32>]) -> (Vec<u32>, Vec<usize>) {
     };
     let mut labels = vec![UNSORTED; scene.sources.len()];
     let mut areas: BTreeMap<usize, BTreeMap<u32, f64>> = BTreeMap::new();
-    let of_kin = || scene.triangles().map(|(mesh, triangle, island)| (mesh, triangle, scene.kin[island] as usize));
+    let of_kin =
+        || scene.triangles().map(|(mesh, triangle, island)| (mesh, triangle, scene.kin[island] as usize));
     for (mesh, triangle, island) in of_kin() {
         let label = label(mesh, triangle, island);
         if ![UNSORTED, label].contains(&std::mem::replace(&mut labels[island], label)) {

@@ -79,7 +79,8 @@ fn to_result<'py>(py: Python<'py>, meshes: &[Mesh], packed: &Packed) -> PyResult
     result.set_item("moved", moved.map(|moved| to_bytes(py, &moved)).collect::<Vec<_>>())?;
     result.set_item("uv", packed.uv.iter().map(|uv| to_bytes(py, uv)).collect::<Vec<_>>())?;
     result.set_item("islands", packed.islands.iter().map(|of| to_bytes(py, of)).collect::<Vec<_>>())?;
-    result.set_item("splits", packed.splits.iter().map(|each| each.as_ref().map(split)).collect::<Vec<_>>())?;
+    result
+        .set_item("splits", packed.splits.iter().map(|each| each.as_ref().map(split)).collect::<Vec<_>>())?;
     result.set_item("island_groups", to_bytes(py, &packed.groups))?;
     result.set_item("transforms", to_bytes(py, &packed.transforms))?;
     result.set_item("report", report)?;

@@ -81,8 +81,15 @@ impl<'a> Contest<'a> {
             if spent == 0.0 {
                 self.standing().stacked = stacked_triangles(prepared);
             }
-            let new_seams = cuts.map_or(0.0, |cuts| cuts.seam_length / cuts.outline_length.max(f64::MIN_POSITIVE));
-            let entry = Entry { contest: self, splits, new_seams, price: SEAM_PRICE * spent, span: span.unwrap_or_default() };
+            let new_seams =
+                cuts.map_or(0.0, |cuts| cuts.seam_length / cuts.outline_length.max(f64::MIN_POSITIVE));
+            let entry = Entry {
+                contest: self,
+                splits,
+                new_seams,
+                price: SEAM_PRICE * spent,
+                span: span.unwrap_or_default(),
+            };
             let watch = self.watch.filter(|_| span.is_some()).map(|watch| Watch { watcher: &entry, ..watch });
             let packed = self.job.run(prepared, watch)?;
             if self.watch.is_some() {
@@ -134,7 +141,8 @@ impl<'a> Contest<'a> {
 }
 
 fn stacked_triangles(prepared: &Prepared) -> usize {
-    let is_stacked = |island: usize| prepared.members.get(prepared.assembly.links[island].piece as usize).len() > 1;
+    let is_stacked =
+        |island: usize| prepared.members.get(prepared.assembly.links[island].piece as usize).len() > 1;
     prepared.scene.triangles().filter(|&(_, _, island)| is_stacked(island)).count()
 }
 

@@ -17,7 +17,6 @@ use crate::prepare::pieces::Scene;
 use crate::prepare::prepared::Prepared;
 use crate::random::Random;
 use crate::refusal::Result;
-use crate::tune::tune;
 
 /// For each effort, the plans that get a quick pack.
 const TRIALS: [usize; 4] = [1, 6, 40, 120];
@@ -25,14 +24,23 @@ const TRIALS: [usize; 4] = [1, 6, 40, 120];
 const USUAL_ISLANDS: f64 = 100.0;
 /// The chance that a varied plan keeps each cut of the best.
 const KEPT: f64 = 0.7;
+/// How much chance may add to a cut's worth in such a plan.
 const LUCK: f64 = 0.6;
+/// Plans that gain less coverage than this try smaller budgets.
+const PAYING: f64 = 0.01;
 /// The shares of the work that are done after the trials, and after the first pack at the whole effort.
 const STAGES: [f64; 2] = [0.5, 0.75];
 /// The budget that is advised is a whole number of these, and at most that.
 const ADVISED_STEP: f64 = 0.01;
 const MOST_ADVISED: f64 = 1.0;
 
-pub fn pack(job: &Job, scene: &Scene, base_px: DVec2, options: &Options, watch: Option<Watch>) -> Result<Packed> {
+pub fn pack(
+    job: &Job,
+    scene: &Scene,
+    base_px: DVec2,
+    options: &Options,
+    watch: Option<Watch>,
+) -> Result<Packed> {
     let whole = Prepared::new(scene, base_px, options, job.stop)?;
     let has_folds = options.cut_folds && scene.sources.iter().any(|source| source.folded);
     let folds = has_folds.then(|| unfolding(&whole, base_px)).filter(|cuts| !cuts.is_empty());
@@ -63,7 +71,12 @@ fn search(
     islands: usize,
 ) -> Result<()> {
     let is_fast = options.effort == Effort::Fast || !options.applies("effort");
-    let quick = Options { effort: Effort::Fast, rounds: 0, attempts: if is_fast { options.attempts } else { 0 }, ..options.clone() };
+    let quick = Options {
+        effort: Effort::Fast,
+        rounds: 0,
+        attempts: if is_fast { options.attempts } else { 0 },
+        ..options.clone()
+    };
     let (length, stop) = (planner.outline_length(), contest.job.stop);
     let budget = options.max_new_seams * length;
     let uncut = contest.enter(folds, 0.0, &quick, Some([0.0, 0.0]))?;
@@ -73,13 +86,15 @@ fn search(
     let fitting = planner.fitting(budget);
     let effort = if is_fast { Effort::Fast } else { options.effort };
     let share = (USUAL_ISLANDS / islands as f64).sqrt().min(1.0);
-    let trials = ((TRIALS[effort as usize] as f64 * share * tune("TR", 1.0)) as usize).max(TRIALS[0]);
+    let trials = ((TRIALS[effort as usize] as f64 * share) as usize).max(TRIALS[0]);
     let (mut tried, mut best): (Vec<Plan>, Option<(f64, Plan, Taste)>) = (Vec::new(), None);
     for trial in (0..trials).take_while(|_| !has_room && !stop.is_due()) {
         let mut random = Random::new(options.seed.into()).fork(trial as u64);
         let (start, taste, luck) = match (&best, Taste::USUAL.get(trial)) {
             (_, Some(&taste)) => (fitting.clone(), taste, 0.0),
-            (Some((_, plan, taste)), _) if trial as f64 > tune("EX", 0.0) * trials as f64 => (planner.thinned(plan, || random.unit() < tune("KEPT", KEPT)), taste.varied(&mut random), tune("LUCK", LUCK)),
+            (Some((_, plan, taste)), _) => {
+                (planner.thinned(plan, || random.unit() < KEPT), taste.varied(&mut random), LUCK)
+            }
             _ => (fitting.clone(), Taste::USUAL[trial % Taste::USUAL.len()].varied(&mut random), LUCK),
         };
         // Where cuts pay little, fewer may pay more.
@@ -93,7 +108,8 @@ fn search(
         contest.stage(done(trial), done(trial + 1));
         let merit = contest.enter(Some(&planner.cuts(&plan)), plan.seam_length / length, &quick, None)?;
         log::debug!("Cuts of {:.3} to {taste:.2?} have a merit of {merit:.4?}", plan.seam_length / length);
-        if let Some((merit, _)) = merit.filter(|&(merit, _)| best.as_ref().is_none_or(|best| merit > best.0)) {
+        if let Some((merit, _)) = merit.filter(|&(merit, _)| best.as_ref().is_none_or(|best| merit > best.0))
+        {
             best = Some((merit, plan.clone(), taste));
         }
         tried.push(plan);
@@ -107,15 +123,18 @@ fn search(
     let is_once = options.time_limit > 0.0 || options.rounds > 0;
     let second = if is_once { 1.0 } else { STAGES[1] };
     if let Some((_, plan, _)) = best.as_ref().filter(|_| !stop.is_due()) {
-        contest.enter(Some(&planner.cuts(plan)), plan.seam_length / length, options, Some([STAGES[0], second]))?;
+        contest.enter(
+            Some(&planner.cuts(plan)),
+            plan.seam_length / length,
+            options,
+            Some([STAGES[0], second]),
+        )?;
     }
     if (best.is_none() || !is_once) && !stop.is_due() {
         contest.enter(folds, 0.0, options, Some([if best.is_some() { second } else { STAGES[0] }, 1.0]))?;
     }
     Ok(())
 }
-
-const PAYING: f64 = 0.01;
 
 /// Gives the warning about a capping island the budget that cuts it, if any does.
 fn advised(mut packed: Packed, prepared: &Prepared, base_px: DVec2, job: &Job) -> Packed {

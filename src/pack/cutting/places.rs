@@ -12,7 +12,12 @@ use crate::shape::{Engine, ShapePacker};
 use crate::stop::Stop;
 
 /// `earlier` are the cuts that made these islands.
-pub fn planner<'a>(prepared: &Prepared, base_px: DVec2, earlier: Option<Cuts>, stop: Stop<'a>) -> Result<Planner<'a>> {
+pub fn planner<'a>(
+    prepared: &Prepared,
+    base_px: DVec2,
+    earlier: Option<Cuts>,
+    stop: Stop<'a>,
+) -> Result<Planner<'a>> {
     let (options, engine) = (prepared.options, Engine::on_cores(stop));
     let (shapes, boxes) = (ShapePacker { options, engine: &engine }, BoxPacker::Sprite);
     let allocator = Allocator {
@@ -24,12 +29,14 @@ pub fn planner<'a>(prepared: &Prepared, base_px: DVec2, earlier: Option<Cuts>, s
     let mut places = vec![None; prepared.groups.list.len()];
     for canvas in &prepared.canvases {
         let space = Space::new(canvas, canvas.size_px, options);
-        let everything: Vec<u32> = canvas.claims.iter().flat_map(|claim| claim.pieces.iter().copied()).collect();
+        let everything: Vec<u32> =
+            canvas.claims.iter().flat_map(|claim| claim.pieces.iter().copied()).collect();
         for (claim, tiles) in canvas.claims.iter().zip(allocator.tiles_of(canvas)?) {
             let bins = space.bins(&tiles);
             let hand = if canvas.has_regions { &everything } else { &claim.pieces };
             let scale = || fixed_scale(options).unwrap_or_else(|| allocator.typical_scale(hand, &bins));
-            places[claim.group] = bins.first().map(|bin| (bin.frame, scale())).filter(|(_, scale)| scale.is_normal());
+            places[claim.group] =
+                bins.first().map(|bin| (bin.frame, scale())).filter(|(_, scale)| scale.is_normal());
         }
     }
     Ok(Planner::new(prepared, base_px, earlier, (&places, fixed_scale(options).is_some()), stop))

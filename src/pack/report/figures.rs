@@ -130,7 +130,12 @@ impl Report {
                 .map(|piece| prepared.members.get(piece).len())
                 .sum(),
             moved_islands: applied.transforms.iter().filter(|&&matrix| matrix != IDENTITY).count(),
-            cut_islands: (0..).zip(&scene.kin).filter(|(island, kin)| island != *kin).map(|(_, kin)| kin).collect::<BTreeSet<_>>().len(),
+            cut_islands: (0..)
+                .zip(&scene.kin)
+                .filter(|(island, kin)| island != *kin)
+                .map(|(_, kin)| kin)
+                .collect::<BTreeSet<_>>()
+                .len(),
             new_seams: 0.0,
             tiles: whole.tile_numbers(),
             texel_density: whole.areas.density(),

@@ -52,6 +52,8 @@ impl Report {
             let centre_uv = scene.sources[island].centre_uv;
             prepared.groups.by == GroupBy::Tile && udim::nearest(centre_uv).as_dvec2() != centre_uv.floor()
         };
+        let is_held = |island: usize| scene.sources[island].folded && prepared.assembly.facts[island].pinned;
+        let can_unfold = options.applies("cut_folds") && !islands().any(is_held);
         let (unpinned, unstacked) =
             (|| [setting!(keep_pinned = false)], || [setting!(stacks = Stacks::Separate)]);
         let warnings = [
@@ -70,7 +72,8 @@ impl Report {
             of_islands(scene, "folded", islands().filter(|&island| scene.sources[island].folded), |is_one| {
                 let folds = if is_one { "folds over itself" } else { "fold over themselves" };
                 format!("{folds} and will not bake cleanly")
-            }),
+            })
+            .map(|warning| warning.remedy(can_unfold.then(|| setting!(cut_folds = true)))),
             of_islands(scene, "zero_area", islands().filter(|&at| scene.pieces[at].area == 0.0), |is_one| {
                 format!("{} zero UV area", if is_one { "has" } else { "have" })
             }),

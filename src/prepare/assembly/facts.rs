@@ -104,7 +104,8 @@ fn share_among_parts(all: &mut [Facts], kin: &[u32]) {
         whole.world_area += part.world_area;
     }
     for (part, whole) in all.iter_mut().zip(kin).filter_map(|(part, kin)| Some((part, wholes.get(kin)?))) {
-        (part.locked, part.tiled, part.weight, part.source) = (whole.locked, whole.tiled, whole.weight, whole.source);
+        (part.locked, part.tiled, part.weight, part.source) =
+            (whole.locked, whole.tiled, whole.weight, whole.source);
         if whole.uv_area > 0.0 {
             part.world_area = part.uv_area * whole.world_area / whole.uv_area;
         }

@@ -56,13 +56,15 @@ impl Fabric {
         let (mesh, mut sorted) = (&scene.meshes[index], by_island.get(island).to_vec());
         sorted.sort_by_key(|&triangle| mesh.face(triangle));
         let faces = || sorted.chunk_by(|&a, &b| mesh.face(a) == mesh.face(b)).zip(0u32..);
-        let owned: Vec<(u32, u32)> =
-            faces().flat_map(|(triangles, face)| triangles.iter().map(move |&triangle| (face, triangle))).collect();
+        let owned: Vec<(u32, u32)> = faces()
+            .flat_map(|(triangles, face)| triangles.iter().map(move |&triangle| (face, triangle)))
+            .collect();
 
         // A hash of its UV and place. Two that are alike by chance would only keep two faces together.
         let joint = |corner: u32| {
             let vertex = mesh.vertex(corner);
-            let bits = |positions: &[[f32; 3]]| positions[vertex as usize].map(|value| (value + 0.0).to_bits());
+            let bits =
+                |positions: &[[f32; 3]]| positions[vertex as usize].map(|value| (value + 0.0).to_bits());
             let [x, y, z] = mesh.positions.map_or([vertex; 3], bits).map(u64::from);
             Random::new(mesh.uv_key(corner)).fork(x << 32 | y).fork(z).bits()
         };
@@ -70,7 +72,11 @@ impl Fabric {
         for &(face, triangle) in &owned {
             let corners = mesh.triangles[triangle as usize];
             let joints = corners.map(joint);
-            edges.extend((0..3).map(|at| (joints[at].wrapping_add(joints[(at + 1) % 3]), face, 3 * triangle + at as u32)));
+            edges.extend(
+                (0..3).map(|at| {
+                    (joints[at].wrapping_add(joints[(at + 1) % 3]), face, 3 * triangle + at as u32)
+                }),
+            );
         }
         edges.sort_unstable();
         let length = |edge: u32| {
@@ -83,7 +89,8 @@ impl Fabric {
             for pair in equal.windows(2).filter(|pair| pair[0].1 != pair[1].1) {
                 let [(_, one, first), (_, other, second)] = [pair[0], pair[1]];
                 let length = length(first);
-                let cost = if hides_seam(mesh, first as usize / 3, second as usize / 3) { HIDDEN_COST } else { 1.0 };
+                let cost =
+                    if hides_seam(mesh, first as usize / 3, second as usize / 3) { HIDDEN_COST } else { 1.0 };
                 let link = |to| Link { to, length: length as f32, cost: (length * cost) as f32 };
                 links.extend([(one, link(other)), (other, link(one))]);
             }
@@ -99,7 +106,11 @@ impl Fabric {
     }
 
     /// The UVs of each triangle of a face.
-    pub fn corners<'a>(&'a self, mesh: &'a Mesh, face: usize) -> impl Iterator<Item = [DVec2; 3]> + Clone + 'a {
+    pub fn corners<'a>(
+        &'a self,
+        mesh: &'a Mesh,
+        face: usize,
+    ) -> impl Iterator<Item = [DVec2; 3]> + Clone + 'a {
         let corners = |&triangle: &u32| mesh.triangles[triangle as usize].map(|corner| mesh.point(corner));
         self.triangles.get(face).iter().map(corners)
     }
@@ -107,7 +118,8 @@ impl Fabric {
     /// What the outlines gain if each face goes to the part that `labels` give.
     pub fn seam_length(&self, labels: &[u32]) -> f64 {
         let of_face = |face: usize| {
-            let parting = self.links.get(face).iter().filter(move |link| labels[link.to as usize] != labels[face]);
+            let parting =
+                self.links.get(face).iter().filter(move |link| labels[link.to as usize] != labels[face]);
             parting.map(|link| f64::from(link.length))
         };
         (0..self.faces).flat_map(of_face).sum()
@@ -118,14 +130,16 @@ impl Fabric {
 pub fn components(count: usize, links: &Buckets<Link>, joins: impl Fn(usize, usize) -> bool) -> Vec<u32> {
     let mut sets = Sets::new(count);
     for from in 0..count {
-        let joining = links.get(from).iter().filter(|link| from < link.to as usize && joins(from, link.to as usize));
+        let joining =
+            links.get(from).iter().filter(|link| from < link.to as usize && joins(from, link.to as usize));
         joining.for_each(|link| sets.join(from as u32, link.to));
     }
     sets.into_roots()
 }
 
 fn hides_seam(mesh: &Mesh, one: usize, other: usize) -> bool {
-    let [a, b] = [one, other].map(|triangle| mesh.world_edges(triangle)).map(|[along, across]| along.cross(across));
+    let [a, b] =
+        [one, other].map(|triangle| mesh.world_edges(triangle)).map(|[along, across]| along.cross(across));
     mesh.material(one) != mesh.material(other)
         || mesh.paint(one) != mesh.paint(other)
         || a.dot(b) < SHARP * a.length() * b.length()

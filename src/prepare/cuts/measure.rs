@@ -38,7 +38,8 @@ impl Patch {
 
     /// It does not depend on how a face is split into triangles.
     pub fn middle(&self) -> DVec2 {
-        AXES.iter().zip(self.reach).map(|(&axis, reach)| axis * f64::from(reach)).sum::<DVec2>() * 2.0 / DIRECTIONS as f64
+        AXES.iter().zip(self.reach).map(|(&axis, reach)| axis * f64::from(reach)).sum::<DVec2>() * 2.0
+            / DIRECTIONS as f64
     }
 
     /// A strand is none, however thin.
@@ -55,7 +56,8 @@ impl Patch {
     /// The area of the polygon that has a side in each direction.
     fn hull(&self) -> f64 {
         let (reach, step) = (|at: usize| f64::from(self.reach[at % DIRECTIONS]), AXES[1]);
-        let side = |at: usize| (reach(at + DIRECTIONS - 1) + reach(at + 1) - 2.0 * step.x * reach(at)) / step.y;
+        let side =
+            |at: usize| (reach(at + DIRECTIONS - 1) + reach(at + 1) - 2.0 * step.x * reach(at)) / step.y;
         (0..DIRECTIONS).map(|at| reach(at) * side(at)).sum::<f64>() / 2.0
     }
 }
@@ -86,7 +88,8 @@ impl Room {
     pub fn waste(&self, patch: &Patch) -> Waste {
         let stances = if self.turns_freely { DIRECTIONS / 4 } else { 1 };
         let sizes = (0..stances).map(|direction| patch.size(direction));
-        let size = sizes.min_by(|a, b| a.element_product().total_cmp(&b.element_product())).expect("it has one");
+        let size =
+            sizes.min_by(|a, b| a.element_product().total_cmp(&b.element_product())).expect("it has one");
         let beyond = |size: DVec2| {
             let shares = size / self.size;
             // A step at the limit favours a cut that reaches it.

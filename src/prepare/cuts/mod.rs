@@ -7,6 +7,7 @@ mod narrowest;
 mod part;
 mod planner;
 mod split;
+mod stock;
 mod sweep;
 mod twins;
 

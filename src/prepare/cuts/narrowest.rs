@@ -61,7 +61,8 @@ impl Network {
                 capacities.extend([link.cost; 2]);
             }
         }
-        let leaving = Buckets::new(band.len() + 2, (0..heads.len() as u32).map(|arc| (heads[arc as usize ^ 1], arc)));
+        let leaving =
+            Buckets::new(band.len() + 2, (0..heads.len() as u32).map(|arc| (heads[arc as usize ^ 1], arc)));
         Self { heads, capacities, leaving, arrivals: vec![UNREACHED; band.len() + 2] }
     }
 
@@ -82,7 +83,9 @@ impl Network {
             }
         }
         for &last in &last_arcs {
-            let before = |&arc: &u32| Some(self.arrivals[self.heads[arc as usize ^ 1] as usize]).filter(|&arc| arc != UNREACHED);
+            let before = |&arc: &u32| {
+                Some(self.arrivals[self.heads[arc as usize ^ 1] as usize]).filter(|&arc| arc != UNREACHED)
+            };
             let path = || std::iter::successors(Some(last), before).map(|arc| arc as usize);
             let flow = path().map(|arc| self.capacities[arc]).fold(f32::INFINITY, f32::min);
             for arc in path() {

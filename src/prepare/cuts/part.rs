@@ -51,7 +51,8 @@ impl Graph {
     /// The nodes of each part that a cut near `line` leaves. Crumbs under `least_area` stay on their
     /// neighbours, so there may be only one.
     pub fn cut(&self, line: Line, least_area: f64) -> Vec<Vec<u32>> {
-        let is_before = |node: usize| node == line.seed || self.centres[node].dot(AXES[line.direction]) < line.limit;
+        let is_before =
+            |node: usize| node == line.seed || self.centres[node].dot(AXES[line.direction]) < line.limit;
         let roots = components(self.len(), &self.links, |a, b| is_before(a) && is_before(b));
         let mut sides: Vec<bool> = roots.iter().map(|&root| root == roots[line.seed]).collect();
         self.absorb_crumbs(&mut sides, least_area);

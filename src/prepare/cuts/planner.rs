@@ -5,13 +5,12 @@
 use glam::DVec2;
 use rayon::prelude::*;
 
-use super::fabric::{Fabric, Link, triangles_by_island};
-use super::measure::{Patch, Room, Taste, Waste};
+use super::fabric::triangles_by_island;
+use super::measure::{Room, Taste, Waste};
 use super::part::{Graph, Line};
 use super::split::Cuts;
+use super::stock::{Stock, stocked};
 use super::sweep::{Worth, promising};
-use super::twins::twins;
-use crate::geometry::buckets::Buckets;
 use crate::prepare::prepared::Prepared;
 use crate::problem::{Frame, Turns};
 use crate::random::Random;
@@ -26,14 +25,9 @@ const CRUMB_SHARE: f64 = 4e-4;
 const MOST_HIDDEN: f64 = 0.02;
 /// Where the scale is free, a piece is too large above this share of the tile: it would leave no choice.
 const EASY_SHARE: f64 = 0.97;
+/// A cut must save this share of the tile, besides its margins.
+const CUT_SHARE: f64 = 5e-5;
 const MOST_CUTS: usize = 400;
-
-/// A piece that may be cut.
-struct Stock {
-    /// Of each of its islands, with each face's twin in the first.
-    islands: Vec<(Fabric, Vec<u32>)>,
-    room: Room,
-}
 
 struct Part {
     stock: usize,
@@ -105,14 +99,17 @@ impl<'a> Planner<'a> {
                 piece.area > (1.0 - MOST_HIDDEN) * piece.outline.area()
             };
             let traits = assembly.traits[piece];
-            !traits.stays && places[traits.group as usize].is_some() && prepared.members.get(piece).iter().all(is_flat)
+            !traits.stays
+                && places[traits.group as usize].is_some()
+                && prepared.members.get(piece).iter().all(is_flat)
         };
         let size = |piece: usize| assembly.pieces[piece].bounds(DVec2::X).size() / room(piece).size;
         let mut pieces: Vec<(usize, DVec2)> =
             (0..assembly.pieces.len()).filter(is_cuttable).map(|piece| (piece, size(piece))).collect();
         pieces.sort_by(|a, b| b.1.length_squared().total_cmp(&a.1.length_squared()));
         let count = MOST_PIECES.max(pieces.partition_point(|(_, size)| size.length() > 1.0).min(MOST_CUTS));
-        let pieces: Vec<(usize, Room)> = pieces.iter().take(count).map(|&(piece, _)| (piece, room(piece))).collect();
+        let pieces: Vec<(usize, Room)> =
+            pieces.iter().take(count).map(|&(piece, _)| (piece, room(piece))).collect();
 
         let by_island = triangles_by_island(scene);
         let stocked = |&(piece, room): &(usize, Room)| {
@@ -164,10 +161,13 @@ impl<'a> Planner<'a> {
     /// With the earlier ones.
     pub fn cuts(&self, plan: &Plan) -> Cuts {
         let mut cuts = self.earlier.clone();
-        for (index, stock) in self.stocks.iter().enumerate().filter(|(index, _)| !plan.parts.contains(index)) {
+        for (index, stock) in self.stocks.iter().enumerate().filter(|(index, _)| !plan.parts.contains(index))
+        {
             let mut labels = vec![0; stock.islands[0].0.faces];
             let parts = plan.parts.iter().map(|&part| &self.parts[part]).filter(|part| part.stock == index);
-            (0..).zip(parts).for_each(|(label, part)| part.faces.iter().for_each(|&face| labels[face as usize] = label));
+            (0..)
+                .zip(parts)
+                .for_each(|(label, part)| part.faces.iter().for_each(|&face| labels[face as usize] = label));
             for (fabric, twins) in &stock.islands {
                 cuts.add(fabric, &twins.iter().map(|&twin| labels[twin as usize]).collect::<Vec<_>>());
             }
@@ -175,7 +175,7 @@ impl<'a> Planner<'a> {
         cuts
     }
 
-    /// `gain` is given the area that a cut's margins take, and the waste that it saves.
+    /// `gain` is given the area that a cut costs, and the waste that it saves.
     fn extended(
         &mut self,
         mut plan: Plan,
@@ -184,23 +184,38 @@ impl<'a> Planner<'a> {
         random: Random,
         luck: f64,
     ) -> Plan {
-        let fix = crate::tune::tune("FIX", 0.0);
         while plan.steps.len() < MOST_CUTS && !self.stop.is_due() {
             self.look_into(&plan.parts);
             let spare = budget - plan.seam_length;
             let merit = |&(part, index): &(usize, usize)| {
-                let (cut, Stock { islands, room }) = (self.cut(part, index), &self.stocks[self.parts[part].stock]);
+                let (cut, Stock { islands, room }) =
+                    (self.cut(part, index), &self.stocks[self.parts[part].stock]);
                 let length = cut.made.as_ref().map_or(islands.len() as f64 * cut.worth.cost, |made| made.1);
                 let chance = random.fork(part as u64).fork(index as u64).unit();
                 let cost = islands.len() as f64 * (cut.worth.cost + crumb_area(room).sqrt());
-                let merit = gain(cut.worth.cost * room.margin + fix * room.size.element_product(), cut.worth.saved) / cost * (1.0 + luck * chance);
+                let merit = gain(
+                    cut.worth.cost * room.margin + CUT_SHARE * room.size.element_product(),
+                    cut.worth.saved,
+                ) / cost
+                    * (1.0 + luck * chance);
                 (merit > 0.0 && length <= spare).then_some((merit, part, index))
             };
-            let cuts = |&part: &usize| (0..self.parts[part].cuts.as_ref().map_or(0, Vec::len)).map(move |cut| (part, cut));
-            let best = plan.parts.iter().flat_map(cuts).filter_map(|cut| merit(&cut)).max_by(|a, b| a.0.total_cmp(&b.0));
+            let cuts = |&part: &usize| {
+                (0..self.parts[part].cuts.as_ref().map_or(0, Vec::len)).map(move |cut| (part, cut))
+            };
+            let best = plan
+                .parts
+                .iter()
+                .flat_map(cuts)
+                .filter_map(|cut| merit(&cut))
+                .max_by(|a, b| a.0.total_cmp(&b.0));
             let Some((_, part, cut)) = best else { break };
             // A cut that has just been followed may turn out worse than another.
-            if self.cut(part, cut).made.is_some() { self.take(&mut plan, part, cut) } else { self.follow(part, cut) }
+            if self.cut(part, cut).made.is_some() {
+                self.take(&mut plan, part, cut)
+            } else {
+                self.follow(part, cut)
+            }
         }
         plan
     }
@@ -222,7 +237,8 @@ impl<'a> Planner<'a> {
             })
             .collect();
         for (part, cuts) in found {
-            self.parts[part].cuts = Some(cuts.into_iter().map(|(line, worth)| Cut { line, worth, made: None }).collect());
+            self.parts[part].cuts =
+                Some(cuts.into_iter().map(|(line, worth)| Cut { line, worth, made: None }).collect());
         }
     }
 
@@ -240,7 +256,9 @@ impl<'a> Planner<'a> {
         let Stock { islands, room } = &self.stocks[*stock];
         let made = graph.cut(self.cut(part, cut).line, crumb_area(room));
         let mut labels = vec![0; graph.len()];
-        (0..).zip(&made).for_each(|(label, nodes)| nodes.iter().for_each(|&node| labels[node as usize] = label));
+        (0..)
+            .zip(&made)
+            .for_each(|(label, nodes)| nodes.iter().for_each(|&node| labels[node as usize] = label));
         let parting = (0..graph.len()).flat_map(|node| {
             let labels = &labels;
             graph.links.get(node).iter().filter(move |link| labels[link.to as usize] != labels[node])
@@ -267,39 +285,4 @@ impl<'a> Planner<'a> {
 
 fn crumb_area(room: &Room) -> f64 {
     (CRUMB_MARGINS * room.margin * CRUMB_MARGINS * room.margin).max(CRUMB_SHARE * room.size.element_product())
-}
-
-/// `None` if the islands of a stack have no like faces.
-fn stocked(
-    prepared: &Prepared,
-    piece: usize,
-    room: Room,
-    by_island: &Buckets<u32>,
-    base_px: DVec2,
-) -> Option<(Stock, Graph)> {
-    let (scene, assembly) = (prepared.scene, &prepared.assembly);
-    let mut members = prepared.members.get(piece).iter().map(|&island| {
-        let (fabric, link) = (Fabric::of(scene, island as usize, by_island, base_px), assembly.links[island as usize]);
-        let in_piece = |uv: DVec2| link.to_piece.transform_point2(uv - link.from_uv);
-        let patch = |face: usize| {
-            let triangles = fabric.corners(&scene.meshes[fabric.mesh], face);
-            triangles.fold(Patch::EMPTY, |patch, corners| patch.with(&Patch::of(corners.map(in_piece))))
-        };
-        let patches: Vec<Patch> = (0..fabric.faces).map(patch).collect();
-        let centres: Vec<DVec2> = patches.iter().map(Patch::middle).collect();
-        (fabric, patches, centres)
-    });
-    let (first, patches, centres) = members.next()?;
-    // Costs are compared with areas, so they are in the piece's pixels too.
-    let factor = (assembly.home(piece).to_piece.matrix2.determinant().abs() / base_px.element_product()).sqrt() as f32;
-    let links = (0..first.faces).flat_map(|face| {
-        let links = first.links.get(face).iter();
-        links.map(move |link| (face as u32, Link { cost: link.cost * factor, ..*link }))
-    });
-    let graph = Graph { links: Buckets::new(first.faces, links), patches, centres };
-    let mut islands = vec![(first, (0..graph.len() as u32).collect())];
-    for (fabric, _, centres) in members {
-        islands.push((fabric, twins(&graph.centres, &centres, assembly.pieces[piece].area)?));
-    }
-    Some((Stock { islands, room }, graph))
 }

@@ -72,7 +72,13 @@ impl Cuts {
         let mesh = |((mesh, labels), cut): ((&Mesh<'a>, &'a Vec<u32>), &'a CutMesh)| {
             let mesh = Mesh { parts: Some(labels), selected: cut.selected.as_deref(), ..*mesh };
             let Some(Split { triangles, .. }) = &cut.split else { return mesh };
-            Mesh { uv: &cut.uv, triangles, vertices: Some(&cut.vertices), pinned: cut.pinned.as_deref(), ..mesh }
+            Mesh {
+                uv: &cut.uv,
+                triangles,
+                vertices: Some(&cut.vertices),
+                pinned: cut.pinned.as_deref(),
+                ..mesh
+            }
         };
         scene.meshes.iter().zip(&self.labels).zip(cut).map(mesh).collect()
     }
@@ -81,7 +87,8 @@ impl Cuts {
 impl CutMesh {
     fn of(mesh: &Mesh, labels: &[u32]) -> Self {
         // One selected triangle has an island packed, so it has all its parts packed.
-        let with_parts = |selected: &[bool]| selected.iter().zip(labels).map(|(&is, &part)| is || part > 0).collect();
+        let with_parts =
+            |selected: &[bool]| selected.iter().zip(labels).map(|(&is, &part)| is || part > 0).collect();
         let split = Split::of(mesh, labels);
         let source = split.as_ref().map_or(&[][..], |split| &split.source);
         Self {
@@ -98,7 +105,8 @@ impl Split {
     /// The first part to use a corner keeps it.
     fn of(mesh: &Mesh, labels: &[u32]) -> Option<Self> {
         let (mut owners, mut copies) = (vec![0; mesh.uv.len()], FxHashMap::default());
-        let mut split = Self { triangles: mesh.triangles.to_vec(), source: (0..mesh.uv.len() as u32).collect() };
+        let mut split =
+            Self { triangles: mesh.triangles.to_vec(), source: (0..mesh.uv.len() as u32).collect() };
         for (corners, &part) in split.triangles.iter_mut().zip(labels).filter(|(_, part)| **part > 0) {
             for corner in corners {
                 let owner = &mut owners[*corner as usize];

@@ -97,15 +97,18 @@ fn sweep(graph: &Graph, direction: usize, least_area: f64, mut visit: impl FnMut
 fn clusters(faces: &Graph, side: f64) -> (Graph, Vec<u32>) {
     let cells: Vec<_> = faces.centres.iter().map(|centre| (centre / side).floor()).collect();
     let roots = components(faces.len(), &faces.links, |a, b| cells[a] == cells[b]);
-    let mut seeds: Vec<u32> = (0..).zip(&roots).filter(|(face, root)| face == *root).map(|(face, _)| face).collect();
-    let of_face: Vec<u32> = roots.iter().map(|root| seeds.partition_point(|seed| seed < root) as u32).collect();
+    let mut seeds: Vec<u32> =
+        (0..).zip(&roots).filter(|(face, root)| face == *root).map(|(face, _)| face).collect();
+    let of_face: Vec<u32> =
+        roots.iter().map(|root| seeds.partition_point(|seed| seed < root) as u32).collect();
 
     let (mut patches, mut sums) = (vec![Patch::EMPTY; seeds.len()], vec![(DVec2::ZERO, 0.0); seeds.len()]);
     let mut links = Vec::new();
     for (face, &cluster) in of_face.iter().enumerate() {
         let (patch, sum) = (&mut patches[cluster as usize], &mut sums[cluster as usize]);
         (*patch, *sum) = (patch.with(&faces.patches[face]), (sum.0 + faces.centres[face], sum.1 + 1.0));
-        let renumbered = faces.links.get(face).iter().map(|link| Link { to: of_face[link.to as usize], ..*link });
+        let renumbered =
+            faces.links.get(face).iter().map(|link| Link { to: of_face[link.to as usize], ..*link });
         links.extend(renumbered.filter(|link| link.to != cluster).map(|link| (cluster, link)));
     }
     links.sort_by_key(|&(from, link)| (from, link.to));
