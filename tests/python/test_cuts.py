@@ -77,9 +77,9 @@ def test_the_warning_about_a_capping_island_gives_the_budget_that_cuts_it():
 def test_an_island_that_is_larger_than_a_tile_is_cut_to_fit():
     mesh = moved(cells(*["#" * 12] * 12), scale=1.5 / 12)
     fixed = {"scale_mode": "KEEP", "tiles": 0}
-    with pytest.raises(skerry.PackError):
+    with pytest.raises(skerry.PackError) as refusal:
         pack(mesh, **fixed, max_new_seams=0.2)
-    report = pack(mesh, **fixed, max_new_seams=1.5).report
+    report = pack(mesh, **fixed, **refusal.value.details["remedies"][-1], time_limit=1e-3).report
     assert (report["scale"], report["cut_islands"]) == (pytest.approx(1), 1)
 
 
@@ -169,3 +169,23 @@ def test_a_watched_pack_ends_with_the_same_layout():
     assert search.poll()["layouts"] > 1
     best, plain = search.best(), _native.pack_meshes(meshes, options)
     assert (best["uv"], best["splits"]) == (plain["uv"], plain["splits"])
+
+
+@pytest.mark.parametrize("stacks", ["KEEP", "OVERLAPPING", "SIMILAR", "AUTO"])
+def test_parts_form_no_new_stacks(stacks):
+    packed = pack(spread(STRIP, SQUARE), stacks=stacks, max_new_seams=1)
+    assert (packed.report["cut_islands"] > 0, packed.report["stacks"], packed.uv.max() < 1) == (True, 0, True)
+    assert not packed.report["messages"]
+
+
+def test_a_stack_of_folded_islands_comes_apart_alike():
+    uv, triangles = WOUND
+    packed = pack(join(WOUND, (uv, triangles[::-1])), stacks="KEEP", cut_folds=True)
+    first, second = np.split(packed.uv[packed.triangles], 2)
+    assert packed.report["folded_islands"] == 0
+    assert np.abs(first - second[::-1]).max() < 1e-6
+
+
+def test_the_remedy_for_a_fold_does_not_let_its_parts_join_again():
+    (warning,) = (it for it in pack(WOUND, stacks="OVERLAPPING").report["messages"] if it["kind"] == "folded")
+    assert pack(WOUND, **{"stacks": "OVERLAPPING"} | warning["remedies"][0]).report["stacks"] == 0

@@ -4,18 +4,22 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use glam::DVec2;
 
+use super::places::aim;
 use crate::error::Error;
 use crate::options::Options;
 use crate::pack::job::Job;
 use crate::pack::packed::Packed;
 use crate::pack::watch::{Watch, Watcher, outlines};
-use crate::prepare::cuts::{Cuts, Split};
+use crate::prepare::cuts::{Cuts, Planner, Split};
 use crate::prepare::pieces::Scene;
 use crate::prepare::prepared::Prepared;
 use crate::refusal::{Refusal, Result};
+use crate::stop::Stop;
 
 /// The coverage that doubling all outlines would have to gain. A cut that gains less does not pay.
 const SEAM_PRICE: f64 = 0.01;
+/// Cuts count as this share at least, so that even one of no length must gain something.
+const LEAST_SPENT: f64 = 1e-3;
 
 #[derive(Default)]
 struct Standing {
@@ -51,34 +55,55 @@ impl<'a> Contest<'a> {
         Self { job, whole, base_px, watch, standing: Mutex::default() }
     }
 
-    /// Gives `work` the islands that `cuts` make, and each mesh's new corners.
-    pub fn prepare<T>(
+    /// Before any cut.
+    pub fn islands(&self) -> usize {
+        self.whole.sources.len()
+    }
+
+    /// For the islands that the `earlier` cuts make.
+    pub fn planner<'s>(
         &self,
-        cuts: &Cuts,
+        earlier: Option<&Cuts>,
+        options: &Options,
+        stop: Stop<'s>,
+    ) -> Result<Planner<'s>> {
+        self.prepare(earlier, options, |prepared, _| {
+            Ok(Planner::new(prepared, self.base_px, earlier.cloned(), &aim(prepared, false)?, stop))
+        })
+    }
+
+    /// Gives `work` the islands that `cuts` make, and each mesh's new corners.
+    fn prepare<T>(
+        &self,
+        cuts: Option<&Cuts>,
         options: &Options,
         work: impl FnOnce(&Prepared, Vec<Option<Split>>) -> Result<T>,
     ) -> Result<T> {
+        let Some(cuts) = cuts else {
+            let prepared = Prepared::new(self.whole, self.base_px, options, self.job.stop)?;
+            return work(&prepared, vec![None; self.whole.meshes.len()]);
+        };
         let cut = cuts.cut_meshes(self.whole);
         let meshes = cuts.meshes(self.whole, &cut);
-        let scene = Scene::of_parts(&meshes, self.whole, self.base_px)?;
+        let scene = Scene::of_parts(&meshes, self.whole, &cuts.stack_classes, self.base_px)?;
         let prepared = Prepared::new(&scene, self.base_px, options, self.job.stop)?;
         work(&prepared, cut.iter().map(|mesh| mesh.split.clone()).collect())
     }
 
     /// The merit of a pack and its count of tiles, unless it does not fit. `spent` is the share of the
-    /// outlines that the cuts take of the budget. Only a pack with a `span` of the work is watched as it runs.
+    /// outlines that the cuts take of the budget, if any. Only a pack with a `span` of the work is watched as it runs.
     pub fn enter(
         &self,
         cuts: Option<&Cuts>,
-        spent: f64,
+        spent: Option<f64>,
         options: &Options,
         span: Option<[f64; 2]>,
     ) -> Result<Option<(f64, usize)>> {
         let run = |prepared: &Prepared, splits| {
-            if spent > 0.0 && !self.keeps_stacks(prepared) {
+            if spent.is_some() && !self.keeps_stacks(prepared) {
                 return Ok(None);
             }
-            if spent == 0.0 {
+            if spent.is_none() {
                 self.standing().stacked = stacked_triangles(prepared);
             }
             let new_seams =
@@ -87,7 +112,7 @@ impl<'a> Contest<'a> {
                 contest: self,
                 splits,
                 new_seams,
-                price: SEAM_PRICE * spent,
+                price: SEAM_PRICE * spent.map_or(0.0, |spent| spent.max(LEAST_SPENT)),
                 span: span.unwrap_or_default(),
             };
             let watch = self.watch.filter(|_| span.is_some()).map(|watch| Watch { watcher: &entry, ..watch });
@@ -97,11 +122,7 @@ impl<'a> Contest<'a> {
             }
             Ok(Some((entry.merit(&packed), entry.finished(packed))))
         };
-        let outcome = match cuts {
-            Some(cuts) => self.prepare(cuts, options, run),
-            None => Prepared::new(self.whole, self.base_px, options, self.job.stop)
-                .and_then(|prepared| run(&prepared, vec![None; self.whole.meshes.len()])),
-        };
+        let outcome = self.prepare(cuts, options, run);
         let mut standing = self.standing();
         match outcome {
             Ok(Some((merit, packed))) => {
@@ -111,11 +132,11 @@ impl<'a> Contest<'a> {
                 }
                 Ok(Some((merit, tiles)))
             }
-            Err(refusal @ Refusal { error: Error::DoesNotFit { .. }, .. }) if spent == 0.0 => {
+            Err(refusal @ Refusal { error: Error::DoesNotFit { .. }, .. }) if spent.is_none() => {
                 standing.refusal = Some(refusal);
                 Ok(None)
             }
-            Err(refusal) if spent == 0.0 || matches!(refusal.error, Error::Cuda(_)) => Err(refusal),
+            Err(refusal) if spent.is_none() || matches!(refusal.error, Error::Cuda(_)) => Err(refusal),
             // More islands may be too many for the margins.
             Ok(None) | Err(_) => Ok(None),
         }

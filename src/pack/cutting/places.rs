@@ -1,29 +1,22 @@
 //! Tells a planner the tile that each group will lie in, and the scale to expect there.
 
-use glam::DVec2;
-
 use crate::allocate::space::Space;
 use crate::allocate::{Allocator, fixed_scale};
 use crate::boxes::BoxPacker;
-use crate::prepare::cuts::{Cuts, Planner};
+use crate::options::Mode;
+use crate::prepare::cuts::Aim;
 use crate::prepare::prepared::Prepared;
 use crate::refusal::Result;
 use crate::shape::{Engine, ShapePacker};
 use crate::stop::Stop;
 
-/// `earlier` are the cuts that made these islands.
-pub fn planner<'a>(
-    prepared: &Prepared,
-    base_px: DVec2,
-    earlier: Option<Cuts>,
-    stop: Stop<'a>,
-) -> Result<Planner<'a>> {
-    let (options, engine) = (prepared.options, Engine::on_cores(stop));
-    let (shapes, boxes) = (ShapePacker { options, engine: &engine }, BoxPacker::Sprite);
+pub fn aim(prepared: &Prepared, only_fits: bool) -> Result<Aim> {
+    let (options, stop) = (prepared.options, Stop::default());
+    let (shapes, boxes) = (ShapePacker { options, engine: &Engine::on_cores(stop) }, BoxPacker::Sprite);
     let allocator = Allocator {
         pieces: &prepared.assembly.pieces,
         options,
-        packer: if options.applies("effort") { &shapes } else { &boxes },
+        packer: if options.mode == Mode::Shape { &shapes } else { &boxes },
         stop,
     };
     let mut places = vec![None; prepared.groups.list.len()];
@@ -39,5 +32,5 @@ pub fn planner<'a>(
                 bins.first().map(|bin| (bin.frame, scale())).filter(|(_, scale)| scale.is_normal());
         }
     }
-    Ok(Planner::new(prepared, base_px, earlier, (&places, fixed_scale(options).is_some()), stop))
+    Ok(Aim { places, is_fixed: fixed_scale(options).is_some(), only_fits })
 }

@@ -111,6 +111,7 @@ fn parted_across_tiles(prepared: &Prepared) -> Option<[usize; 2]> {
                 tiles != IVec2::ZERO
                     && assembly.links[other].piece != assembly.links[home].piece
                     && assembly.facts[other].source == assembly.facts[home].source
+                    && assembly.facts[other].stack_class == assembly.facts[home].stack_class
             };
             Some([home, stack.iter().find(is_parted)?.0])
         },

@@ -54,6 +54,9 @@ impl Report {
         };
         let is_held = |island: usize| scene.sources[island].folded && prepared.assembly.facts[island].pinned;
         let can_unfold = options.applies("cut_folds") && !islands().any(is_held);
+        // Overlapping would join the parts again as they lay.
+        let rejoins = options.stacks == Stacks::Overlapping && options.stack_offset == 0;
+        let unfolding = [Some(setting!(cut_folds = true)), rejoins.then(|| setting!(stacks = Stacks::Keep))];
         let (unpinned, unstacked) =
             (|| [setting!(keep_pinned = false)], || [setting!(stacks = Stacks::Separate)]);
         let warnings = [
@@ -73,7 +76,7 @@ impl Report {
                 let folds = if is_one { "folds over itself" } else { "fold over themselves" };
                 format!("{folds} and will not bake cleanly")
             })
-            .map(|warning| warning.remedy(can_unfold.then(|| setting!(cut_folds = true)))),
+            .map(|warning| warning.remedy(unfolding.into_iter().flatten().filter(|_| can_unfold))),
             of_islands(scene, "zero_area", islands().filter(|&at| scene.pieces[at].area == 0.0), |is_one| {
                 format!("{} zero UV area", if is_one { "has" } else { "have" })
             }),

@@ -23,6 +23,7 @@ pub struct Facts {
     /// Most of its area is wound clockwise.
     pub mirrored: bool,
     pub weight: f32,
+    pub stack_class: u32,
     /// The image that it is painted in.
     pub source: Option<u32>,
     /// As [`Ties::paint`], of the first face that shows any.
@@ -40,7 +41,8 @@ impl Facts {
 }
 
 pub fn facts(scene: &Scene, keep_pinned: bool) -> Vec<Facts> {
-    let blank = |source: &Source| Facts {
+    let blank = |(island, source): (usize, &Source)| Facts {
+        stack_class: scene.stack_class(island),
         mesh: source.mesh,
         pinned: false,
         preferred: false,
@@ -53,7 +55,7 @@ pub fn facts(scene: &Scene, keep_pinned: bool) -> Vec<Facts> {
         uv_area: 0.0,
         world_area: 0.0,
     };
-    let mut all: Vec<Facts> = scene.sources.iter().map(blank).collect();
+    let mut all: Vec<Facts> = scene.sources.iter().enumerate().map(blank).collect();
     let mut windings = vec![0.0; all.len()];
     // In UV, and in metres.
     let mut squared_edges = vec![DVec2::ZERO; all.len()];

@@ -151,10 +151,8 @@ impl Assembly<'_> {
         let mut classes: BTreeMap<_, Vec<usize>> = BTreeMap::new();
         for (piece, traits) in self.traits.iter().enumerate() {
             if let Some(kind) = kind(piece) {
-                classes
-                    .entry((kind, traits.group, self.facts[traits.island as usize].source))
-                    .or_default()
-                    .push(piece);
+                let facts = &self.facts[traits.island as usize];
+                classes.entry((kind, traits.group, facts.source, facts.stack_class)).or_default().push(piece);
             }
         }
         classes.into_values().collect()

@@ -1,9 +1,11 @@
 //! Parts the islands that lie on themselves, until no part does.
 //!
 //! A part grows from a face over all that are wound the same way and lie on none of its own. So mirrored
-//! halves come apart along their middle.
+//! halves come apart along their middle. It grows in order of position, so that copies come apart alike.
 
-use std::collections::VecDeque;
+use std::cell::Cell;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use glam::{DVec2, IVec2};
 use rustc_hash::FxHashMap;
@@ -18,6 +20,10 @@ use crate::prepare::prepared::Prepared;
 const DEPTH: f64 = 1e-3;
 /// The most cells along an island's side.
 const MOST_CELLS: f64 = 256.0;
+/// The cells and triangles that are looked at: for each face, and besides. Beyond that, as in a fan of thousands
+/// of slivers, an island is parted only where its winding changes.
+const LOOKS_PER_FACE: usize = 200;
+const SPARE_LOOKS: usize = 2_000_000;
 const UNTAKEN: u32 = u32::MAX;
 
 type Triangle = [DVec2; 3];
@@ -30,7 +36,8 @@ pub fn unfolding(prepared: &Prepared, base_px: DVec2) -> Cuts {
     let moves = |island: usize| !assembly.traits[assembly.links[island].piece as usize].stays;
     for island in (0..scene.sources.len()).filter(|&island| scene.sources[island].folded && moves(island)) {
         let fabric = Fabric::of(scene, island, &by_island, base_px);
-        cuts.add(&fabric, &layers(&fabric, &scene.meshes[fabric.mesh], base_px));
+        let labels = layers(&fabric, &scene.meshes[fabric.mesh], base_px);
+        cuts.add([(&fabric, labels)].into_iter(), false);
     }
     cuts
 }
@@ -48,20 +55,33 @@ fn layers(fabric: &Fabric, mesh: &Mesh, base_px: DVec2) -> Vec<u32> {
     let whole = Bounds::of((0..fabric.faces).flat_map(triangles).flatten());
     let cell = (sizes.sum::<f64>() / fabric.faces as f64).max(whole.size().max_element() / MOST_CELLS);
 
+    let middles: Vec<DVec2> =
+        (0..fabric.faces).map(|face| Bounds::of(triangles(face).flatten()).centre()).collect();
+    let mut order: Vec<usize> = (0..fabric.faces).collect();
+    order.sort_by(|&a, &b| {
+        let (one, other) = (middles[a], middles[b]);
+        (windings[a] == 0.0)
+            .cmp(&(windings[b] == 0.0))
+            .then(one.x.total_cmp(&other.x))
+            .then(one.y.total_cmp(&other.y))
+    });
+    let mut ranks = vec![0; fabric.faces];
+    order.iter().enumerate().for_each(|(rank, &face)| ranks[face] = rank);
+
     let (mut labels, mut parts) = (vec![UNTAKEN; fabric.faces], 0);
-    let (flat, wound): (Vec<usize>, Vec<usize>) = (0..fabric.faces).partition(|&face| windings[face] == 0.0);
-    for seed in wound.into_iter().chain(flat) {
+    let looks = Cell::new(SPARE_LOOKS + LOOKS_PER_FACE * fabric.faces);
+    for &seed in &order {
         if labels[seed] != UNTAKEN {
             continue;
         }
-        let mut cover = Cover { origin: whole.min, cell, cells: FxHashMap::default() };
-        let mut queue = VecDeque::from([seed]);
-        while let Some(face) = queue.pop_front() {
+        let mut cover = Cover { origin: whole.min, cell, cells: FxHashMap::default(), looks: &looks };
+        let mut queue = BinaryHeap::from([Reverse(ranks[seed])]);
+        while let Some(face) = queue.pop().map(|Reverse(rank)| order[rank]) {
             let is_free = labels[face] == UNTAKEN && windings[face] * windings[seed] >= 0.0;
             if is_free && (windings[face] == 0.0 || !triangles(face).any(|triangle| cover.meets(triangle))) {
                 labels[face] = parts;
                 triangles(face).for_each(|triangle| cover.add(triangle));
-                queue.extend(fabric.links.get(face).iter().map(|link| link.to as usize));
+                queue.extend(fabric.links.get(face).iter().map(|link| Reverse(ranks[link.to as usize])));
             }
         }
         parts += 1;
@@ -70,17 +90,24 @@ fn layers(fabric: &Fabric, mesh: &Mesh, base_px: DVec2) -> Vec<u32> {
 }
 
 /// The triangles of one part, by square cell.
-struct Cover {
+struct Cover<'a> {
     origin: DVec2,
     cell: f64,
     cells: FxHashMap<IVec2, Vec<Triangle>>,
+    /// How many are left.
+    looks: &'a Cell<usize>,
 }
 
-impl Cover {
-    fn under(&self, triangle: Triangle) -> impl Iterator<Item = IVec2> + use<> {
-        let Bounds { min, max } = Bounds::of(triangle);
+fn look(looks: &Cell<usize>) -> bool {
+    looks.replace(looks.get().saturating_sub(1)) > 0
+}
+
+impl<'a> Cover<'a> {
+    fn under(&self, triangle: Triangle) -> impl Iterator<Item = IVec2> + use<'a> {
+        let (Bounds { min, max }, looks) = (Bounds::of(triangle), self.looks);
         let [first, last] = [min, max].map(|point| ((point - self.origin) / self.cell).as_ivec2());
-        (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| IVec2::new(x, y)))
+        let cells = (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| IVec2::new(x, y)));
+        cells.take_while(move |_| look(looks))
     }
 
     fn add(&mut self, triangle: Triangle) {
@@ -88,8 +115,9 @@ impl Cover {
     }
 
     fn meets(&self, triangle: Triangle) -> bool {
-        let mut near = self.under(triangle).filter_map(|cell| self.cells.get(&cell)).flatten();
-        near.any(|&other| !is_beside(triangle, other) && !is_beside(other, triangle))
+        let near = self.under(triangle).filter_map(|cell| self.cells.get(&cell)).flatten();
+        near.take_while(|_| look(self.looks))
+            .any(|&other| !is_beside(triangle, other) && !is_beside(other, triangle))
     }
 }
 

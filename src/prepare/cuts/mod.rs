@@ -13,5 +13,5 @@ mod twins;
 
 pub use self::folds::unfolding;
 pub use self::measure::Taste;
-pub use self::planner::{Plan, Planner};
+pub use self::planner::{Aim, Plan, Planner};
 pub use self::split::{Cuts, Split};

@@ -71,11 +71,14 @@ impl Graph {
     fn absorb_crumbs(&self, sides: &mut [bool], least_area: f64) {
         for side in [false, true] {
             let (roots, mut parts) = (self.parts(sides), FxHashMap::default());
-            for (&root, patch) in roots.iter().zip(&self.patches) {
+            for (&root, patch) in
+                roots.iter().zip(&self.patches).filter(|(root, _)| sides[**root as usize] == side)
+            {
                 parts.entry(root).and_modify(|part: &mut Patch| *part = part.with(patch)).or_insert(*patch);
             }
+            parts.retain(|_, part| part.is_crumb(least_area));
             for (own, root) in sides.iter_mut().zip(roots) {
-                *own ^= *own == side && parts[&root].is_crumb(least_area);
+                *own ^= *own == side && parts.contains_key(&root);
             }
         }
     }

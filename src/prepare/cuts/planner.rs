@@ -27,7 +27,21 @@ const MOST_HIDDEN: f64 = 0.02;
 const EASY_SHARE: f64 = 0.97;
 /// A cut must save this share of the tile, besides its margins.
 const CUT_SHARE: f64 = 5e-5;
+/// Following a cut takes time and memory for each face of its part. So a part has only this many followed,
+/// or more while they come to no more than that many faces.
+const LEAST_FOLLOWED: usize = 2;
+const FOLLOWED_FACES: usize = 20_000;
 const MOST_CUTS: usize = 400;
+
+/// What the cuts are for.
+pub struct Aim {
+    /// For each group that moves: its frame, and the scale to expect there.
+    pub places: Vec<Option<(Frame, f64)>>,
+    /// Whether those scales are certain.
+    pub is_fixed: bool,
+    /// Whether only the pieces that may not fit are to be cut.
+    pub only_fits: bool,
+}
 
 struct Part {
     stock: usize,
@@ -36,6 +50,7 @@ struct Part {
     graph: Graph,
     /// Found when first needed.
     cuts: Option<Vec<Cut>>,
+    followed: usize,
 }
 
 struct Cut {
@@ -73,21 +88,21 @@ pub struct Planner<'a> {
 }
 
 impl<'a> Planner<'a> {
-    /// `earlier` are the cuts that made these islands. `places` give the frame of each group, and the scale to
-    /// expect there. With `is_fixed` that scale is certain.
+    /// `earlier` are the cuts that made these islands.
     pub fn new(
         prepared: &Prepared,
         base_px: DVec2,
         earlier: Option<Cuts>,
-        (places, is_fixed): (&[Option<(Frame, f64)>], bool),
+        aim: &Aim,
         stop: Stop<'a>,
     ) -> Self {
+        let Aim { places, is_fixed, only_fits } = aim;
         let (scene, assembly) = (prepared.scene, &prepared.assembly);
         let room = |piece: usize| {
             let (frame, scale) = places[assembly.traits[piece].group as usize].expect("it has a place");
             let turns = assembly.pieces[piece].allowed(prepared.options.turns());
             Room {
-                size: frame.inner() / scale * if is_fixed { 1.0 - 1e-4 } else { EASY_SHARE },
+                size: frame.inner() / scale * if *is_fixed { 1.0 - 1e-4 } else { EASY_SHARE },
                 margin: frame.margin / scale,
                 turns_quarters: turns.allows(90.0),
                 turns_freely: turns == Turns::Free || turns.allows(45.0),
@@ -107,7 +122,8 @@ impl<'a> Planner<'a> {
         let mut pieces: Vec<(usize, DVec2)> =
             (0..assembly.pieces.len()).filter(is_cuttable).map(|piece| (piece, size(piece))).collect();
         pieces.sort_by(|a, b| b.1.length_squared().total_cmp(&a.1.length_squared()));
-        let count = MOST_PIECES.max(pieces.partition_point(|(_, size)| size.length() > 1.0).min(MOST_CUTS));
+        let count = if *only_fits { 0 } else { MOST_PIECES }
+            .max(pieces.partition_point(|(_, size)| size.length() > 1.0).min(MOST_CUTS));
         let pieces: Vec<(usize, Room)> =
             pieces.iter().take(count).map(|&(piece, _)| (piece, room(piece))).collect();
 
@@ -121,6 +137,7 @@ impl<'a> Planner<'a> {
             faces: (0..graph.len() as u32).collect(),
             graph,
             cuts: None,
+            followed: 0,
         };
         let earlier = earlier.unwrap_or_else(|| Cuts::none(scene, &by_island, base_px));
         Self { earlier, stocks, parts: graphs.into_iter().enumerate().map(whole).collect(), stop }
@@ -168,9 +185,8 @@ impl<'a> Planner<'a> {
             (0..)
                 .zip(parts)
                 .for_each(|(label, part)| part.faces.iter().for_each(|&face| labels[face as usize] = label));
-            for (fabric, twins) in &stock.islands {
-                cuts.add(fabric, &twins.iter().map(|&twin| labels[twin as usize]).collect::<Vec<_>>());
-            }
+            let of_twins = |twins: &[u32]| twins.iter().map(|&twin| labels[twin as usize]).collect();
+            cuts.add(stock.islands.iter().map(|(fabric, twins)| (fabric, of_twins(twins))), true);
         }
         cuts
     }
@@ -198,7 +214,10 @@ impl<'a> Planner<'a> {
                     cut.worth.saved,
                 ) / cost
                     * (1.0 + luck * chance);
-                (merit > 0.0 && length <= spare).then_some((merit, part, index))
+                let Part { followed, graph, .. } = &self.parts[part];
+                let may_follow = *followed < (FOLLOWED_FACES / graph.len()).max(LEAST_FOLLOWED);
+                (merit > 0.0 && length <= spare && (cut.made.is_some() || may_follow))
+                    .then_some((merit, part, index))
             };
             let cuts = |&part: &usize| {
                 (0..self.parts[part].cuts.as_ref().map_or(0, Vec::len)).map(move |cut| (part, cut))
@@ -272,9 +291,11 @@ impl<'a> Planner<'a> {
             faces: nodes.iter().map(|&node| faces[node as usize]).collect(),
             graph: graph.within(nodes),
             cuts: None,
+            followed: 0,
         };
         let children: Vec<Part> = made.iter().filter(|_| made.len() > 1).map(child).collect();
         self.parts.extend(children);
+        self.parts[part].followed += 1;
         let parts: Vec<usize> = (first..self.parts.len()).collect();
         let before = if parts.is_empty() { Waste::default() } else { self.waste(part) };
         let saved = parts.iter().fold(before, |saved, &child| saved.less(self.waste(child)));

@@ -12,7 +12,8 @@ use crate::prepare::pieces::Scene;
 pub struct Cuts {
     /// For each mesh, the part of each triangle. It is 0 in an island that is not cut.
     labels: Vec<Vec<u32>>,
-    parts: u32,
+    /// For each part, from 0.
+    pub stack_classes: Vec<u32>,
     /// In the scene's pixels: all outlines before any cut, and what the cuts add.
     pub outline_length: f64,
     pub seam_length: f64,
@@ -41,26 +42,35 @@ impl Cuts {
     pub(super) fn none(scene: &Scene, by_island: &Buckets<u32>, base_px: DVec2) -> Self {
         Self {
             labels: scene.meshes.iter().map(|mesh| vec![0; mesh.triangles.len()]).collect(),
-            parts: 0,
+            stack_classes: vec![0],
             outline_length: outline_length(scene, by_island, base_px),
             seam_length: 0.0,
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.parts == 0
+        self.stack_classes.len() == 1
     }
 
-    /// `labels` number the part of each face from 0.
-    pub(super) fn add(&mut self, fabric: &Fabric, labels: &[u32]) {
-        let Some(&last) = labels.iter().max().filter(|&&last| last > 0) else { return };
-        for (face, label) in labels.iter().enumerate() {
-            for &triangle in fabric.triangles.get(face) {
-                self.labels[fabric.mesh][triangle as usize] = self.parts + 1 + label;
+    /// Cuts some islands alike. The labels number the part of each face from 0. With `keeps_stacks`, a part
+    /// may be stacked only with those of its own label. Otherwise it is an island like any other.
+    pub(super) fn add<'a>(
+        &mut self,
+        islands: impl Iterator<Item = (&'a Fabric, Vec<u32>)>,
+        keeps_stacks: bool,
+    ) {
+        let first_class = self.stack_classes.len() as u32;
+        for (fabric, labels) in islands.filter(|(_, labels)| labels.iter().any(|&label| label != labels[0])) {
+            let first = self.stack_classes.len() as u32;
+            for (face, label) in labels.iter().enumerate() {
+                for &triangle in fabric.triangles.get(face) {
+                    self.labels[fabric.mesh][triangle as usize] = first + label;
+                }
             }
+            let parts = 0..=labels.iter().copied().max().unwrap_or(0);
+            self.stack_classes.extend(parts.map(|label| if keeps_stacks { first_class + label } else { 0 }));
+            self.seam_length += fabric.seam_length(&labels);
         }
-        self.parts += last + 1;
-        self.seam_length += fabric.seam_length(labels);
     }
 
     /// `scene` is that of the meshes before any cut.

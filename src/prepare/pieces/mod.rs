@@ -46,6 +46,8 @@ pub struct Scene<'a> {
     pub flat_triangles: usize,
     /// For each island, the first of those that were one with it before any cut.
     pub kin: Vec<u32>,
+    /// For each of the meshes' `parts`.
+    stack_classes: &'a [u32],
 }
 
 impl<'a> Scene<'a> {
@@ -68,8 +70,13 @@ impl<'a> Scene<'a> {
     }
 
     /// For `meshes` that are those of `whole`, cut.
-    pub fn of_parts(meshes: &'a [Mesh<'a>], whole: &Scene, size_px: DVec2) -> Result<Self> {
-        let mut scene = Self::new(meshes, size_px, |_| Ok(()))?;
+    pub fn of_parts(
+        meshes: &'a [Mesh<'a>],
+        whole: &Scene,
+        stack_classes: &'a [u32],
+        size_px: DVec2,
+    ) -> Result<Self> {
+        let mut scene = Self { stack_classes, ..Self::new(meshes, size_px, |_| Ok(()))? };
         let mut firsts = vec![None; whole.sources.len()];
         for (kin, Source { mesh, first_triangle, .. }) in scene.kin.iter_mut().zip(&scene.sources) {
             *kin = *firsts[whole.islands[*mesh][*first_triangle as usize] as usize].get_or_insert(*kin);
@@ -83,6 +90,12 @@ impl<'a> Scene<'a> {
             let packed = islands.iter().enumerate().filter(|&(_, &island)| island != UNSELECTED);
             packed.map(move |(triangle, &island)| (mesh, triangle, island as usize))
         })
+    }
+
+    /// Only islands with the same number may be stacked. It is 0 unless a cut has set the island apart.
+    pub fn stack_class(&self, island: usize) -> u32 {
+        let Source { mesh, first_triangle, .. } = self.sources[island];
+        self.stack_classes[self.meshes[mesh].part(first_triangle) as usize]
     }
 
     /// An island where it lies, in UV.
@@ -108,7 +121,15 @@ impl<'a> Scene<'a> {
             .unzip();
         let flat_triangles = found.iter().map(|islands| islands.flat_triangles).sum();
         let kin = (0..count as u32).collect();
-        Self { meshes, islands: number_through(found), pieces, sources, flat_triangles, kin }
+        Self {
+            meshes,
+            islands: number_through(found),
+            pieces,
+            sources,
+            flat_triangles,
+            kin,
+            stack_classes: &[0],
+        }
     }
 }
 
