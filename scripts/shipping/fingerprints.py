@@ -74,6 +74,13 @@ def heaped(count: int) -> list[Mesh]:
     return [*pinned(count), stars(count) | {"name": "copy"}]
 
 
+def mirrored(count: int) -> list[Mesh]:
+    """One mesh, in which every other island has a copy on it that is wound the other way."""
+    mesh = stars(count)
+    halves = mesh["triangles"][_islands(mesh)[1] % 2 == 0, ::-1] + np.uint32(len(mesh["uv"]))
+    return [mesh | {"uv": np.vstack([mesh["uv"]] * 2), "triangles": np.vstack([mesh["triangles"], halves])}]
+
+
 def copies(count: int) -> list[Mesh]:
     """Each island has a copy: in turn on it, overlapping it, and far from it."""
     mesh = stars(count)
@@ -183,6 +190,9 @@ CASES = [
     _case(heaped, 30, scale_mode="KEEP", target_box=(0, 0, 0.41, 0.41)),
     _case(asset, 16, scale_mode="KEEP", snap_to_pixels=True),
     _case(asset, 16, scale_mode="DENSITY", texel_density=1500, tiles=0),
+    # Late changes: with room to spare, and where neighbours must make way
+    _case(heaped, 30, keep_layout=True, rotation="ANY"),
+    _case(loose, 36, keep_layout=True, target_box=(0, 0, 0.42, 0.42)),
     # Tiles and groups
     *(_case(loose, 45, mode=mode, tiles=3) for mode in _MODES),
     _case(loose, 16, effort="BALANCED", tiles=2),
@@ -203,6 +213,8 @@ CASES = [
         copies, 12, stacks="SIMILAR", similar_tolerance=0.1, stack_offset=1, allow_flip=True, rotation="ANY"
     ),
     _case(asset, 16, stacks="KEEP"),
+    _case(mirrored, 12, stacks="AUTO"),
+    _case(asset, 16, orient="WORLD"),
     _case(asset, 16, keep_pinned=True, rotation="ANY"),
     _case(asset, 16, keep_pinned=True, mode="STRIP", avoid="NONE"),
     *(_case(asset, 16, avoid=avoid) for avoid in ("VISIBLE", "ALL")),

@@ -2,20 +2,27 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DMat2, DVec2, IVec2};
+use glam::{DMat2, DVec2};
 
 use crate::allocate::space::{Bin, Space};
 use crate::allocate::{Allocator, Packing, Part, fixed_scale};
-use crate::geometry::{Bounds, udim};
+use crate::geometry::sets::Sets;
+use crate::geometry::slant::Slant;
+use crate::geometry::tree::Tree;
+use crate::geometry::{Bounds, convex_hull, signed_area, udim};
 use crate::prepare::assembly::Link;
 use crate::prepare::prepared::Prepared;
-use crate::problem::{Layout, Placement};
+use crate::problem::{Layout, Piece, Placement};
 use crate::refusal::Result;
 
 /// An island whose size is within this share of the one that was asked for has it already.
 const SAME_SIZE: f64 = 1e-4;
 /// In UV. The islands of a stack that agree this well on where it is are stacked already.
 const SAME_PLACE: f64 = 1e-7;
+/// The widest gap between the boxes of a cluster's pieces, as a share of the frame's side.
+const CLUSTER_GAP: f64 = 0.06;
+/// The hulls of clusters add up to no more than this many times the hull of all. Two mixed groups near 2.
+const MINGLING: f64 = 1.35;
 
 /// Where the pieces lie now, if they have the sizes, stacks and tiles that the options ask for.
 /// Their margins are not checked.
@@ -64,7 +71,7 @@ pub fn packings(prepared: &Prepared, allocator: &Allocator) -> Result<Option<Vec
             }
             packing.parts.push(parts.into_values().collect());
         }
-        if canvas.has_regions && regions_meet(prepared, &packing) {
+        if canvas.has_regions && !are_regions(prepared, allocator, &packing) {
             return Ok(None);
         }
         packings.push(packing);
@@ -72,14 +79,48 @@ pub fn packings(prepared: &Prepared, allocator: &Allocator) -> Result<Option<Vec
     Ok(Some(packings))
 }
 
-/// Whether a group is in several tiles, or its box overlaps another's.
-fn regions_meet(prepared: &Prepared, packing: &Packing) -> bool {
-    let region = |part: &Part| (part.bin.tile, part.bounds(&prepared.assembly.pieces));
-    let regions: Vec<_> = packing.parts.iter().flatten().map(region).collect();
-    let meets_earlier = |(index, (tile, own)): (usize, &(IVec2, Bounds))| {
-        regions[..index].iter().any(|(other_tile, other)| {
-            tile == other_tile && (own.min.cmplt(other.max) & other.min.cmplt(own.max)).all()
-        })
+/// Whether each group is in one tile, and there in a box of its own or in a cluster.
+fn are_regions(prepared: &Prepared, allocator: &Allocator, packing: &Packing) -> bool {
+    let (pieces, mut by_tile) = (&prepared.assembly.pieces[..], BTreeMap::<u32, Vec<&Part>>::new());
+    for part in packing.parts.iter().flatten() {
+        by_tile.entry(udim::number(part.bin.tile)).or_default().push(part);
+    }
+    let may_cluster = !allocator.packs_boxes() && prepared.options.shared_scale;
+    packing.parts.iter().all(|parts| parts.len() <= 1)
+        && by_tile
+            .values()
+            .all(|parts| !boxes_meet(pieces, parts) || (may_cluster && are_clusters(pieces, parts)))
+}
+
+fn boxes_meet(pieces: &[Piece], parts: &[&Part]) -> bool {
+    let boxes: Vec<Bounds> = parts.iter().map(|part| part.bounds(pieces)).collect();
+    let meet = |a: &Bounds, b: &Bounds| (a.min.cmplt(b.max) & b.min.cmplt(a.max)).all();
+    boxes.iter().enumerate().any(|(index, own)| boxes[..index].iter().any(|other| meet(own, other)))
+}
+
+/// Whether each part hangs together, and they hardly mingle.
+fn are_clusters(pieces: &[Piece], parts: &[&Part]) -> bool {
+    let hulls = |part: &Part| -> Vec<Vec<DVec2>> {
+        let placed = part.pieces.iter().zip(&part.layout.placements);
+        let hull = |(&piece, placement): (&u32, &Placement)| {
+            pieces[piece as usize]
+                .hull
+                .iter()
+                .map(|&point| placement.apply(part.layout.scale, point))
+                .collect()
+        };
+        placed.map(hull).collect()
     };
-    packing.parts.iter().any(|parts| parts.len() > 1) || regions.iter().enumerate().any(meets_earlier)
+    let hangs_together = |hulls: &Vec<Vec<DVec2>>| {
+        let tree =
+            Tree::new(hulls.iter().map(|hull| Slant::around(hull.iter().copied(), DVec2::X)).collect());
+        let (mut sets, gap) = (Sets::new(hulls.len()), CLUSTER_GAP * parts[0].bin.frame.size.max_element());
+        tree.join_near(&Vec::from_iter(0..hulls.len() as u32), gap, &mut sets, |_, _| true);
+        sets.into_roots().iter().all(|&root| root == 0)
+    };
+    let groups: Vec<Vec<Vec<DVec2>>> = parts.iter().map(|part| hulls(part)).collect();
+    let around: Vec<Vec<DVec2>> = groups.iter().map(|hulls| convex_hull(&hulls.concat())).collect();
+    let whole = signed_area(&convex_hull(&around.concat()));
+    around.iter().map(|hull| signed_area(hull)).sum::<f64>() <= MINGLING * whole
+        && groups.iter().all(hangs_together)
 }

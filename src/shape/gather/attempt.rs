@@ -2,9 +2,9 @@
 
 use glam::{DVec2, IVec2};
 
+use super::crowd::Crowd;
 use super::plan::{Anchor, Plan};
-use crate::shape::floor::{Floor, Goal, Probes, WALL};
-use crate::shape::footprints::drawn::DrawnPieces;
+use crate::shape::floor::{Floor, Goal, WALL};
 use crate::shape::footprints::stage::Stage;
 use crate::shape::grid::footprint::SUBCELLS;
 use crate::shape::grid::sheet::{Pose, Spot};
@@ -15,15 +15,6 @@ const TOGETHER: f64 = 0.04;
 /// How far the goal is drawn from the anchor to the middle of what is placed. More leaves corners empty.
 const COHESION: f64 = 0.2;
 
-/// The pieces and their groups.
-pub struct Crowd<'a> {
-    pub drawn: &'a DrawnPieces,
-    pub groups: &'a [usize],
-    pub group_cells: Vec<f64>,
-    /// By pose.
-    probes: Vec<Probes>,
-}
-
 pub struct Outcome {
     /// By piece.
     pub spots: Vec<Option<Spot>>,
@@ -32,16 +23,7 @@ pub struct Outcome {
     pub work: u64,
 }
 
-impl<'a> Crowd<'a> {
-    pub fn new(drawn: &'a DrawnPieces, groups: &'a [usize]) -> Self {
-        let mut group_cells = vec![0.0; groups.iter().max().map_or(0, |last| last + 1)];
-        for (&group, poses) in groups.iter().zip(&drawn.sheet.pieces) {
-            group_cells[group] += f64::from(drawn.sheet.footprint(poses.start).area);
-        }
-        let probes = drawn.sheet.poses.iter().map(|pose| Probes::of(&pose.footprint)).collect();
-        Self { drawn, groups, group_cells, probes }
-    }
-
+impl Crowd<'_> {
     /// It ends early once more than `to_beat` is unplaced.
     pub fn attempt(&self, plan: &Plan, stage: &Stage, to_beat: u64, stop: Stop) -> Outcome {
         let sheet = &self.drawn.sheet;

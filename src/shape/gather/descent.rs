@@ -1,6 +1,7 @@
 //! One line of plans, each a variation of the last that did no worse, on ever smaller boards.
 
-use super::attempt::{Crowd, Outcome};
+use super::attempt::Outcome;
+use super::crowd::Crowd;
 use super::plan::Plan;
 use crate::random::Random;
 use crate::shape::context::Context;

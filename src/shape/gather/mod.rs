@@ -5,12 +5,13 @@
 //! group finds no room. The search varies the anchors and the order, and each success shrinks the board.
 
 mod attempt;
+mod crowd;
 mod descent;
 mod plan;
 
 use rayon::prelude::*;
 
-use self::attempt::Crowd;
+use self::crowd::Crowd;
 use self::descent::Descent;
 use super::footprints::drawn::Pen;
 use super::footprints::family::Family;

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::attempt::Crowd;
+use super::crowd::Crowd;
 use crate::geometry::Bounds;
 use crate::random::Random;
 
