@@ -53,6 +53,18 @@ def _select(context: bpy.types.Context, faces_of: Callable[[Remembered], Array])
     return True
 
 
+def _select_as_before(context: bpy.types.Context) -> None:
+    if not (meshes := recollection.objects(context)):
+        return
+    if context.mode == "EDIT_MESH":
+        _edit(context, [obj for obj, _ in meshes])
+        selection.select_only(context, {obj.data: np.flatnonzero(it.of.selected) for obj, it in meshes})
+    else:
+        chosen = {number for _, each in meshes for number in each.of.objects}
+        for obj in context.visible_objects:
+            obj.select_set(obj.session_uid in chosen)
+
+
 class _OnResult(bpy.types.Operator):
     bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012 (Blender requires a set)
 
@@ -133,9 +145,7 @@ class UV_OT_skerry_apply_remedy(_OnResult):
         if last and last.is_check:
             bpy.ops.uv.skerry_check("INVOKE_DEFAULT")
             return {"FINISHED"}
-        if context.mode == "EDIT_MESH" and (meshes := recollection.objects(context)):
-            _edit(context, [obj for obj, _ in meshes])
-            selection.select_only(context, {obj.data: np.flatnonzero(it.of.selected) for obj, it in meshes})
+        _select_as_before(context)
         # The pack may have been a script's, or the redo panel's, with settings that the scene does not have.
         asked = {**(last.asked if last else {}), **remedy}
         try:

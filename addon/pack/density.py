@@ -9,7 +9,7 @@ _LEAST_LOSS = 0.005  # less would round to none
 
 
 def warnings(report: Mapping[str, Any], kept_layout: bool) -> list[Message]:
-    """An update's mean falls whenever it shrinks a new part to the layout's density, which is no loss."""
+    """An update shrinks nothing that was part of the layout."""
     before, after = report["texel_density_before"], report["texel_density"]
     if kept_layout or not (before and after) or after > before * (1 - _LEAST_LOSS):
         return []

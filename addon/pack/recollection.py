@@ -28,14 +28,15 @@ class Remembered:
 class Recollection:
     meshes: list[Remembered]
     asked: Mapping[str, Any]  # the operator's options
-    is_check: bool = False
-    was_carried: bool = False
+    is_check: bool
+    was_carried: bool
     moved: Collection[int] = ()  # the islands that an update moved
     # The new UVs of their triangles: of those that had to move, and of those that made room.
     moved_corners: list[Array] = field(default_factory=list)
 
 
-last: Recollection | None = None
+last: Recollection | None = None  # it goes with the report that the panel shows
+_next: Recollection | None = None  # a search that is cancelled leaves that report as it is
 
 
 def remember(
@@ -43,29 +44,31 @@ def remember(
     meshes: list[dict[str, Any]],
     asked: Mapping[str, Any],
     result: Mapping[str, Any] = {},
-    **facts: bool,
+    *,
+    is_check: bool = False,
+    was_carried: bool = False,
 ) -> None:
     """A refusal has no `result`, and that of a check has no UVs."""
-    global last
-    last = Recollection([], asked, **facts)
+    global _next
+    _next = Recollection([], asked, is_check, was_carried)
     for number, (mark, mesh) in enumerate(zip(bookmarks, meshes, strict=False)):
         islands, change = np.full(len(mark.selected), -1, np.int32), None
         if result:
             islands[mesh["faces"]] = np.frombuffer(result["islands"][number], np.int32)
         if "uv" in result and asked["target_uv_map"] in {"", mark.uv_map}:
             change = mesh["uv"], np.frombuffer(result["uv"][number], np.float32)
-        last.meshes.append(Remembered(mark, islands, change))
+        _next.meshes.append(Remembered(mark, islands, change))
     if "transforms" in result and asked["keep_layout"]:
         transforms = np.frombuffer(result["transforms"]).reshape(-1, 6)
-        last.moved = np.flatnonzero((transforms != _IDENTITY).any(axis=1)).tolist()
+        _next.moved = np.flatnonzero((transforms != _IDENTITY).any(axis=1)).tolist()
         made_way = [
             it
             for each in result["report"]["messages"]
             if each["kind"] == "made_way"
             for it in each["islands"]
         ]
-        kinds = np.setdiff1d(list(last.moved), made_way), made_way
-        last.moved_corners = [_corners(meshes, result, islands) for islands in kinds]
+        kinds = np.setdiff1d(list(_next.moved), made_way), made_way
+        _next.moved_corners = [_corners(meshes, result, islands) for islands in kinds]
 
 
 def _corners(meshes: list[dict[str, Any]], result: Mapping[str, Any], islands: Any) -> Array:
@@ -76,9 +79,10 @@ def _corners(meshes: list[dict[str, Any]], result: Mapping[str, Any], islands: A
     return np.concatenate(found)
 
 
-def forget() -> None:
-    global last
-    last = None
+def turn_over() -> None:
+    """For a new report: what was remembered since the last one, if anything, is now the last."""
+    global last, _next
+    last, _next = _next, None
 
 
 def objects(context: bpy.types.Context) -> list[tuple[bpy.types.Object, Remembered]]:

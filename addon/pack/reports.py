@@ -7,6 +7,8 @@ import bpy
 
 from skerry._messages import Message, report_keys
 
+from . import recollection
+
 Report = dict[str, Any]
 
 for_panel: Report | None = None  # the last one, while its file is open
@@ -15,6 +17,7 @@ for_panel: Report | None = None  # the last one, while its file is open
 def store(context: bpy.types.Context, report: Report) -> None:
     global for_panel
     for_panel = report
+    recollection.turn_over()
     context.window_manager.skerry_report = json.dumps(report)
 
 

@@ -29,7 +29,7 @@ def _restore_settings(scene: bpy.types.Scene, *_: object) -> None:
 def _drop_result(*_: object) -> None:
     """With Load UI off, the window manager and its report outlive their file."""
     reports.for_panel = None
-    recollection.forget()
+    recollection.last = None
 
 
 def _upgrade_scenes(*_: object) -> None:

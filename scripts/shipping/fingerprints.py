@@ -190,9 +190,9 @@ CASES = [
     _case(heaped, 30, scale_mode="KEEP", target_box=(0, 0, 0.41, 0.41)),
     _case(asset, 16, scale_mode="KEEP", snap_to_pixels=True),
     _case(asset, 16, scale_mode="DENSITY", texel_density=1500, tiles=0),
-    # Late changes: with room to spare, and where neighbours must make way
+    # Late changes: with room to spare, and with little
     _case(heaped, 30, keep_layout=True, rotation="ANY"),
-    _case(loose, 36, keep_layout=True, target_box=(0, 0, 0.42, 0.42)),
+    _case(loose, 36, keep_layout=True, target_box=(0, 0, 0.25, 0.25)),
     # Tiles and groups
     *(_case(loose, 45, mode=mode, tiles=3) for mode in _MODES),
     _case(loose, 16, effort="BALANCED", tiles=2),

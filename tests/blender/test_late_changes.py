@@ -100,6 +100,16 @@ def test_a_remedy_packs_again_from_where_the_islands_were(mode):
     assert bpy.context.scene.skerry.stacks == "KEEP"
 
 
+def test_a_remedy_packs_the_same_objects_whatever_is_selected_now():
+    obj = packed_halves()
+    pack()
+    other = boxes()
+    obj.select_set(False)
+    before = uv(other)
+    bpy.ops.uv.skerry_apply_remedy(message=number_of("density_lost"))
+    assert report()["stacks"] == 6 and (uv(other) == before).all()
+
+
 def test_a_remedy_after_a_carry_asks_for_an_undo():
     paints.model()
     paints.carry(texture_size=(32, 32), margin_px=1, border_px=1)

@@ -40,6 +40,7 @@ def test_new_parts_take_the_free_room_and_the_layouts_density(options):
         [*layout, box(0.02, 0.02, 0.9), box(3, 0, 0.8)], [1, 1, 1, 0.25, 0.125], **options
     )
     assert changed == [3, 4] and not kinds(result)
+    assert result.report["texel_density"] == pytest.approx(result.report["texel_density_before"], rel=1e-3)
     assert result.scales[3:] == pytest.approx([0.25, 0.125], rel=1e-3)
 
 

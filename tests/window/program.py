@@ -64,7 +64,8 @@ class Program:
             ]
             passed = _relay([str(word) for word in command])
             for picture in work.glob("*.npy") if pictures else ():
-                few_colours = Image.fromarray(np.load(picture)).quantize(128, dither=Image.Dither.NONE)
+                whole = Image.fromarray(np.load(picture))  # this method keeps colours that few pixels have
+                few_colours = whole.quantize(128, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
                 few_colours.save(pictures / f"{picture.stem}.png", optimize=True)
             return passed
 

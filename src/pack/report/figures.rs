@@ -88,7 +88,9 @@ fn tallies(prepared: &Prepared, packings: &[Packing], applied: &Applied) -> Vec<
             tally.islands += 1;
             tally.areas += Areas { px: facts.uv_area * new_px, metres: facts.world_area };
             let old_px = assembly.sizes_px[island].element_product();
-            tally.areas_before += Areas { px: facts.uv_area * old_px, metres: facts.world_area };
+            if traits.stays || !prepared.options.keep_layout {
+                tally.areas_before += Areas { px: facts.uv_area * old_px, metres: facts.world_area };
+            }
             if !traits.pinned {
                 let weight = prepared.scene.pieces[island].area.max(1e-100);
                 tally.growth += weight * DVec2::new(old_px, new_px);

@@ -32,7 +32,7 @@ pub struct Report {
     pub tiles: Vec<u32>,
     /// Pixels for each metre, over all islands. It needs positions.
     pub texel_density: Option<f64>,
-    /// The same before the pack.
+    /// The same before the pack. In an update, that of the islands that stay.
     pub texel_density_before: Option<f64>,
     /// The margin that was kept, which mip levels and compression blocks may have raised.
     pub margin_px: f64,
