@@ -86,6 +86,15 @@ def test_regions_of_shapes_stay_together_and_cover_nearly_as_much(count):
     assert result.report["coverage"] > Result(BLOBS).report["coverage"] - 0.08
 
 
+def test_rounds_gather_the_groups_again_and_lose_nothing():
+    options = {"groups": [0, 1, 2, 0], "group_layout": "REGIONS", "rotation": "NONE"}
+    best, more = (
+        Result(BLOBS[:4], **options, **it).report
+        for it in ({"effort": "BEST"}, {"effort": "MAX", "rounds": 1})
+    )
+    assert more["rounds"] == 1 and more["coverage"] >= best["coverage"]
+
+
 def test_clusters_serve_a_fixed_scale():
     options = {"groups": np.arange(12) % 6, "group_layout": "REGIONS"}
     first = Result(BLOBS[:12], **options)
