@@ -15,7 +15,7 @@ from .access import Access
 from .attributes import Array
 from .targets import Target
 
-_PER_TRIANGLE = ("faces", "selected", "hidden", "weights", "locked", "tiled", "groups")
+_PER_TRIANGLE = ("faces", "selected", "hidden", "weights", "locked", "tiled", "groups", "paints")
 
 
 @dataclass

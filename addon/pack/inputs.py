@@ -12,7 +12,7 @@ from ..mesh import reading, targets
 from ..mesh.attributes import Array
 from ..mesh.reading import Source
 from ..mesh.targets import Target
-from . import udim
+from . import paintwork, udim
 
 _SAME_SCALE = 1e-3  # closer than this, two objects' densities look alike
 
@@ -36,9 +36,20 @@ def library_meshes(
             mesh["pinned"] = reading.pins(source, source.target.uv_map)
         measured = _largest(source.target, warnings if measures_world(options) else [])
         mesh["to_metres"] = [value * metres for row in measured.matrix_world.to_3x3() for value in row[:]]
+    if options["stacks"] == "AUTO":
+        for mesh, paints in zip(meshes, paintwork.numbers(sources), strict=True):
+            mesh["paints"] = paints[mesh["faces"]]
     if options["group_by"] in groups.KINDS:
         groups.add(scene, sources, meshes, options, warnings)
     return meshes
+
+
+def library_stacks(sources: list[Source], options: dict[str, Any]) -> dict[str, Any]:
+    """Another UV map with no carry is for a bake of its own, in which no two islands may share texels."""
+    is_other_map = all(options["target_uv_map"] not in {"", source.target.uv_map} for source in sources)
+    carries = options["carry_textures"] or options["merge_materials"]
+    separates = options["stacks"] == "AUTO" and is_other_map and not carries
+    return {"stacks": "SEPARATE", "stack_offset": 0} if separates else {}
 
 
 def measures_world(options: dict[str, Any]) -> bool:

@@ -1,4 +1,4 @@
-"""Finds the painted images that a pack leaves behind, by moving the UVs that they are read through."""
+"""Finds the painted images that faces show, and those that a pack leaves behind by moving their UVs."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -9,9 +9,36 @@ import numpy as np
 from skerry._messages import Message, setting, warning
 
 from ..mesh import targets, uv_maps
+from ..mesh.attributes import Array
 from ..mesh.reading import Source
 from . import lookups
 from .lookups import Lookup
+
+
+def numbers(sources: list[Source]) -> list[Array]:
+    """For each face, 0 if its UVs lead to no painted image. Faces that share an image share a number."""
+    materials = {material for source in sources for material in source.slot_materials}
+    readers = {material: list(_painted(material)) for material in materials}
+    shown = [
+        [
+            frozenset(
+                it.image for it in readers[material] if it.map_of(source.target.mesh) == source.target.uv_map
+            )
+            for material in source.slot_materials
+        ]
+        for source in sources
+    ]
+    number_of: dict[bpy.types.Image, int] = {}
+    for number, images in enumerate(dict.fromkeys(images for slots in shown for images in slots), 1):
+        joined = {number_of[image] for image in images if image in number_of}
+        kin = [image for image, known in number_of.items() if known in joined] if joined else []
+        number_of |= dict.fromkeys([*images, *kin], number)
+    return [
+        np.array([number_of[next(iter(images))] if images else 0 for images in slots], np.uint32)[
+            source.slots
+        ]
+        for source, slots in zip(sources, shown, strict=True)
+    ]
 
 
 def warnings(

@@ -127,9 +127,10 @@ def _read(
         images = textures.active_images(reading.selected_materials(sources, first_material))
         size, image_name = textures.resolve_size(size, images, warnings)
     known = {row["name"] for row in _native.options() if row["library"]}
+    resolved = {"texture_size": size} | inputs.library_stacks(sources, options)
     return Prepared(
         meshes=meshes,
-        options={name: value for name, value in options.items() if name in known} | {"texture_size": size},
+        options={name: value for name, value in options.items() if name in known} | resolved,
         asked=dict(options),
         bookmarks=[staleness.bookmark(source, options["target_uv_map"]) for source in sources],
         first_material=first_material,

@@ -25,8 +25,9 @@ class Options(TypedDict, total=False):
     rotation_step: float
     effort: Literal["FAST", "BALANCED", "BEST", "MAX", "fast", "balanced", "best", "max"]
     stacks: Literal[
-        "SEPARATE", "KEEP", "OVERLAPPING", "SIMILAR", "separate", "keep", "overlapping", "similar"
-    ]
+        "SEPARATE", "KEEP", "OVERLAPPING", "SIMILAR", "AUTO",
+        "separate", "keep", "overlapping", "similar", "auto",
+    ]  # fmt: skip
     similar_tolerance: float
     stack_offset: int
     keep_pinned: bool

@@ -9,7 +9,7 @@ use super::survey::Survey;
 use crate::geometry::sets::Sets;
 use crate::geometry::udim;
 use crate::options::{Options, Stacks};
-use crate::prepare::stacks::{Lying, Rule, lying, lying_by};
+use crate::prepare::stacks::{Lying, Rule, Ties, lying, lying_by, meant};
 
 /// Islands that are judged as one shape.
 pub struct Members {
@@ -17,7 +17,7 @@ pub struct Members {
     pub tile: IVec2,
     /// Where they count for coverage. In a tile that holds only copies, that is their stack's first tile.
     pub home: IVec2,
-    /// The stack that they are part of. With `SEPARATE` there is none, and they overlap.
+    /// The stack that they are part of. If none is meant, they overlap.
     pub stack: Option<usize>,
 }
 
@@ -44,7 +44,13 @@ impl Piles {
         let size_px = survey.size_px(numbers[0]);
         let islands: Vec<Lying> = numbers.iter().map(|&island| survey.lying(island)).collect();
         let tiles: Vec<IVec2> = islands.iter().map(|island| island.tile(size_px)).collect();
-        let roots = stack_roots(&islands, &tiles, size_px, options);
+        let mut roots = stack_roots(&islands, &tiles, size_px, options);
+        let is_meant = match options.stacks {
+            Stacks::Auto => {
+                part_unmeant(&mut roots, &islands, size_px, |at| survey.facts[numbers[at]].ties())
+            }
+            stacks => vec![stacks != Stacks::Separate; islands.len()],
+        };
         let mut order: Vec<usize> = (0..islands.len()).collect();
         order.sort_by_key(|&at| (roots[at], tiles[at].abs().element_sum(), (-tiles[at]).to_array()));
         let stacks: Vec<&[usize]> = order.chunk_by(|&a, &b| roots[a] == roots[b]).collect();
@@ -53,8 +59,7 @@ impl Piles {
         let numbered = |part: &[usize]| part.iter().map(|&at| numbers[at]).collect();
         let mut piles = Vec::new();
         for members in stacks {
-            let stack =
-                (members.len() > 1 && options.stacks != Stacks::Separate).then_some(self.stacks.len());
+            let stack = (members.len() > 1 && is_meant[members[0]]).then_some(self.stacks.len());
             self.stacks.extend(stack.map(|_| numbered(members)));
             for part in members.chunk_by(|&a, &b| tiles[a] == tiles[b]) {
                 let tile = tiles[part[0]];
@@ -62,7 +67,9 @@ impl Piles {
                 piles.push(Members { islands: numbered(part), tile, home, stack });
             }
         }
-        if options.stacks == Stacks::Keep && piles.iter().any(|pile| pile.islands.len() > 1) {
+        if matches!(options.stacks, Stacks::Keep | Stacks::Auto)
+            && piles.iter().any(|pile| pile.islands.len() > 1)
+        {
             self.loose.extend(loose(&islands, size_px, &roots).map(|at| numbers[at]));
         }
         piles
@@ -106,6 +113,30 @@ fn stack_roots<'a>(islands: &[Lying<'a>], tiles: &[IVec2], size_px: DVec2, optio
         }
     }
     sets.into_roots()
+}
+
+/// Leaves the stacks that are meant, and tells which islands are in one. The rest have the roots that
+/// they would with `SEPARATE`.
+fn part_unmeant(
+    roots: &mut [u32],
+    islands: &[Lying],
+    size_px: DVec2,
+    ties: impl Fn(usize) -> Ties,
+) -> Vec<bool> {
+    let mut order: Vec<usize> = (0..roots.len()).collect();
+    order.sort_by_key(|&at| roots[at]);
+    let kept: Vec<Vec<usize>> =
+        order.chunk_by(|&a, &b| roots[a] == roots[b]).flat_map(|stack| meant(stack, &ties)).collect();
+    let mut is_meant = vec![false; roots.len()];
+    kept.iter().flatten().for_each(|&at| is_meant[at] = true);
+    let rest: Vec<usize> = (0..roots.len()).filter(|&at| !is_meant[at]).collect();
+    let alone: Vec<Lying> = rest.iter().map(|&at| Lying { tiled: true, ..islands[at] }).collect();
+    let matching = lying(&alone, size_px, false).into_iter();
+    rest.iter().for_each(|&at| roots[at] = at as u32);
+    for stack in matching.map(|stack| stack.iter().map(|&(at, _)| rest[at]).collect()).chain(kept) {
+        stack.iter().for_each(|&at| roots[at] = stack[0] as u32);
+    }
+    is_meant
 }
 
 /// The islands that a pack would part from the first of their stack in their tile.

@@ -91,6 +91,8 @@ choices! {
         Overlapping = "OVERLAPPING", "Overlapping";
         /// Keep stacks, and also stack islands of the same shape and size
         Similar = "SIMILAR", "Similar";
+        /// Keep the stacks that share painted texels or are mirrored halves of one mesh, and separate the rest
+        Auto = "AUTO", "Auto";
     }
 
     /// Which unselected islands are in the way.

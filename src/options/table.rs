@@ -60,7 +60,7 @@ options! {
         /// Moves all of a stack but one unmirrored island this many tiles along U. Set it to 1 before
         /// baking, so that only one island writes to the stack's texels
         stack_offset: u32 = 0, "Stack Offset", "stacks", between(0, 100);
-        only with stacks = "KEEP" | "OVERLAPPING" | "SIMILAR"
+        only with stacks = "KEEP" | "OVERLAPPING" | "SIMILAR" | "AUTO"
     }
     {
         /// An island with a pin stays exactly where it is, and the rest pack around it. Turn it on when

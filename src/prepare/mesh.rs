@@ -46,6 +46,9 @@ pub struct Mesh<'a> {
     pub groups: Option<&'a [u32]>,
     /// Groups of the same name are one, across meshes too.
     pub group_table: &'a [Group],
+    /// For each triangle, 0 if it shows no painted image, or else a number that it shares with all that
+    /// show the same ones, for [`Stacks::Auto`](crate::Stacks::Auto). Without it, `sources` tell.
+    pub(crate) paints: Option<&'a [u32]>,
     /// The image that each triangle is painted in, as an index of `source_sizes` that is alike in all
     /// meshes. An island's shape is then its UVs times that size.
     pub(crate) sources: Option<&'a [u32]>,
@@ -91,6 +94,7 @@ impl<'a> Mesh<'a> {
             to_metres: DMat3::IDENTITY.to_cols_array_2d(),
             groups: None,
             group_table: &[],
+            paints: None,
             sources: None,
             source_sizes: &[],
         }
@@ -146,6 +150,13 @@ impl<'a> Mesh<'a> {
         self.faces.map_or(triangle, |faces| faces[triangle as usize])
     }
 
+    pub(crate) fn paint(&self, triangle: usize) -> Option<u32> {
+        match self.paints {
+            Some(paints) => paints[triangle].checked_sub(1),
+            None => self.sources.map(|sources| sources[triangle]),
+        }
+    }
+
     pub(crate) fn material(&self, triangle: usize) -> u32 {
         self.materials.map_or(0, |materials| materials[triangle])
     }
@@ -180,6 +191,7 @@ impl<'a> Mesh<'a> {
             ("locked", self.locked.map(<[_]>::len), triangles),
             ("tiled", self.tiled.map(<[_]>::len), triangles),
             ("groups", self.groups.map(<[_]>::len), triangles),
+            ("paints", self.paints.map(<[_]>::len), triangles),
             ("sources", self.sources.map(<[_]>::len), triangles),
         ] {
             if let Some(length) = length.filter(|&length| length != expected) {

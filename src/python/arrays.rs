@@ -10,7 +10,7 @@ use crate::error::{Error, check_limit};
 use crate::limits;
 use crate::prepare::mesh::{Group, Mesh};
 
-const KEYS: [&str; 18] = [
+const KEYS: [&str; 19] = [
     "name",
     "uv",
     "triangles",
@@ -27,6 +27,7 @@ const KEYS: [&str; 18] = [
     "to_metres",
     "groups",
     "group_table",
+    "paints",
     "sources",
     "source_sizes",
 ];
@@ -49,6 +50,7 @@ pub struct OwnedMesh {
     to_metres: [[f64; 3]; 3],
     groups: Option<Vec<u32>>,
     group_table: Vec<Group>,
+    paints: Option<Vec<u32>>,
     sources: Option<Vec<u32>>,
     source_sizes: Vec<u32>,
 }
@@ -79,6 +81,7 @@ impl OwnedMesh {
             locked: self.locked.as_deref(),
             tiled: self.tiled.as_deref(),
             groups: self.groups.as_deref(),
+            paints: self.paints.as_deref(),
             sources: self.sources.as_deref(),
             to_metres: self.to_metres,
             group_table: &self.group_table,
@@ -149,6 +152,7 @@ impl<'a, 'py> Reader<'a, 'py> {
                 Some(table) => table.extract::<Vec<_>>()?.iter().map(read_group).collect::<PyResult<_>>()?,
                 None => Vec::new(),
             },
+            paints: self.indices("paints", 1)?,
             sources: self.indices("sources", 1)?,
             source_sizes: self.indices("source_sizes", 2)?.unwrap_or_default(),
             name: self.name,

@@ -91,7 +91,7 @@ fn overlapping_pair(prepared: &Prepared, pieces: &[u32]) -> Option<[usize; 2]> {
 
 fn parted_across_tiles(prepared: &Prepared) -> Option<[usize; 2]> {
     let (assembly, options, sources) = (&prepared.assembly, prepared.options, &prepared.scene.sources);
-    if options.stacks == Stacks::Separate
+    if matches!(options.stacks, Stacks::Separate | Stacks::Auto)
         || sources.iter().all(|source| source.centre_uv.floor() == sources[0].centre_uv.floor())
     {
         return None;

@@ -75,8 +75,9 @@ impl Report {
             before.separated.filter(|_| !self.kept_input).map(|pair| {
                 of_pair(scene, "stacks_separated", "Stacked islands were separated", pair)
                     .remedy(
-                        (options.stacks == Stacks::Separate && all_lay_alike(prepared, pair))
-                            .then(|| setting!(stacks = Stacks::Keep)),
+                        (matches!(options.stacks, Stacks::Separate | Stacks::Auto)
+                            && all_lay_alike(prepared, pair))
+                        .then(|| setting!(stacks = Stacks::Keep)),
                     )
                     .remedy([setting!(stacks = Stacks::Overlapping)])
             }),

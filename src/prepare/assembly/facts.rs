@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use crate::prepare::pieces::{Scene, Source};
+use crate::prepare::stacks::Ties;
 
 /// An island that is squashed by about twice this factor is a line. Its area tells no density, and
 /// would make it far too long.
@@ -10,6 +11,7 @@ const COLLAPSED: f64 = 500.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Facts {
+    pub mesh: usize,
     pub pinned: bool,
     pub locked: bool,
     /// It has a UDIM material.
@@ -19,20 +21,30 @@ pub struct Facts {
     pub weight: f32,
     /// The image that it is painted in.
     pub source: Option<u32>,
+    /// As [`Ties::paint`], of the first face that shows any.
+    pub paint: Option<u32>,
     /// Of the faces that have a `world_area`, with folded parts counted as often as they lie.
     pub uv_area: f64,
     /// Of the faces that have a UV area, in square metres.
     pub world_area: f64,
 }
 
+impl Facts {
+    pub fn ties(&self) -> Ties {
+        Ties { mesh: self.mesh, mirrored: self.mirrored, paint: self.paint }
+    }
+}
+
 pub fn facts(scene: &Scene, keep_pinned: bool) -> Vec<Facts> {
     let blank = |source: &Source| Facts {
+        mesh: source.mesh,
         pinned: false,
         locked: false,
         tiled: false,
         mirrored: false,
         weight: 1.0,
         source: scene.meshes[source.mesh].sources.map(|sources| sources[source.first_triangle as usize]),
+        paint: None,
         uv_area: 0.0,
         world_area: 0.0,
     };
@@ -47,6 +59,7 @@ pub fn facts(scene: &Scene, keep_pinned: bool) -> Vec<Facts> {
         }
         facts.locked |= mesh.locked.is_some_and(|locked| locked[triangle]);
         facts.tiled |= mesh.tiled.is_some_and(|tiled| tiled[triangle]);
+        facts.paint = facts.paint.or_else(|| mesh.paint(triangle));
         if let Some(weights) = mesh.weights.filter(|_| facts.weight == 1.0) {
             facts.weight = weights[triangle];
         }

@@ -27,14 +27,19 @@ impl Assembly<'_> {
         let all_tiled = (options.tiles != 1 || groups_have_tiles) && options.stack_offset == 0;
         let mut merged: Vec<Stack> = Vec::new();
         let mut links: Vec<(usize, usize, IVec2)> = Vec::new();
-        for class in self.classes(|_| Some(0)) {
+        // Paint that is carried is kept however its islands overlap. Elsewhere, overlaps are mostly mistakes.
+        let carried_paint = |island: usize| {
+            let facts = &self.facts[island];
+            facts.paint.filter(|_| options.stacks == Stacks::Auto && facts.source.is_some())
+        };
+        for class in self.classes(|island| Some(carried_paint(island).map_or(0, |paint| paint + 1))) {
+            let overlapping = options.stacks == Stacks::Overlapping || carried_paint(class[0]).is_some();
             let size_px = self.sizes_px[class[0]];
             // What was offset for baking overlaps its stack again once it is moved back.
             let (offset, first_column) = (options.stack_offset as i32, udim::tile(options.first_tile).x);
             let back = |island: usize| {
                 let is_offset = self.links[island].from_uv.x >= f64::from(first_column + offset);
-                let goes_back =
-                    is_offset && options.stacks == Stacks::Overlapping && !self.facts[island].tiled;
+                let goes_back = is_offset && overlapping && !self.facts[island].tiled;
                 if goes_back { IVec2::new(offset, 0) } else { IVec2::ZERO }
             };
             let lying = |&island: &usize| Lying {
@@ -44,7 +49,12 @@ impl Assembly<'_> {
                 tiled: all_tiled || self.facts[island].tiled,
             };
             let lying: Vec<Lying> = class.iter().map(lying).collect();
-            for mut stack in stacks::lying(&lying, size_px, options.stacks == Stacks::Overlapping) {
+            let mut found = stacks::lying(&lying, size_px, overlapping);
+            if options.stacks == Stacks::Auto {
+                let ties = |(member, _): (usize, IVec2)| self.facts[class[member]].ties();
+                found = found.iter().flat_map(|stack| stacks::meant(stack, ties)).collect();
+            }
+            for mut stack in found {
                 stack.iter_mut().for_each(|(member, tiles)| *tiles += back(class[*member]));
                 stack.sort_by_key(|&(member, _)| back(class[member]) != IVec2::ZERO);
                 let (home, home_tiles) = (class[stack[0].0], stack[0].1);

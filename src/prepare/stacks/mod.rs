@@ -5,6 +5,7 @@
 
 mod island;
 mod lying;
+mod meant;
 mod neighbours;
 mod overlapping;
 mod pile;
@@ -18,6 +19,7 @@ mod union;
 
 pub use island::Lying;
 pub use lying::{Rule, lying, lying_by};
+pub use meant::{Ties, meant};
 pub use neighbours::Neighbours;
 pub use pile::Pile;
 pub use region::Region;
