@@ -24,6 +24,7 @@ if (sys.platform, platform.machine()) == ("darwin", "x86_64"):
     # Blender 5 is not made for Intel Macs.
     PYTHON_OF_BLENDER = {blender: python for blender, python in PYTHON_OF_BLENDER.items() if blender < "5"}
 OLDEST_BLENDER, *_, NEWEST_BLENDER = PYTHON_OF_BLENDER
+_OF_COMMAND = ["tqdm", "meshopt", "DracoPy"]  # with Pillow, which matplotlib brings
 
 
 def run(*command: str | Path, env: Mapping[str, str] | None = None, cwd: Path = ROOT) -> None:
@@ -58,7 +59,7 @@ def build_python() -> Path:
 def check_python() -> Path:
     """Has the linters, and what the tests outside Blender need."""
     linters = ["ruff==0.17.*", "mypy==2.5.*"]
-    tests = ["pytest", "pytest-xdist", "numpy", "shapely", "matplotlib", "types-tqdm"]
+    tests = ["pytest", "pytest-xdist", "numpy", "shapely", "matplotlib", "types-tqdm", *_OF_COMMAND]
     if sys.platform == "linux":
         tests.append("nvidia-cuda-nvrtc-cu11==11.8.89")
     return _environment("check", linters + tests)
@@ -67,7 +68,7 @@ def check_python() -> Path:
 def blender_python(version: str) -> Path:
     """Has Blender as a module, and what its tests and the benchmarks need."""
     packages = [f"bpy=={version}.*", "pytest", "pytest-xdist", "scipy", "shapely", "matplotlib", "xatlas"]
-    packages += ["tqdm", "distributed"]  # for the command
+    packages += [*_OF_COMMAND, "distributed"]
     if version.startswith("4."):
         packages.append("numpy<2")  # as Blender 4 ships
     return _environment(f"bpy-{version}", packages, PYTHON_OF_BLENDER[version])

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from skerry import PackError
+from skerry import PackError, _native
+from skerry._paint import sizes
+from skerry._paint.drawing import Paint, Picture, Studio, name_after
+from skerry._paint.model import Faces, Format, Sheet
 
 from ..mesh.attributes import Array
-from . import cutouts, files, formulas, merging, pixels, scratch
-from .drawing import Paint, Studio
-from .files import Picture
+from . import cutouts, formulas, merging, pixels, scratch
 from .formulas import Formula
 from .graph import Node
-from .layout import Faces, Sheet
 from .looks import Look
 from .merging import Channels
-from .pixels import Format, Pixels
+from .pixels import Pixels
 
 
 @dataclass
@@ -40,12 +40,7 @@ def draw(studio: Studio, sheet: Sheet, faces: Mapping[Look, Faces], merged: Mapp
             f'One material cannot read both the UV maps "{names[0]}" and "{names[1]}". Rename one.'
         )
     atlas = Atlas(sheet.name or "Atlas", {look: merged[look] for look in faces}, names[0])
-    with scratch.block(merging.new_material(scratch.NAME)) as blank:
-        shader = merging.principled(blank)
-        table, types = merging.by_input(atlas.parts, shader), {it.name: it.type for it in shader.inputs}
-    if alphas := cutouts.uncut(table["Alpha"], {look: found.cutout for look, found in atlas.parts.items()}):
-        table["Alpha"], atlas.rounds_alpha = alphas, True
-
+    table, types, atlas.rounds_alpha = _inputs(atlas.parts)
     for channel, by_look in table.items():
         if (value := merging.plain_value(by_look)) is not None:
             atlas.values[channel] = value
@@ -56,10 +51,33 @@ def draw(studio: Studio, sheet: Sheet, faces: Mapping[Look, Faces], merged: Mapp
         if channel not in merging.NORMALS:  # a normal map's alpha may hold anything
             for paint in paints:
                 paint.sampling = paint.sampling and replace(paint.sampling, green=None)
-        shares = [look.share(node.data.image) for look, it in by_look.items() for node in it.images]
-        name = files.name_after(atlas.name, channel)
-        atlas.pictures[channel] = studio.draw(name, paints, sheet, np.max(shares or [(1, 1)], axis=0), form)
+        name, share = name_after(atlas.name, channel), _share(by_look, studio.is_budgeted)
+        atlas.pictures[channel] = studio.draw(name, paints, sheet, share, form, is_alpha=channel == "Alpha")
     return atlas
+
+
+def shares(parts: Mapping[Look, Channels]) -> list[tuple[float, float]]:
+    """Of each image that `draw` makes under a budget."""
+    return [_share(it, True) for it in _inputs(parts)[0].values() if merging.plain_value(it) is None]
+
+
+def _inputs(parts: Mapping[Look, Channels]) -> tuple[dict[str, dict[Look, Formula]], dict[str, str], bool]:
+    """Each input's formulas and type, and whether the alpha is still to be cut."""
+    with scratch.block(merging.new_material(scratch.NAME)) as blank:
+        shader = merging.principled(blank)
+        table, types = merging.by_input(parts, shader), {it.name: it.type for it in shader.inputs}
+    alphas = cutouts.uncut(table["Alpha"], {look: found.cutout for look, found in parts.items()})
+    return table | {"Alpha": alphas or table["Alpha"]}, types, bool(alphas)
+
+
+def _share(by_look: Mapping[Look, Formula], is_budgeted: bool) -> tuple[float, float]:
+    own = [
+        sizes.share([look], look.images[node], is_budgeted)
+        for look, it in by_look.items()
+        for node in it.images
+    ]
+    width, height = np.max(own or [(1, 1)], axis=0)
+    return width, height
 
 
 def _format(kind: str, by_look: Mapping[Look, Formula], sources: Mapping[Node, Pixels]) -> Format:
@@ -89,7 +107,7 @@ def _paint(
             stored[..., 3] = texels[first][..., 3]
         return stored if form.bits == 32 else stored.clip(0, 1) * (2**form.bits - 1) + 0.5
 
-    def tile(number: int) -> Array:
+    def tile(number: int) -> _native.Texels:
         olds = {node: sources[node].tile(number) for node in formula.images}
         new: Array = np.empty(olds[first].shape if first else (1, 1, 4), pixels.TYPES[form.bits])
         step = max(1, pixels.VALUES_AT_ONCE // new[0].size)
@@ -99,7 +117,8 @@ def _paint(
             )
         for node in formula.images:
             sources[node].forget()
-        return new
+        del olds
+        return _native.Texels(new)
 
     return Paint(faces, tile, form.srgb, straight, found.samplings[first] if first else None)
 

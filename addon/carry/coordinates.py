@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 from mathutils import Euler, Matrix, Vector
 
+from skerry._paint.model import IDENTITY, Affine
+
 from . import formulas
 from .graph import Node, Socket, UnsupportedError
 
-Mapping = tuple[tuple[float, ...], ...]  # two rows of three
+__all__ = ["IDENTITY", "Coordinates", "Mapping", "of_image", "uv_map_of"]
 
-IDENTITY: Mapping = ((1, 0, 0), (0, 1, 0))
+Mapping = Affine
 
 
 @dataclass

@@ -1,11 +1,7 @@
 """Makes the new images. They wait as files in a scratch folder until all are drawn."""
 
-import itertools
 import os
-import re
 import shutil
-from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
 import bpy
@@ -13,24 +9,10 @@ import numpy as np
 
 from skerry import _native
 from skerry._messages import named
+from skerry._paint.drawing import Picture, name_apart
 from skerry._refusal import refusal
 
-from ..mesh.textures import Size
 from . import scratch
-from .pixels import Format
-
-_LONGEST_STEM = 48  # letters, which leaves room for a suffix in a name and in a file name
-_SUFFIX = "_packed"
-
-
-@dataclass(eq=False)
-class Picture:
-    """A new image that Blender does not have yet."""
-
-    name: str
-    format: Format
-    files: dict[int | None, Path]  # by UDIM number, or None alone
-    repeats: bool  # whether any UVs lie outside it
 
 
 def directory(asked: str) -> Path | None:
@@ -56,26 +38,9 @@ def directory(asked: str) -> Path | None:
     return path
 
 
-def name_after(*names: str) -> str:
-    """A name that is safe for a file too, without the endings of files and of earlier carries."""
-    stems = (
-        re.sub(rf"({_SUFFIX}(_\d+)?)?(\.<UDIM>|\.1\d\d\d)?(\.[a-zA-Z]{{3,4}})?(\.\d+)?$", "", it)
-        for it in names
-    )
-    return (re.sub(r"[^\w-]+", "_", "_".join(stems)).strip("_-")[:_LONGEST_STEM] or "image") + _SUFFIX
-
-
-def suffix(form: Format) -> str:
-    return ".png" if form.bits < 32 else ".exr"
-
-
-def write_png(texels: _native.Texels, form: Format, path: Path) -> None:
-    """Needs nothing of Blender, so any thread may call it."""
-    path.write_bytes(texels.to_png(form.channels))
-
-
-def write_exr(texels: _native.Texels, size: Size, form: Format, path: Path) -> None:
-    floats = bpy.data.images.new(scratch.NAME, *size, alpha=True, float_buffer=True, is_data=True)
+def write_exr(texels: _native.Texels, picture: Picture, path: Path) -> None:
+    form = picture.format
+    floats = bpy.data.images.new(scratch.NAME, *picture.size, alpha=True, float_buffer=True, is_data=True)
     with scratch.block(floats):
         floats.pixels.foreach_set(np.frombuffer(texels.to_bytes(), np.float32))
         try:
@@ -88,17 +53,14 @@ def write_exr(texels: _native.Texels, size: Size, form: Format, path: Path) -> N
             ) from error
 
 
-def move(pictures: Iterable[Picture], folder: Path) -> None:
+def move(pictures: list[Picture], folder: Path) -> None:
     """Gives the files their names in `folder`: all of them, or none. No file there is replaced."""
     made: list[Path] = []
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        taken = {path.name.split(".")[0].lower() for path in folder.iterdir()}
-        taken |= {image.name.lower() for image in bpy.data.images}
+        taken = [path.name.split(".")[0] for path in folder.iterdir()]
+        name_apart(pictures, [*taken, *(image.name for image in bpy.data.images)])
         for picture in pictures:
-            names = itertools.chain([picture.name], (f"{picture.name}_{n}" for n in itertools.count(2)))
-            picture.name = next(name for name in names if name.lower() not in taken)
-            taken.add(picture.name.lower())
             for tile, waiting in picture.files.items():
                 picture.files[tile] = folder / _file_name(picture, tile)
                 picture.files[tile].touch(exist_ok=False)
@@ -111,7 +73,7 @@ def move(pictures: Iterable[Picture], folder: Path) -> None:
 
 
 def _file_name(picture: Picture, tile: int | str | None) -> str:
-    return (picture.name if tile is None else f"{picture.name}.{tile}") + suffix(picture.format)
+    return (picture.name if tile is None else f"{picture.name}.{tile}") + picture.suffix
 
 
 def load(picture: Picture, asked_directory: str) -> bpy.types.Image:

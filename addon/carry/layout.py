@@ -2,16 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from skerry._paint import model, tiles
+from skerry._paint.model import Faces, Sheet, add
+
 from ..mesh import attributes
 from ..mesh.attributes import Array
-from ..mesh.textures import Size
-from ..mesh.tile_lists import FIRST_TILE
-from . import pixels
 from .looks import Look
 from .painted_meshes import MeshesToCarry, Painted
 
@@ -20,31 +19,15 @@ STAYS = -1  # for a face that keeps its UVs and its old material
 _ROUNDING = 1e-6  # of a UV
 
 
-@dataclass(frozen=True)
-class Sheet:
-    """What one set of new images covers: all that was packed, or one texture set."""
-
-    name: str
-    size: Size
-    is_udim: bool  # whether its layout is anywhere but in the first tile
-
-
 @dataclass(eq=False)
-class Moved:
-    """A mesh, before and after."""
-
+class Moved(model.Moved):
     painted: Painted
     library_mesh: dict[str, Any]
-    old_uv: Array
-    new_uv: Array
-    triangles: Array
-    islands: Array  # by triangle
     sheets: Array  # by face
     could_all_join: bool  # whether no face would stay if all unselected islands were avoided
 
-    @cached_property
     def surface(self) -> tuple[Array, Array]:
-        """Each corner's position and normal. Cycles shades a mesh that is all flat by its triangles."""
+        """Cycles shades a mesh that is all flat by its triangles."""
         data = self.painted.source.access.readable
         vertices = attributes.read_values(data, ".corner_vert", np.int32, len(data.loops))
         positions = attributes.read_vectors(data, "position", 3).reshape(-1, 3)[vertices]
@@ -64,9 +47,6 @@ class Moved:
         return np.asarray((self.painted.source.slots == slot) & (self.sheets == sheet))
 
 
-Faces = dict[Moved, Array]  # a bool for each triangle
-
-
 @dataclass
 class Sorted:
     """Sheets go by their numbers."""
@@ -75,6 +55,10 @@ class Sorted:
     sheets: list[Sheet]
     uses: dict[tuple[Look, int], Faces]  # each look, on each sheet that has it
     merges: bool
+
+    @property
+    def draws_unselected(self) -> bool:
+        return any((it.sheets[it.library_mesh["faces"][it.islands < 0]] != STAYS).any() for it in self.meshes)
 
 
 def sort(
@@ -89,20 +73,7 @@ def sort(
                 triangles = mesh.faces_of(slot, sheet)[mesh.library_mesh["faces"]]
                 add(uses.setdefault((look, sheet), {}), {mesh: triangles})
     by_sheet = dict(sorted(uses.items(), key=lambda item: item[0][1]))
-    return Sorted(moved, _sheets(result["report"], options), by_sheet, carrying.merged is not None)
-
-
-def add(faces: Faces, more: Faces) -> None:
-    for mesh, triangles in more.items():
-        faces[mesh] = faces.get(mesh, False) | triangles
-
-
-def _sheets(report: Mapping[str, Any], options: dict[str, Any]) -> list[Sheet]:
-    sets = report["groups"] if options["group_layout"] == "TEXTURE_SETS" else []
-    return [
-        Sheet(each.get("name", ""), tuple(each["texture_size"]), each["tiles"] != [FIRST_TILE])
-        for each in sets or [report]
-    ]
+    return Sorted(moved, Sheet.all(result["report"], options), by_sheet, carrying.merged is not None)
 
 
 def _moved(
@@ -114,8 +85,7 @@ def _moved(
     islands = np.frombuffer(result["islands"][number], np.int32)
     of_triangle = np.where(islands >= 0, 0, STAYS)
     are_sets = options["group_layout"] == "TEXTURE_SETS" and bool(report["groups"])
-    if are_sets:
-        of_triangle[islands >= 0] = np.frombuffer(result["island_groups"], np.uint32)[islands[islands >= 0]]
+    of_triangle[islands >= 0] = model.sheets_of_islands(result, options)[islands[islands >= 0]]
 
     # What did not move has room in the new images only if the rest was packed around it.
     in_place = options["target_uv_map"] in {"", source.target.uv_map}
@@ -134,12 +104,12 @@ def _moved(
     of_face[mesh["faces"][of_triangle == STAYS]] = STAYS
     of_face[~np.isin(source.slots, list(painted.looks))] = STAYS
     could_all_join = not are_sets and in_place and bool(has_room[of_triangle == STAYS].all())
-    return Moved(painted, mesh, old_uv, new_uv, triangles, islands, of_face, could_all_join)
+    return Moved(old_uv, new_uv, triangles, islands, painted, mesh, of_face, could_all_join)
 
 
-def _within(points: Array, tiles: list[int]) -> Array:
+def _within(points: Array, numbers: list[int]) -> Array:
     """Whether each triangle lies wholly in one of the tiles."""
     cells = np.floor(points.mean(axis=1, keepdims=True))
     whole = (np.abs(points - cells - 0.5) <= 0.5 + _ROUNDING).all(axis=(1, 2))
-    listed = np.isin(cells[:, 0] @ (1, 1j), [complex(*pixels.cell(tile)) for tile in tiles])
+    listed = np.isin(cells[:, 0] @ (1, 1j), [complex(*tiles.cell(tile)) for tile in numbers])
     return np.asarray(whole & listed)

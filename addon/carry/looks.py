@@ -5,6 +5,9 @@ from dataclasses import dataclass, field, replace
 
 import bpy
 
+from skerry._paint import model
+from skerry._paint.model import Sampling
+
 from . import coordinates, graph, normals, pixels
 from .graph import Node, UnsupportedError
 
@@ -30,38 +33,21 @@ class Maps:
         return "" if self.written == self.rendered else self.written
 
 
-@dataclass(frozen=True)
-class Sampling:
-    """An image, as a node reads it."""
-
-    image: bpy.types.Image
-    mapping: coordinates.Mapping
-    extension: tuple[str, str]
-    closest: bool
-    green: int | None = None  # for a normal map: 1 if it points along V, and -1 if against it
-
-
 @dataclass(eq=False)
-class Look:
-    material: bpy.types.Material | None
+class Look(model.Look):
+    """Its images go by their nodes."""
+
     maps: Maps
-    images: dict[Node, Sampling] = field(default_factory=dict)
     normal_maps: list[Node] = field(default_factory=list)  # those whose tangents will change
     idle: list[bpy.types.Image] = field(default_factory=list)  # in nodes that lead nowhere
 
-    @property
-    def lead(self) -> Sampling | None:
-        """The largest image, in whose pixels islands are measured."""
-        return max(self.images.values(), key=lambda it: pixels.area(it.image), default=None)
-
-    def share(self, image: bpy.types.Image) -> tuple[float, float]:
-        """The width and height of one of its images, over those of the largest."""
-        (width, height), whole = pixels.size(image), pixels.size(self.lead.image if self.lead else image)
-        return width / whole[0], height / whole[1]
+    @staticmethod
+    def blank(material: bpy.types.Material | None, maps: Maps) -> "Look":
+        return Look(material.name_full if material else "(no material)", material, maps)
 
 
 def read(material: bpy.types.Material | None, maps: Maps, normal_format: str) -> Look:
-    look = Look(material, maps)
+    look = Look.blank(material, maps)
     if (tree := graph.tree_of(material)) is None:
         return look
     nodes = list(graph.all_nodes(tree))
@@ -129,7 +115,9 @@ def _takes_image(look: Look, node: Node) -> bool:
         if problem := pixels.why_unreadable(image):
             raise UnsupportedError(f'its image "{image.name}" {problem}')
         extension = ("CLIP", "CLIP") if image.source == "TILED" else found.extension
-        look.images[node] = Sampling(image, found.mapping, extension, node.data.interpolation == "Closest")
+        look.images[node] = Sampling(
+            pixels.described(image), found.mapping, extension, node.data.interpolation == "Closest"
+        )
     return found is not None
 
 

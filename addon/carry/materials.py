@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import bpy
 
+from skerry._paint.drawing import Picture
+
 from ..mesh import reading
 from . import merged_material, rewiring, slots
-from .files import Picture
 from .layout import STAYS, Sorted
 from .looks import Look
 from .new_images import Drawn
@@ -26,7 +27,11 @@ class _Variant(NamedTuple):
 
 
 def replace(packed: Sorted, drawn: Drawn, images: Images) -> Made:
-    olds = {it for look, _ in packed.uses for it in (look.material, *(s.image for s in look.images.values()))}
+    olds = {
+        it
+        for look, _ in packed.uses
+        for it in (look.material, *(s.image.handle for s in look.images.values()))
+    }
 
     def new(look: Look, sheet: int) -> bpy.types.Material:
         if packed.merges or look.material is None:

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 
 import bpy
 
+from skerry._paint.drawing import Picture
+
 from . import merging, rewiring
 from .atlas import Atlas
-from .files import Picture
 from .merging import NORMALS, OCCLUSION
 
 _ROW_PITCH = 300  # from one image node to the next

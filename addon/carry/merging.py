@@ -7,11 +7,13 @@ from typing import Any
 import bpy
 import numpy as np
 
+from skerry._paint.model import Sampling
+
 from ..mesh.attributes import Array
-from . import cutouts, formulas, graph, normals, pixels
+from . import cutouts, formulas, graph, normals
 from .formulas import Formula
 from .graph import Node, Socket, UnsupportedError
-from .looks import Look, Sampling
+from .looks import Look
 
 OCCLUSION = "Occlusion"
 NORMALS = ("Normal", "Coat Normal")
@@ -115,10 +117,10 @@ def _check_images(formula: Formula, look: Look) -> None:
         if node not in look.images:
             raise node.refused("has no image, or does not read it through the packed UV map")
         sampling = look.images[node]
-        space = sampling.image.colorspace_settings
+        space = sampling.image.handle.colorspace_settings
         if not space.is_data and space.name not in _COLOUR_SPACES:
             raise node.refused(f'has an image in the colour space "{space.name}"')
-        grids.append((sampling.mapping, sampling.extension, pixels.tile_sizes(sampling.image)))
+        grids.append((sampling.mapping, sampling.extension, sampling.image.sizes))
         if grids[-1] != grids[0]:
             raise node.refused("is combined with an image of another size or mapping")
 

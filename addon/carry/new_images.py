@@ -1,18 +1,15 @@
 """Draws every new image for a layout. Nothing in Blender changes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-import numpy as np
+from skerry._paint.drawing import Picture, Studio
+from skerry._paint.model import Faces, Sampling
 
-from ..mesh.attributes import Array
-from . import atlas, files, layout
-from .drawing import Paint, Studio
-from .files import Picture
-from .layout import Faces, Sheet, Sorted
-from .looks import Look, Sampling
+from . import atlas
+from .layout import Sorted
+from .looks import Look
 from .merging import Channels
-from .pixels import Pixels
 
 
 @dataclass
@@ -22,31 +19,16 @@ class Drawn:
     pictures: dict[tuple[Sampling, int], Picture] = field(default_factory=dict)
     atlases: dict[int, atlas.Atlas] = field(default_factory=dict)
 
+    def used_by(self, packed: Sorted) -> list[Picture]:
+        sheets = {sheet for _, sheet in packed.uses}
+        redrawn = [picture for (_, sheet), picture in self.pictures.items() if sheet in sheets]
+        return redrawn + [picture for each in self.atlases.values() for picture in each.pictures.values()]
+
 
 def draw(studio: Studio, packed: Sorted, merged: Mapping[Look, Channels] | None) -> Drawn:
-    drawn = Drawn()
+    if merged is None:
+        return Drawn(pictures=studio.redraw(packed.uses, packed.sheets))
     by_sheet: dict[int, dict[Look, Faces]] = {}
     for (look, number), own in packed.uses.items():
         by_sheet.setdefault(number, {})[look] = own
-    for number, by_look in by_sheet.items():
-        sheet = packed.sheets[number]
-        if merged is not None:
-            drawn.atlases[number] = atlas.draw(studio, sheet, by_look, merged)
-            continue
-        for sampling in dict.fromkeys(each for look in by_look for each in look.images.values()):
-            users = [look for look in by_look if sampling in look.images.values()]
-            faces: Faces = {}
-            for look in users:
-                layout.add(faces, by_look[look])
-            share = np.max([look.share(sampling.image) for look in users], axis=0)
-            drawn.pictures[sampling, number] = _redraw(studio, sampling, faces, sheet, share)
-    return drawn
-
-
-def _redraw(studio: Studio, sampling: Sampling, faces: Faces, sheet: Sheet, share: Array) -> Picture:
-    source = Pixels(sampling.image)
-    form = source.format
-    if "CLIP" in sampling.extension and sampling.image.source != "TILED":
-        form = replace(form, channels=4)  # beyond the edge it is transparent
-    paint = Paint(faces, source.tile, form.srgb, form.straight, sampling)
-    return studio.draw(files.name_after(sampling.image.name, sheet.name), [paint], sheet, share, form)
+    return Drawn(atlases={it: atlas.draw(studio, packed.sheets[it], by_sheet[it], merged) for it in by_sheet})

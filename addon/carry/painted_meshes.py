@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 from skerry import PackError
+from skerry._paint.budget import Budget
 
 from ..mesh import attributes, reading, targets, uv_maps
 from ..mesh.reading import Source
@@ -35,9 +36,7 @@ class Painted:
 class MeshesToCarry:
     meshes: list[Painted]
     merged: dict[Look, merging.Channels] | None
-
-    def looks(self) -> list[Look]:
-        return list(dict.fromkeys(it for mesh in self.meshes for slot in mesh.looks.values() for it in slot))
+    budget: Budget | None = None
 
 
 def find(sources: list[Source], options: dict[str, Any]) -> MeshesToCarry | None:
@@ -106,7 +105,7 @@ def _look(
             carrying.merged[look] = merging.channels(look, normal_format)
     except UnsupportedError as error:
         refused.setdefault(f"{verb}: {error}", set()).add(material.name)
-        return Look(material, maps)
+        return Look.blank(material, maps)
     return look
 
 

@@ -5,40 +5,31 @@ any deeper image in linear light and multiplied by alpha, unless the image is da
 would lose something, the image's file is opened a second time, as data.
 """
 
-from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import bpy
 import numpy as np
 
+from skerry import _native
+from skerry._paint.model import Format, Image, Size
+from skerry._paint.tiles import FIRST_TILE, cell
+
 from ..mesh.attributes import Array
-from ..mesh.textures import Size
-from ..mesh.tile_lists import FIRST_TILE, TILES_PER_ROW
 from . import scratch
 
 TYPES: dict[int, type] = {8: np.uint8, 16: np.uint16, 32: np.float32}
 
 VALUES_AT_ONCE = 2**16  # few enough to stay in the cache
 
+_File: TypeAlias = Path | bpy.types.PackedFile | bytes
 
-@dataclass(frozen=True)
-class Format:
-    bits: int  # 32 for floats
-    channels: int  # 1, 3 or 4
-    colour_space: str  # empty for whichever holds data
-    alpha_mode: str
-    is_data: bool
-    is_half: bool = False  # whether floats are saved in 16 bits
 
-    @property
-    def srgb(self) -> bool:
-        """Other curves are near enough to sRGB's to be blended through it."""
-        name = self.colour_space.lower()
-        return not (self.is_data or "lin" in name or name in {"acescg", "aces2065-1"})
+def described(image: bpy.types.Image) -> Image:
+    def file() -> bytes:
+        return next(map(_contents, _saved_files(image).values()), b"")
 
-    @property
-    def straight(self) -> bool:
-        return self.channels == 4 and self.alpha_mode == "STRAIGHT" and not self.is_data
+    return Image(image, image.name, tile_sizes(image), lambda: Pixels(image), file, image.source == "TILED")
 
 
 def tile_sizes(image: bpy.types.Image) -> dict[int, Size]:
@@ -46,21 +37,6 @@ def tile_sizes(image: bpy.types.Image) -> dict[int, Size]:
     if image.source == "TILED":
         return {tile.number: tuple(tile.size) for tile in image.tiles}
     return {FIRST_TILE: tuple(image.size)}
-
-
-def size(image: bpy.types.Image) -> Size:
-    """Of its largest tile."""
-    return max(tile_sizes(image).values(), key=lambda size: size[0] * size[1])
-
-
-def area(image: bpy.types.Image) -> int:
-    width, height = size(image)
-    return width * height
-
-
-def cell(tile: int) -> tuple[int, int]:
-    row, column = divmod(tile - FIRST_TILE, TILES_PER_ROW)
-    return column, row
 
 
 def why_unreadable(image: bpy.types.Image) -> str | None:
@@ -79,13 +55,26 @@ def _path(image: bpy.types.Image, tile: int) -> Path:
     return Path(path.replace("<UDIM>", str(tile)).replace("<UVTILE>", f"u{column + 1}_v{row + 1}"))
 
 
+def _saved_files(image: bpy.types.Image) -> dict[int, _File]:
+    """Each tile's file, or nothing if the files do not hold all that the image shows."""
+    if image.is_dirty or image.source == "GENERATED":
+        return {}
+    packed = {each.tile_number: each.packed_file for each in image.packed_files}
+    files = {tile: packed.get(tile) or _path(image, tile) for tile in tile_sizes(image)}
+    return files if all(not isinstance(it, Path) or it.is_file() for it in files.values()) else {}
+
+
+def _contents(file: _File) -> bytes:
+    return file.read_bytes() if isinstance(file, Path) else bytes(getattr(file, "data", file))
+
+
 class Pixels:
     """An image's tiles as RGBA arrays. The one last read is kept."""
 
     def __init__(self, image: bpy.types.Image) -> None:
         self._image, self.sizes = image, tile_sizes(image)
         self._last: tuple[int, Array] | None = None
-        self._files = self._saved_files()
+        self._files = _saved_files(image)
         space, alpha = image.colorspace_settings.name, image.alpha_mode
         is_data = image.colorspace_settings.is_data
         is_tiled, self._bits = image.source == "TILED", 32 if image.is_float else 8
@@ -94,7 +83,7 @@ class Pixels:
 
         is_half = False
         if self._files and image.file_format == "OPEN_EXR":
-            is_half = _is_half(self._contents(min(self.sizes)))
+            is_half = _is_half(_contents(self._files[min(self.sizes)]))
         elif self._files and image.is_float and image.file_format != "HDR" and self._is_whole_in_16_bits():
             self._bits, self._last = 16, None
         elif not self._files:
@@ -120,30 +109,20 @@ class Pixels:
             self._last = number, floats if self._bits == 32 else _whole(floats, self._bits)
         return self._last[1]
 
+    def texels(self, tile: int) -> _native.Texels:
+        return _native.Texels(self.tile(tile))
+
     def forget(self) -> None:
         self._last = None
 
-    def _saved_files(self) -> dict[int, Path | bpy.types.PackedFile | bytes]:
-        """Each tile's file, or nothing if the files do not hold all that the image shows."""
-        image = self._image
-        if image.is_dirty or image.source == "GENERATED":
-            return {}
-        packed = {each.tile_number: each.packed_file for each in image.packed_files}
-        files = {tile: packed.get(tile) or _path(image, tile) for tile in self.sizes}
-        return files if all(not isinstance(it, Path) or it.is_file() for it in files.values()) else {}
-
-    def _tiles_in_memory(self) -> dict[int, Path | bpy.types.PackedFile | bytes]:
+    def _tiles_in_memory(self) -> dict[int, _File]:
         suffix = "png" if self._bits == 8 else "exr"
         with scratch.folder() as folder:
             scratch.save_copy(self._image, folder / f"tile.<UDIM>.{suffix}", self._bits)
             return {tile: (folder / f"tile.{tile}.{suffix}").read_bytes() for tile in self.sizes}
 
-    def _contents(self, tile: int) -> bytes:
-        file = self._files[tile]
-        return file.read_bytes() if isinstance(file, Path) else bytes(getattr(file, "data", file))
-
     def _reopened(self, tile: int) -> Array:
-        contents = self._contents(tile)
+        contents = _contents(self._files[tile])
         with scratch.block(bpy.data.images.new(scratch.NAME, 1, 1)) as copy:
             copy.pack(data=contents, data_len=len(contents))
             copy.source = "FILE"

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 
 import bpy
 
+from skerry._paint.model import Sampling
+
 from . import coordinates, graph
-from .looks import Look, Sampling
+from .looks import Look
 
 _NODE_PITCH = 220  # from one column of nodes to the next
 

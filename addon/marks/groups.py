@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 
 from skerry._messages import Message, warning
+from skerry._paint.model import are_texture_sets as are_texture_sets
 
 from ..mesh import reading, targets, textures, tile_lists
 from ..mesh.attributes import Array
@@ -17,10 +18,6 @@ KINDS = {"OBJECT", "MATERIAL", "COLLECTION", "ATTRIBUTE"}
 
 # A mesh's groups by name, and for each face an index of them.
 _Grouping = tuple[list[str], Array]
-
-
-def are_texture_sets(options: dict[str, Any]) -> bool:
-    return options["group_by"] in KINDS and options["group_layout"] == "TEXTURE_SETS"
 
 
 def add(

@@ -8,10 +8,9 @@ import bpy
 
 from skerry import PackError, _native
 from skerry._messages import Message, Part, warning
+from skerry._messages import listed as listed
 
 from . import access, modifiers
-
-_NAMES_SHOWN = 5  # a longer list would not fit in a message
 
 
 @dataclass
@@ -122,11 +121,6 @@ def warnings(targets: list[Target], tiles: Sequence[int], box: Sequence[float]) 
         for obj in target.objects
         for modifier in modifiers.overlapping(obj, tiles, box)
     ]
-
-
-def listed(names: list[str]) -> str:
-    shown = ", ".join(f'"{name}"' for name in names[:_NAMES_SHOWN])
-    return shown if len(names) <= _NAMES_SHOWN else f"{shown} and {len(names) - _NAMES_SHOWN} more"
 
 
 def face(name: str, number: int) -> str:

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 
 import bpy
 
-from skerry._messages import Message, warning
+from skerry._paint.model import Size
+from skerry._paint.sizes import resolve as resolve_size
 
-Size = tuple[int, int]
+__all__ = ["Size", "active_images", "connected_image_nodes", "image_nodes", "resolve_size"]
 
 
 def _image_nodes(tree: bpy.types.NodeTree) -> Iterator[bpy.types.Node]:
@@ -35,26 +36,3 @@ def active_images(materials: Iterable[bpy.types.Material | None]) -> list[bpy.ty
     """Each material's active image, in order."""
     nodes = (next(image_nodes(material), None) for material in materials)
     return list(dict.fromkeys(node.image for node in nodes if node))
-
-
-def resolve_size(
-    asked: Size, images: list[bpy.types.Image], warnings: list[Message]
-) -> tuple[Size, str | None]:
-    """Fills in a side of 0 from the first image that loads, and gives that image's name."""
-    if all(asked):
-        return asked, None
-    loaded = [image for image in images if all(image.size)]  # asking for the size loads the file
-    warnings += [
-        warning(
-            "image_not_loaded", f'The image "{image.name}" could not be loaded, so its size was not used.'
-        )
-        for image in images
-        if image not in loaded
-    ]
-    if not loaded:
-        return asked, None
-    first = loaded[0]
-    if any(tuple(image.size) != tuple(first.size) for image in loaded):
-        sentence = f'The materials have images of different sizes. The size of "{first.name}" was used.'
-        warnings.append(warning("image_sizes_differ", sentence))
-    return (asked[0] or first.size[0], asked[1] or first.size[1]), first.name

@@ -1,27 +1,15 @@
 """Lists of UDIM tiles, as people write them."""
 
-import itertools
 import re
-from collections.abc import Iterable
-
-import numpy as np
 
 from skerry import PackError
+from skerry._paint.tiles import FIRST_TILE, LAST_TILE, TILES_PER_ROW, numbers, runs, written
 
-from .attributes import Array
-
-FIRST_TILE, LAST_TILE, TILES_PER_ROW = 1001, 2000, 10  # Blender's range
+__all__ = ["FIRST_TILE", "LAST_TILE", "TILES_PER_ROW", "numbers", "parse", "runs", "written"]
 
 _THROUGH = re.compile(r"\s*(?:[-\u2013\u2014]|\.{2,3}|\u2026|to|through)\s*")
 _BETWEEN = re.compile(r"(?:[\s,;+&]|and)+")
 _RUN = re.compile(r"([0-9]{4})(?:-([0-9]{4}))?")
-
-
-def numbers(cells: Array) -> Array:
-    """The UDIM number of each column and row, or -1."""
-    found = FIRST_TILE + cells @ (1, TILES_PER_ROW)
-    valid = (cells >= 0).all(axis=1) & (cells[:, 0] < TILES_PER_ROW) & (found <= LAST_TILE)
-    return np.where(valid, found, -1).astype(int)
 
 
 def parse(text: str) -> list[int]:
@@ -37,13 +25,3 @@ def parse(text: str) -> list[int]:
             )
         tiles.update(range(ends[0], ends[1] + 1))
     return sorted(tiles)
-
-
-def runs(tiles: Iterable[int]) -> list[tuple[int, int]]:
-    """The first and last of each unbroken run."""
-    by_gap = itertools.groupby(enumerate(sorted(tiles)), key=lambda pair: pair[1] - pair[0])
-    return [(run[0][1], run[-1][1]) for run in (list(pairs) for _, pairs in by_gap)]
-
-
-def written(tiles: Iterable[int]) -> str:
-    return ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in runs(tiles))

@@ -6,9 +6,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from skerry._messages import Message, setting, warning
+from skerry._messages import Message
+from skerry._paint.messages import stale_textures
 
-from ..mesh import targets, uv_maps
+from ..mesh import uv_maps
 from ..mesh.attributes import Array
 from ..mesh.reading import Source
 from . import lookups
@@ -62,18 +63,7 @@ def warnings(
                 if lookup.map_of(source.target.mesh) == uv_maps.written(source, target_uv_map):
                     stale.add(lookup.image.name)
                     can_carry &= old is None  # a carry takes the paint from the source map
-    if not stale:
-        return []
-    carry = ", or pack the old layout with ", setting("carry_textures", True, "Carry Textures")
-    return [
-        warning(
-            "stale_textures",
-            f"The new UVs no longer match the textures {targets.listed(sorted(stale))}. Bake them again",
-            *(carry if can_carry else ()),
-            ".",
-            remedies=[{"carry_textures": True}] if can_carry else [],
-        )
-    ]
+    return [stale_textures(sorted(stale), can_carry)] if stale else []
 
 
 def _painted(material: bpy.types.Material | None) -> Iterator[Lookup]:

@@ -118,6 +118,7 @@ def _read(
     for source in sources:
         if source.selected.any():
             uv_maps.require_writable(source, options["target_uv_map"])
+    options = carry.settled(options)
     carrying = carry.find(sources, options)
     meshes = inputs.library_meshes(scene, sources, options, warnings)
     meshes = uv_maps.as_in_target(sources, meshes, options["target_uv_map"])

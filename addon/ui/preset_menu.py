@@ -9,6 +9,7 @@ from bl_ui.utils import PresetPanel
 from ..pack import settings
 
 _SUBDIR = "skerry"
+_OF_NEW_IMAGES = {"image_format", "image_quality", "texture_budget"}
 _ROOT = str(Path(__file__).parents[1])
 
 
@@ -22,7 +23,7 @@ class SKERRY_PT_presets(PresetPanel, bpy.types.Panel):
     def reset_cb(context: bpy.types.Context, _filepath: str) -> None:
         """What a preset leaves out takes its default, but for what describes this file's textures."""
         for option in settings.OPTIONS:
-            if option["library"] and option["name"] != "texture_size":
+            if (option["library"] and option["name"] != "texture_size") or option["name"] in _OF_NEW_IMAGES:
                 setattr(context.scene.skerry, option["name"], option["default"])
 
     @staticmethod

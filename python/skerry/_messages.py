@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, TypedDict
 
+_NAMES_SHOWN = 5  # a longer list would bury the rest of a message
+
 
 class Part(TypedDict):
     """A stretch of a sentence. The forms are those of the Rust `Sentence`."""
@@ -27,6 +29,11 @@ class Message(TypedDict):
     figures: dict[str, Any]
     remedies: list[dict[str, Any]]
     parts: list[Part]
+
+
+def listed(names: list[str]) -> str:
+    shown = ", ".join(f'"{name}"' for name in names[:_NAMES_SHOWN])
+    return shown if len(names) <= _NAMES_SHOWN else f"{shown} and {len(names) - _NAMES_SHOWN} more"
 
 
 def named(option: str, text: str) -> Part:

@@ -101,7 +101,20 @@ class Texels:
         """Copies rows of uint8, uint16 or float32."""
 
     def to_bytes(self) -> bytearray: ...
-    def to_png(self, channels: int) -> bytes: ...
+    @staticmethod
+    def from_png(file: bytes) -> Texels:
+        """Like each codec here, it raises `OSError` if it fails."""
+
+    def least_channels(self) -> int:
+        """The fewest of 1, 3 or 4 that hold it."""
+
+    def to_png(self, channels: int, small: bool) -> bytes: ...
+    def to_jpeg(self, quality: int, halves_chroma: bool) -> bytes: ...
+    def to_webp(self, has_alpha: bool, quality: int | None) -> bytes:
+        """With no quality, it is lossless."""
+
+def tangents(uv: object, triangles: object, positions: object, normals: object) -> bytearray:
+    """MikkTSpace's: four float32 at each corner of each triangle, as glTF has them."""
 
 def redraw(
     mesh: dict[str, Any],

@@ -30,6 +30,9 @@ struct Lot<'a> {
 
 impl Allocator<'_> {
     pub fn fill(&self, canvases: &[Canvas], budget: Budget) -> Result<Vec<Packing>> {
+        if canvases.iter().any(|canvas| canvas.grain_px > 0.0) {
+            return self.fill_least(canvases, budget);
+        }
         let sized = |canvas: &Canvas| {
             if canvas.is_sized_to_fit {
                 self.smallest(canvas, self.terms(1.0, budget), None)

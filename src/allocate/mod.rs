@@ -5,6 +5,7 @@ mod allocator;
 mod balance;
 mod filling;
 mod fixed;
+mod least;
 pub mod margins;
 mod pour;
 mod regions;

@@ -32,7 +32,7 @@ use cover::{BAND_ROWS, Cover};
 use draw::Painter;
 use islands::Islands;
 pub use source::{Extension, Source};
-pub use tangents::Surface;
+pub use tangents::{Surface, Tangents};
 use texels::{Sample, Texels};
 pub use texture::{CarryOptions, Channel, Content, carry_texture};
 
@@ -49,6 +49,8 @@ pub struct Redraw<'a> {
     pub sources: &'a [Source<'a>],
     /// Needed if any source is a normal map.
     pub surface: Option<Surface<'a>>,
+    /// The old and the new tangent at each triangle's corners, if they are not those of the UVs.
+    pub tangents: Option<[&'a [Tangents]; 2]>,
     pub size: UVec2,
     /// Whether to store the new colours on the sRGB curve.
     pub srgb: bool,
@@ -97,6 +99,14 @@ pub fn carry<T: Sample>(redraw: &Redraw) -> Result<(Vec<[T; 4]>, usize)> {
     Ok((texels, clashes))
 }
 
+/// The tangents of the new UVs.
+#[cfg(feature = "python")]
+pub fn new_tangents(redraw: &Redraw) -> Result<Vec<Tangents>> {
+    redraw.check()?;
+    let surface = redraw.surface.ok_or_else(|| invalid("tangents need positions"))?;
+    Ok(surface.frames(redraw).iter().map(tangents::Frames::new_tangents).collect())
+}
+
 /// One `T` for each texel. A size that a user typed can be more than the system gives.
 fn zeroed<T: Zeroable>(size: UVec2) -> Result<Vec<T>> {
     bytemuck::try_zeroed_vec(size.x as usize * size.y as usize).map_err(|()| no_memory(size))
@@ -132,6 +142,9 @@ impl Redraw<'_> {
         }
         if self.source_of.len() != self.triangles.len() {
             return Err(invalid("each triangle needs a source"));
+        }
+        if self.tangents.iter().flatten().any(|tangents| tangents.len() != self.triangles.len()) {
+            return Err(invalid("each triangle needs three tangents"));
         }
         match self.triangles.as_flattened().iter().position(|&corner| corner as usize >= corners) {
             Some(at) => Err(invalid(format!("triangle {} uses a corner outside the {corners} UVs", at / 3))),

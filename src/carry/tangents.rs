@@ -20,6 +20,9 @@ pub struct Surface<'a> {
     pub normals: &'a [[f32; 3]],
 }
 
+/// A triangle's tangents, each with the sign of its bitangent, as glTF has them.
+pub type Tangents = [[f32; 4]; 3];
+
 /// One triangle's frames at its corners. Pairs are the old and the new.
 pub struct Frames {
     normals: [Vec3; 3],
@@ -32,6 +35,14 @@ impl Surface<'_> {
     pub fn frames(&self, redraw: &Redraw) -> Vec<Frames> {
         let mut frames: Vec<_> =
             redraw.triangles.par_iter().map(|corners| self.shares(redraw, corners)).collect();
+        if let Some([old, new]) = redraw.tangents {
+            for (frames, both) in frames.iter_mut().zip(old.iter().zip(new)) {
+                let both = <[&Tangents; 2]>::from(both).map(|corners| corners.map(Vec4::from));
+                frames.tangents = both.map(|corners| corners.map(|it| it.truncate().normalize_or_zero()));
+                frames.signs = both.map(|[a, b, c]| (a.w + b.w + c.w).signum());
+            }
+            return frames;
+        }
         // Each layout on its own, since the new one may have seams that the old one had not.
         let (old, new) = rayon::join(
             || self.tangents(redraw.triangles, redraw.old_uv, &frames, 0),
@@ -96,6 +107,11 @@ impl Surface<'_> {
 }
 
 impl Frames {
+    #[cfg(feature = "python")]
+    pub fn new_tangents(&self) -> Tangents {
+        self.tangents[1].map(|tangent| tangent.extend(self.signs[1]).into())
+    }
+
     /// Turns the texels of a row, of which the first is centred on `start`. `points` are the
     /// triangle's corners in the same pixels. A texel outside it takes a frame from its edge.
     pub fn turn(&self, points: &[DVec2; 3], start: DVec2, green: f32, texels: &mut [Vec4]) {

@@ -115,6 +115,7 @@ pub fn carry_texture<T: Channel, const CHANNELS: usize>(
         source_of: &vec![0; triangles.len()],
         sources: &[source],
         surface: positions.map(|positions| Surface { positions, normals: options.normals.unwrap_or(&flat) }),
+        tangents: None,
         size: UVec2::select(asked.cmpeq(UVec2::ZERO), texels.size, asked),
         srgb,
         tile: None,

@@ -42,8 +42,9 @@ pub fn go_on(
     let options = pipeline.prepared.options;
     found.extent.attempts = asked.attempts;
     // Box packers and fixed scales leave nothing to search for, and a search that was cut short is no start.
-    if pipeline.allocator.packs_boxes() || fixed_scale(options).is_some() || pipeline.allocator.stop.is_due()
-    {
+    let is_fixed =
+        fixed_scale(options).is_some() || pipeline.prepared.canvases.iter().any(|it| it.grain_px > 0.0);
+    if pipeline.allocator.packs_boxes() || is_fixed || pipeline.allocator.stop.is_due() {
         return Ok(found);
     }
     let allocator = Allocator { stop: pipeline.allocator.stop.without_finishing(), ..pipeline.allocator };

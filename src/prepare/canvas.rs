@@ -39,6 +39,8 @@ pub struct Canvas {
     pub size_px: DVec2,
     /// Whether it is to be the smallest that holds its pieces, rather than of that size.
     pub is_sized_to_fit: bool,
+    /// If not 0, its size is only a ceiling on its texels, and its pieces move by multiples of this.
+    pub grain_px: f64,
     pub claims: Vec<Claim>,
     /// Whether its groups share tiles.
     pub has_regions: bool,
@@ -82,6 +84,7 @@ pub fn canvases(
     let blank = |group: usize| Canvas {
         size_px: sizes_px[group],
         is_sized_to_fit: may_choose_size && given_size(groups, group, options) == [0; 2],
+        grain_px: 0.0,
         claims: Vec::new(),
         has_regions,
         obstacles: Vec::new(),
@@ -125,7 +128,28 @@ pub fn canvases(
     }
     claims.into_iter().for_each(|claim| canvases[of_group(groups, claim.group)].claims.push(claim));
     canvases.iter().try_for_each(check_tiles)?;
+    canvases.iter_mut().for_each(|canvas| take_grain(canvas, scene, assembly, options));
     Ok(canvases)
+}
+
+/// Only a texture that one group has to itself can be cut to fit.
+fn take_grain(canvas: &mut Canvas, scene: &Scene, assembly: &Assembly, options: &Options) {
+    let is_whole = options.tiles == 1 && options.target_box == [0.0, 0.0, 1.0, 1.0];
+    if let [claim] = &canvas.claims[..]
+        && is_whole
+        && options.scale_mode == ScaleMode::Fit
+        && claim.tiles.len() <= 1
+        && canvas.obstacles.is_empty()
+    {
+        let grains = claim.pieces.iter().filter_map(|&piece| {
+            let island = assembly.traits[piece as usize].island as usize;
+            scene.meshes[scene.sources[island].mesh]
+                .source_grains
+                .get(assembly.facts[island].source? as usize)
+        });
+        canvas.grain_px = grains.max().map_or(0.0, |&grain| grain.into());
+        canvas.is_sized_to_fit |= canvas.grain_px > 0.0;
+    }
 }
 
 fn check_tiles(canvas: &Canvas) -> Result<()> {

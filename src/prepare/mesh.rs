@@ -53,6 +53,9 @@ pub struct Mesh<'a> {
     /// meshes. An island's shape is then its UVs times that size.
     pub(crate) sources: Option<&'a [u32]>,
     pub(crate) source_sizes: &'a [[u32; 2]],
+    /// For each source, how many of its texels make one of the coarsest image that goes with it. With
+    /// these, each texture takes the least size that keeps its density, up to the texels of the given one.
+    pub(crate) source_grains: &'a [u32],
 }
 
 /// Islands that are packed together.
@@ -97,6 +100,7 @@ impl<'a> Mesh<'a> {
             paints: None,
             sources: None,
             source_sizes: &[],
+            source_grains: &[],
         }
     }
 

@@ -10,7 +10,7 @@ use crate::error::{Error, check_limit};
 use crate::limits;
 use crate::prepare::mesh::{Group, Mesh};
 
-const KEYS: [&str; 19] = [
+const KEYS: [&str; 20] = [
     "name",
     "uv",
     "triangles",
@@ -30,6 +30,7 @@ const KEYS: [&str; 19] = [
     "paints",
     "sources",
     "source_sizes",
+    "source_grains",
 ];
 
 /// The arrays of a [`Mesh`], flat.
@@ -53,6 +54,7 @@ pub struct OwnedMesh {
     paints: Option<Vec<u32>>,
     sources: Option<Vec<u32>>,
     source_sizes: Vec<u32>,
+    source_grains: Vec<u32>,
 }
 
 impl OwnedMesh {
@@ -86,6 +88,7 @@ impl OwnedMesh {
             to_metres: self.to_metres,
             group_table: &self.group_table,
             source_sizes: self.source_sizes.as_chunks().0,
+            source_grains: &self.source_grains,
         }
     }
 }
@@ -155,6 +158,7 @@ impl<'a, 'py> Reader<'a, 'py> {
             paints: self.indices("paints", 1)?,
             sources: self.indices("sources", 1)?,
             source_sizes: self.indices("source_sizes", 2)?.unwrap_or_default(),
+            source_grains: self.indices("source_grains", 1)?.unwrap_or_default(),
             name: self.name,
         })
     }

@@ -3,18 +3,21 @@
 use bytemuck::Pod;
 use glam::{DAffine2, IVec2, UVec2};
 use pyo3::buffer::{Element, PyBuffer};
+use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
-use pyo3::types::{PyByteArray, PyBytes};
+use pyo3::types::PyByteArray;
 
+use super::arrays::to_bytes;
 use super::guard::run_guarded;
+use super::image_files::{self, Failure};
 use super::messages::refused;
-use super::png_file;
 use crate::carry::texels::{self, Sample, Samples};
-use crate::carry::{Extension, Redraw, Source, Surface, carry, invalid, no_memory};
+use crate::carry::{Extension, Redraw, Source, Surface, carry, invalid, new_tangents, no_memory};
 use crate::error::Error;
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<Texels>()?;
+    module.add_function(wrap_pyfunction!(tangents, module)?)?;
     module.add_function(wrap_pyfunction!(redraw, module)?)
 }
 
@@ -59,12 +62,31 @@ impl Texels {
         copy.map_err(|_| no_memory(self.0.size).into())
     }
 
-    fn to_png<'py>(&self, py: Python<'py>, channels: usize) -> PyResult<Bound<'py, PyBytes>> {
-        let file = py
-            .detach(|| png_file::encode(&self.0, channels))
-            .ok_or_else(|| invalid("a PNG file cannot hold it"))?;
-        Ok(PyBytes::new(py, &file))
+    #[staticmethod]
+    fn from_png(py: Python, file: &[u8]) -> PyResult<Self> {
+        coded(py, || image_files::read_png(file)).map(Self)
     }
+
+    fn least_channels(&self, py: Python) -> usize {
+        py.detach(|| image_files::least_channels(&self.0))
+    }
+
+    fn to_png(&self, py: Python, channels: usize, small: bool) -> PyResult<Vec<u8>> {
+        coded(py, || image_files::png(&self.0, channels, small))
+    }
+
+    fn to_jpeg(&self, py: Python, quality: u8, halves_chroma: bool) -> PyResult<Vec<u8>> {
+        coded(py, || image_files::jpeg(&self.0, quality.clamp(1, 100), halves_chroma))
+    }
+
+    fn to_webp(&self, py: Python, has_alpha: bool, quality: Option<u8>) -> PyResult<Vec<u8>> {
+        coded(py, || image_files::webp(&self.0, has_alpha, quality.map(|quality| quality.min(100))))
+    }
+}
+
+/// Runs a codec. Its failure is an `OSError`, as Pillow's are.
+fn coded<T: Send>(py: Python, codec: impl FnOnce() -> Result<T, Failure> + Send) -> PyResult<T> {
+    py.detach(codec).map_err(|failure| PyOSError::new_err(failure.to_string()))
 }
 
 fn rows<T: Element + Pod, Row: Pod>(py: Python, buffer: &PyBuffer<T>) -> PyResult<Vec<Row>> {
@@ -79,6 +101,8 @@ struct MeshArguments {
     triangles: PyBuffer<u32>,
     sources: PyBuffer<u32>,
     surface: Option<(PyBuffer<f32>, PyBuffer<f32>)>,
+    #[pyo3(default)]
+    tangents: Option<(PyBuffer<f32>, PyBuffer<f32>)>,
 }
 
 #[derive(FromPyObject)]
@@ -131,6 +155,10 @@ fn redraw(
         Some((positions, normals)) => Some((rows(py, positions)?, rows(py, normals)?)),
         None => None,
     };
+    let tangents = match &mesh.tangents {
+        Some((old, new)) => Some([rows(py, old)?, rows(py, new)?]),
+        None => None,
+    };
     let redraw = Redraw {
         old_uv: &rows(py, &mesh.old_uv)?,
         new_uv: &rows(py, &mesh.new_uv)?,
@@ -138,6 +166,7 @@ fn redraw(
         source_of: &mesh.sources.to_vec(py)?,
         sources: &sources.iter().map(SourceArguments::borrow).collect::<PyResult<Vec<_>>>()?,
         surface: surface.as_ref().map(|(positions, normals)| Surface { positions, normals }),
+        tangents: tangents.as_ref().map(|[old, new]| [&old[..], &new[..]]),
         size: size.into(),
         srgb,
         tile: tile.map(IVec2::from),
@@ -149,6 +178,30 @@ fn redraw(
         _ => return Err(invalid(format!("it cannot have {bits} bits")).into()),
     };
     Ok(py.detach(|| run_guarded(|| draw(&redraw))).map_err(refused)??)
+}
+
+#[pyfunction]
+fn tangents<'py>(
+    py: Python<'py>,
+    uv: PyBuffer<f32>,
+    triangles: PyBuffer<u32>,
+    positions: PyBuffer<f32>,
+    normals: PyBuffer<f32>,
+) -> PyResult<Bound<'py, PyByteArray>> {
+    let (uv, triangles) = (&rows(py, &uv)?, &rows(py, &triangles)?);
+    let redraw = Redraw {
+        old_uv: uv,
+        new_uv: uv,
+        triangles,
+        source_of: &vec![0; triangles.len()],
+        sources: &[],
+        surface: Some(Surface { positions: &rows(py, &positions)?, normals: &rows(py, &normals)? }),
+        tangents: None,
+        size: UVec2::ONE,
+        srgb: false,
+        tile: None,
+    };
+    Ok(to_bytes(py, &py.detach(|| run_guarded(|| new_tangents(&redraw))).map_err(refused)??))
 }
 
 fn draw_as<T: Sample>(redraw: &Redraw) -> Result<(Texels, usize), Error> {

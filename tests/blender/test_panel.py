@@ -13,7 +13,7 @@ from skerry import _native
 from windowless import drawn
 
 OPTIONS = _native.options()
-PRESETS = ["Game_Asset", "Lightmap", "Pixel_Art", "Sprite_Sheet", "UDIM"]
+PRESETS = ["Game_Asset", "Lightmap", "Pixel_Art", "Sprite_Sheet", "UDIM", "Web"]
 
 
 def main_panel():

@@ -29,14 +29,15 @@ def test_stored_enum_numbers_never_change():
         "strip_method": ["NFDH", "FFDH", "SLEATOR", "SPLIT", "SAS", "AD_SAS", "SKYLINE", "BEST"],
         "orient": ["NONE", "AUTO", "HORIZONTAL", "VERTICAL"],
         "rotation": ["NONE", "HALF", "QUARTER", "ANY"],
-        "effort": ["FAST", "BALANCED", "BEST"],
+        "effort": ["FAST", "BALANCED", "BEST", "MAX"],
         "device": ["AUTO", "CPU", "CUDA"],
-        "stacks": ["SEPARATE", "KEEP", "OVERLAPPING", "SIMILAR"],
+        "stacks": ["SEPARATE", "KEEP", "OVERLAPPING", "SIMILAR", "AUTO"],
         "avoid": ["NONE", "VISIBLE", "ALL"],
         "scale_mode": ["FIT", "KEEP", "DENSITY"],
         "group_by": ["AUTO", "NONE", "OBJECT", "MATERIAL", "COLLECTION", "TILE", "ATTRIBUTE"],
         "group_layout": ["TILES", "TEXTURE_SETS", "REGIONS"],
         "normal_format": ["OPENGL", "DIRECTX"],
+        "image_format": ["LOSSLESS", "SOURCE", "PNG", "JPEG", "WEBP"],
     }
     stored = {
         each.identifier: {item.value: item.identifier for item in each.enum_items}

@@ -97,6 +97,10 @@ def test_a_check_judges_the_map_that_its_preset_packs_to():
     assert arguments.parse([*words, "--source-uv-map", "Other"]).options == {"source_uv_map": "Other"}
 
 
+def test_a_check_judges_apart_the_sets_that_a_budget_makes():
+    assert arguments.parse(["check", "a", "--preset", "web"]).options["group_layout"] == "TEXTURE_SETS"
+
+
 def test_the_help_starts_with_the_main_settings_and_ends_its_sentences(capsys):
     with pytest.raises(SystemExit, match="0"):
         main(["pack", "--help"])
@@ -119,7 +123,7 @@ def test_the_help_starts_with_the_main_settings_and_ends_its_sentences(capsys):
         ("in/a.obj -o b.obj --report in/a.obj", "a file of its own"),
         ("in/a.obj -o b.obj --picture b.doc", ".png or .svg"),
         ("in/a.obj -o b.obj --preset absent", "no preset"),
-        ("in/a.obj -o b.obj --blender absent", "not a program"),
+        ("in/a.obj -o b.fbx --blender absent", "not a program"),
         ("none -o out", "holds no file"),
     ],
 )

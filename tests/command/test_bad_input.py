@@ -29,7 +29,7 @@ BAD_FACES = {
 }
 CAUSES = {
     **{f"face {number}.obj": cause for number, cause in enumerate(BAD_FACES.values())},
-    "meshopt.gltf": "compressed with meshopt",
+    "meshopt.gltf": "has another length than its meshopt data",
     "vendor.gltf": "needs the extension VENDOR_magic",
     "empty.fbx": "the file is empty",
     "pointer.glb": "Git LFS",

@@ -129,7 +129,9 @@ runpy.run_path(sys.argv[sys.argv.index("--python") + 1], run_name="__main__")
     )
     program.chmod(0o755)
     write_assets(["a", "b", "crash", "y", "z"])
-    ran = skerry(*BATCH, *QUICK, "--blender", program.absolute())
+    for library in Path("in").glob("*.mtl"):
+        library.write_text("newmtl paint\n")
+    ran = skerry(*BATCH, *QUICK, "--carry-textures", "--blender", program.absolute())
 
     assert ran.status == 1
     assert any(line.startswith("in/crash.obj: error: Blender crashed") for line in ran.err)
@@ -159,11 +161,11 @@ def test_ctrl_c_ends_the_workers_and_leaves_no_part_of_a_file():
                 lambda: Path("out/.skerry/a.obj.json").exists() and list(Path("out").glob(".skerry-*")),
                 command,
             )
-            (blender,) = psutil.Process(command.pid).children()
+            (worker,) = psutil.Process(command.pid).children()
             command.send_signal(signal.SIGINT)
             assert command.wait(60) == 130
         finally:
             command.kill()
         assert "Traceback" not in command.stderr.read()
-    assert not blender.is_running()
+    assert not worker.is_running()
     assert sorted(file.name for file in Path("out").iterdir()) == [".skerry", "a.obj"]

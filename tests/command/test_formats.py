@@ -146,6 +146,8 @@ def root(tmp_path_factory):
     assert ran.status == 0, ran.err
     ran = skerry("pack", "in/painted", "-o", "rebuilt", "-j", 1, "--carry-textures", *QUICK, cwd=root)
     assert ran.status == 0, ran.err
+    merging = ["-o", "merged/names.gltf", "--merge-materials", "--report", "merged.json"]
+    assert skerry("pack", "in/names.gltf", *merging, *QUICK, cwd=root).status == 0
     assert any("takes.fbx: warning: Blender's exporter rebuilt" in line for line in ran.err)
     return root
 
@@ -196,7 +198,11 @@ def test_an_obj_is_read_as_any_editor_saves_it(root, encoding):
     assert lines("mtl", "map_Kd ") == ["../in/maps/wood grain.png"]
 
 
-def test_a_gltf_keeps_names_that_blender_cannot_hold(root):
+def warnings_of_merge(root):
+    return " ".join(json.loads((root / "merged.json").read_bytes())["warnings"])
+
+
+def test_a_merged_gltf_keeps_names_that_blender_cannot_hold(root):
     def described(folder):
         data = json.loads((root / folder / "names.gltf").read_bytes())
         nodes = [
@@ -205,21 +211,21 @@ def test_a_gltf_keeps_names_that_blender_cannot_hold(root):
         ]
         return sorted(nodes, key=str), sorted(data["meshes"][0]["primitives"][0]["attributes"])
 
-    assert described("out") == described("in")
-    assert "VENDOR_magic" in str(reports(root / "report.json")["names.gltf"]["warnings"])
+    assert described("merged") == described("in")
+    assert "VENDOR_magic" in warnings_of_merge(root)
 
 
-def test_a_gltf_keeps_the_order_of_its_animations_and_scenes(root):
-    data = json.loads((root / "out/names.gltf").read_bytes())
+def test_a_merged_gltf_keeps_the_order_of_its_animations_and_scenes(root):
+    data = json.loads((root / "merged/names.gltf").read_bytes())
     assert [each.get("name") for each in data["animations"]] == ["Walk", None, "Idle", "Run"]
-    merged = "merged the file's scenes" in " ".join(reports(root / "report.json")["names.gltf"]["warnings"])
+    merged = "merged the file's scenes" in warnings_of_merge(root)
     assert [each["name"] for each in data["scenes"]] == (["Main"] if merged else ["Main", "Extra"])
     assert data["scene"] == 0
 
 
 def test_a_doubled_face_is_kept_or_named(root):
     assert (root / "out/two-sided.obj").read_text("utf-8").count("\nf ") == 2
-    assert "dropped 1 doubled" in str(reports(root / "report.json")["names.gltf"]["warnings"])
+    assert "dropped 1 doubled" in warnings_of_merge(root)
 
 
 def test_split_vertices_do_not_tear_islands(root):

@@ -13,8 +13,14 @@ from running import QUICK, contents, listing, reports, skerry
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it needs RLIMIT_FSIZE")
 
-SUFFIXES = [".blend", ".glb", ".gltf", ".fbx", ".obj", ".usda", ".usdz"]
+SUFFIXES = [".blend", ".fbx", ".usda", ".usdz"]
 SUFFIXES += [".usdc"] * models.HAS_PXR  # an older exporter may hang
+# The flags of each way, and the formats that Blender then writes.
+WAYS = {
+    "plain": ([], SUFFIXES),
+    "carried": (["--carry-textures"], [*SUFFIXES, ".obj"]),
+    "merged": (["--merge-materials"], [".glb", ".gltf"]),
+}
 ROOM = 1 << 30
 # Blender on a disk that holds no file larger than the number that the model's folder is named.
 CRAMPED = f"""#!{sys.executable}
@@ -48,16 +54,17 @@ def save_painted(file):
     models.save(file)
 
 
-@pytest.fixture(scope="module", params=[[], ["--carry-textures"]], ids=["plain", "carried"])
+@pytest.fixture(scope="module", params=WAYS)
 def filled(request, tmp_path_factory):
     """A first run finds the size of each file that is written. Then the disk fills within each."""
     roomy, root = tmp_path_factory.mktemp("roomy"), tmp_path_factory.mktemp("cramp")
-    for suffix in SUFFIXES:
+    words, suffixes = WAYS[request.param]
+    for suffix in suffixes:
         save_painted(roomy / "in" / suffix[1:] / str(ROOM) / f"a{suffix}")
     shutil.copytree(roomy / "in", root / "inputs")
-    ran = pack_in_place(roomy, *request.param)
+    ran = pack_in_place(roomy, *words)
     assert ran.status == 0, ran.err
-    for suffix in SUFFIXES:
+    for suffix in suffixes:
         given = root / "inputs" / suffix[1:] / str(ROOM)
         old, new = contents(given), contents(roomy / "in" / suffix[1:] / str(ROOM))
         sizes = [len(data) for name, data in new.items() if data != old.get(name)]
@@ -65,22 +72,21 @@ def filled(request, tmp_path_factory):
         for limit in {max(sizes) // 8, max(sizes) * 9 // 10, *(size // 2 for size in sizes)}:
             shutil.copytree(given, root / "in" / suffix[1:] / str(limit))
     before = contents(root / "in")
-    return root, before, pack_in_place(root, *request.param)
+    return root, before, pack_in_place(root, *words), suffixes
 
 
-@pytest.mark.parametrize("suffix", SUFFIXES)
-def test_each_file_fails_in_one_sentence(filled, suffix):
-    root, _, ran = filled
-    tried = [report for name, report in reports(root / "report.json").items() if name.endswith(suffix)]
-    assert len(tried) >= 3
-    for report in tried:
+def test_each_file_fails_in_one_sentence(filled):
+    root, _, ran, suffixes = filled
+    tried = reports(root / "report.json")
+    assert all(sum(name.endswith(suffix) for name in tried) >= 3 for suffix in suffixes)
+    for report in tried.values():
         assert report["status"] == "failed"
         assert report["messages"][0]["kind"] != "internal"
         assert len([line for line in ran.err if line.startswith(report["input"])]) == 1
 
 
 def test_the_inputs_are_whole_and_nothing_is_left_beside_them(filled):
-    root, before, ran = filled
+    root, before, ran, _ = filled
     assert ran.status == 1
     assert contents(root / "in") == before
     assert not list(root.glob("in/*/*/.skerry*"))

@@ -9,7 +9,7 @@ import pytest
 import models
 from running import QUICK, contents, listing, reports, skerry
 
-FILES = ["a.blend", "a.glb", "a.gltf", "a.fbx", "a.obj", *["a.usda"] * models.HAS_PXR]
+FILES = ["a.blend", "a.glb", "a.fbx", "a.obj", *["a.usda"] * models.HAS_PXR]
 # What is done to the scene, and the words that name the loss.
 LOSSES = {
     "mesh": ('next(mesh for mesh in meshes if "Hat" in mesh.name).clear_geometry()', "Hat"),
@@ -22,7 +22,9 @@ LOSSES = {
         "animat",
     ),
 }
-CASES = [(loss, name) for loss in LOSSES for name in FILES if (loss, name) != ("animation", "a.obj")]
+# Only a merge takes glTF through Blender, and it has one material.
+IMPOSSIBLE = {("animation", "a.obj"), ("material", "a.glb")}
+CASES = [(loss, name) for loss in LOSSES for name in FILES if (loss, name) not in IMPOSSIBLE]
 # Blender, but before it writes a model it loses what the model's folder is named for.
 CARELESS = f"""#!{sys.executable}
 import bpy, bmesh
@@ -58,13 +60,17 @@ def sabotaged(tmp_path_factory):
     for loss in LOSSES:
         for name, data in contents(root / "model").items():
             if name not in FILES or (loss, name) in CASES:
-                models.write(root / "in" / loss / name, data)
+                models.write(root / ("merged" if name == "a.glb" else "in") / loss / name, data)
     program = models.write(root / "blender", CARELESS)
     program.chmod(0o755)
-    before = contents(root / "in")
-    words = ["--overwrite", "--carry-textures", "--blender", program, "-j", 1, "--report", "report.json"]
-    ran = skerry("pack", "in", *words, *QUICK, cwd=root)
-    return ran, reports(root / "report.json"), contents(root / "in") == before
+    statuses, found, are_untouched = set(), {}, True
+    for folder, flag in {"in": "--carry-textures", "merged": "--merge-materials"}.items():
+        before = contents(root / folder)
+        words = ["--overwrite", flag, "--blender", program, "-j", 1, "--report", "report.json"]
+        statuses.add(skerry("pack", folder, *words, *QUICK, cwd=root).status)
+        found |= reports(root / "report.json")
+        are_untouched &= contents(root / folder) == before
+    return statuses, found, are_untouched
 
 
 @pytest.mark.parametrize(("loss", "name"), CASES)
@@ -75,8 +81,8 @@ def test_a_loss_fails_the_file_and_is_named(sabotaged, loss, name):
 
 
 def test_the_inputs_stay(sabotaged):
-    ran, _, are_untouched = sabotaged
-    assert (ran.status, are_untouched) == (1, True)
+    statuses, _, are_untouched = sabotaged
+    assert (statuses, are_untouched) == ({1}, True)
 
 
 def test_a_conversion_names_what_it_leaves_out():
@@ -95,7 +101,7 @@ def test_a_conversion_names_what_it_leaves_out():
 def test_a_material_that_only_a_degenerate_face_has_may_go_with_it():
     points = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1\n"
     Path("a.obj").write_text(f"{points}usemtl m\nf 1/1 2/2 3/3\nusemtl n\nf 1/1 1/2 2/3\n")
-    done = skerry("pack", "a.obj", "-o", "b.obj", *QUICK)
+    done = skerry("pack", "a.obj", "-o", "b.obj", "--carry-textures", *QUICK)
     assert done.status == 0 and 'material of doubled or degenerate faces: "n"' in " ".join(
         done.err + done.out
     )

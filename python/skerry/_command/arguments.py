@@ -9,9 +9,11 @@ from skerry import __version__, _native
 
 from . import flags, presets
 
-_FORMATS = ".blend, glTF, GLB, FBX, OBJ or USD"
+_FORMATS = ".blend, glTF, GLB, VRM, FBX, OBJ or USD"
 _PACK_EXAMPLES = """\
   skerry pack chair.glb -o packed.glb --texture-size 4096 --margin-px 16 --picture layout.png
+  skerry pack chair.glb -o small.glb --preset web
+  skerry pack kit -o packed --together --carry-textures
   skerry pack chair.blend --overwrite --effort best --rotation any
   skerry pack assets -o packed --workers 8 --report report.json
   skerry pack /shared/assets -o /shared/packed --scheduler tcp://farm:8786
@@ -39,6 +41,8 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         options = presets.under(arguments.preset, options, notes)
         if arguments.verb == "check" and options.get("target_uv_map") and "source_uv_map" not in arguments:
             options["source_uv_map"] = options["target_uv_map"]  # where that preset packs to
+        if arguments.verb == "check" and options.get("texture_budget") and "group_by" not in options:
+            options |= {"group_by": "MATERIAL", "group_layout": "TEXTURE_SETS", "shared_scale": False}
     arguments.options = {name: value for name, value in options.items() if name in arguments.known_options}
     arguments.idle = notes + flags.idle(arguments.options, given)
     return arguments
@@ -101,15 +105,29 @@ def _add_common(parser: argparse.ArgumentParser, options: Sequence[str]) -> None
         help=f"One of {', '.join(presets.built_in_names())}, a preset saved in Blender, or its file. "
         "Flags override it.",
     )
+    add(
+        "--together",
+        action="store_true",
+        help="The files of a folder share one layout and one set of images.",
+    )
     add("--report", type=Path, metavar="FILE", help="Write the report as JSON.")
-    add("--picture", type=Path, metavar="FILE", help="Draw the layout, as .png or .svg. A folder, if IN is.")
+    add(
+        "--picture",
+        type=Path,
+        metavar="FILE",
+        help="Draw the layout, as .png or .svg. A folder, for a batch.",
+    )
 
     running = parser.add_argument_group("running")
     add = running.add_argument
-    add("--blender", metavar="PROGRAM", help="The Blender to run. Default: the bpy module.")
+    add(
+        "--blender",
+        metavar="PROGRAM",
+        help="The Blender to run, where one is needed. Default: the bpy module.",
+    )
     where = running.add_mutually_exclusive_group()
     where.add_argument(
-        "-j", "--workers", type=_count, metavar="N", help="Blender processes. Default: one a core, up to 8."
+        "-j", "--workers", type=_count, metavar="N", help="Worker processes. Default: one a core, up to 8."
     )
     where.add_argument(
         "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, with shared storage."
@@ -121,7 +139,7 @@ def _add_common(parser: argparse.ArgumentParser, options: Sequence[str]) -> None
         help="Threads that each worker packs with. Default: its share of the cores.",
     )
     add("--timeout", type=_count, metavar="SECONDS", help="Fail a file that takes longer than this.")
-    add("--verbose", action="store_true", help="Show what Blender prints.")
+    add("--verbose", action="store_true", help="Show what the workers print.")
     flags.add(parser, options)
 
 

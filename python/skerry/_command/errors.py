@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from skerry._messages import Message, Part, fault
+from skerry._messages import Message, Part, fault, named
+
+NO_UDIM = "glTF has no UDIM images: pack into one tile or texture sets, or write another format"
 
 
 class CommandError(Exception):
@@ -15,6 +17,12 @@ class FileError(Exception):
     def __init__(self, *sentence: str | Part, **data: Any) -> None:
         self.details: Message = fault("file", *sentence, **data)
         super().__init__(self.details["text"])
+
+
+def one_map_only(format_name: str) -> FileError:
+    target = named("target_uv_map", "--target-uv-map")
+    sentence = f"an {format_name} file holds one UV map, so ", target, " needs another format for OUT"
+    return FileError(*sentence, remedies=[{"target_uv_map": ""}])
 
 
 def of_os_error(error: OSError) -> Message:

@@ -1,4 +1,4 @@
-"""Runs the jobs in this machine's Blenders or on a Dask cluster, and yields each report as it comes."""
+"""Runs the jobs in this machine's workers or on a Dask cluster, and yields each report as it comes."""
 
 import contextlib
 import logging
@@ -8,24 +8,24 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 
 from skerry._messages import fault
 
-from . import blender, staging, work
-from .blender import Launch
+from . import staging, work, workers
 from .errors import CommandError
 from .jobs import Job
+from .workers import Launch
 
 _TICK_SECONDS = 0.5  # how often the progress bar's clock moves while no file ends
 _CONNECT_SECONDS = 15
 
 
 @contextlib.contextmanager
-def local(launch: Launch, workers: int) -> Iterator[Executor]:
-    """Each thread only waits for its Blender."""
-    executor = ThreadPoolExecutor(workers)
+def local(launch: Launch, count: int) -> Iterator[Executor]:
+    """Each thread only waits for its worker."""
+    executor = ThreadPoolExecutor(count)
     try:
         yield executor
     finally:
         executor.shutdown(wait=False, cancel_futures=True)
-        blender.stop(launch)
+        workers.stop(launch)
         executor.shutdown()
 
 
@@ -49,8 +49,8 @@ def cluster(launch: Launch, address: str, say: Callable[[str], None]) -> Iterato
             yield executor
         finally:
             executor.shutdown(wait=False)
-            with contextlib.suppress(OSError):  # a Blender that is not told retires by itself
-                client.run(blender.stop, launch, on_error="ignore")
+            with contextlib.suppress(OSError):  # a process that is not told retires by itself
+                client.run(workers.stop, launch, on_error="ignore")
 
 
 def reports(
@@ -74,7 +74,7 @@ def reports(
                 else:
                     yield _report(future, waiting.pop(future))
     finally:
-        staging.sweep((job.output for job in jobs if job.output), launch.run)
+        staging.sweep((it.output for job in jobs for it in job.files if it.output), launch.run)
 
 
 def _report(future: Future[work.Report], job: Job) -> work.Report:

@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from skerry._messages import listed
+
 from . import suffixes
 from .errors import CommandError
 
@@ -29,6 +31,25 @@ class Job:
     record: Path | None = None  # where a batch notes that this job is finished
     force: bool = False
     refusal: str | None = None
+    members: tuple["Job", ...] = ()  # the files that are done as one. Its own paths are then their folders
+
+    @property
+    def files(self) -> tuple["Job", ...]:
+        return self.members or (self,)
+
+    @property
+    def needs_blender(self) -> bool:
+        kind = suffixes.format_of(self.source)
+        if self.members or self.output is None:
+            return (
+                any(it.needs_blender for it in self.members) if self.members else kind not in {"glTF", "OBJ"}
+            )
+        is_patched = kind == "glTF" or (kind == "OBJ" and not self.options.get("carry_textures"))
+        return (
+            not is_patched
+            or suffixes.format_of(self.output) != kind
+            or bool(self.options.get("merge_materials"))
+        )
 
 
 def plan(arguments: argparse.Namespace) -> list[Job]:
@@ -46,9 +67,27 @@ def plan(arguments: argparse.Namespace) -> list[Job]:
         picture=arguments.picture and _absolute(arguments.picture),
         images=_images(images, arguments.output or arguments.input) if images else None,
     )
-    jobs = _batch(whole, arguments) if source.is_dir() else [_single(whole)]
+    if arguments.together and not source.is_dir():
+        raise CommandError(f"--together needs a folder, which {whole.name} is not")
+    if not source.is_dir() or arguments.together:
+        _require_picture_file(whole)
+    jobs = (
+        _batch(replace(whole, picture=None) if arguments.together else whole, arguments)
+        if source.is_dir()
+        else [whole]
+    )
     _require_separate(jobs, arguments)
-    return jobs
+    return [_together(whole, jobs)] if arguments.together else jobs
+
+
+def _together(whole: Job, members: list[Job]) -> Job:
+    if unfit := [member.name for member in members if member.needs_blender]:
+        raise CommandError(
+            "--together takes glTF and VRM files with no merge, and OBJ files with no carry, "
+            f"so it cannot take {listed(unfit)}"
+        )
+    record = whole.output and whole.output / ".skerry" / "together.json"
+    return replace(whole, members=tuple(members), record=record, force=members[0].force)
 
 
 def _absolute(path: Path) -> Path:
@@ -77,10 +116,9 @@ def _output(arguments: argparse.Namespace, source: Path) -> Path:
     return _absolute(output)
 
 
-def _single(job: Job) -> Job:
+def _require_picture_file(job: Job) -> None:
     if job.picture and job.picture.suffix.lower() not in _PICTURE_SUFFIXES:
         raise CommandError(f"--picture must end in {' or '.join(_PICTURE_SUFFIXES)}")
-    return job
 
 
 def _batch(whole: Job, arguments: argparse.Namespace) -> list[Job]:

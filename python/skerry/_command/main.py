@@ -10,10 +10,10 @@ import sys
 import uuid
 from collections.abc import Sequence
 
-from . import arguments, console, executors, jobs, staging
-from .blender import Launch
+from . import arguments, console, executors, jobs, staging, work
 from .errors import CommandError
 from .work import Report
+from .workers import Launch
 
 _MOST_WORKERS = 8  # by default: each Blender holds some 400 MB before it opens a file
 _INTERRUPTED = 130  # as shells report Ctrl+C
@@ -38,6 +38,8 @@ def _run(asked: argparse.Namespace) -> int:
     for sentence in asked.idle:
         console.say(f"skerry: warning: {sentence}")
     reports = _reports(asked, planned)
+    if asked.together:
+        reports = [work.as_member(member, reports[0]) for member in planned[0].members]
     is_batch = asked.input.is_dir()
     if is_batch:
         console.summarise(reports)

@@ -34,7 +34,7 @@ class _Drawing:
 
 
 def draw(layout: Path, name: str, report: Mapping[str, Any], file: Path) -> None:
-    """`layout` is the archive that `inside.layout` saves."""
+    """`layout` is the archive that `layouts` saves."""
     title = f"{name}: {report['coverage']:.1%} coverage, {counted(report['islands'], 'island')}"
     with np.load(layout) as arrays:
         drawing = _arrange(dict(arrays), title, report.get("texture_size") or (1, 1))

@@ -30,7 +30,7 @@ def _digest(file: Path) -> str | None:
 
 
 def _recipe(job: Job) -> str:
-    paths = [job.source, job.output, job.images]
+    paths = [path for it in job.files for path in (it.source, it.output, it.images)]
     return json.dumps([__version__, job.options, job.objects, paths], sort_keys=True, default=str)
 
 

@@ -1,6 +1,6 @@
 """Wording that the console, the warnings and the pictures share."""
 
-_NAMES_SHOWN = 5  # a longer list would bury the rest of a message
+from fnmatch import fnmatchcase
 
 
 def printable(text: str) -> str:
@@ -12,6 +12,5 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def listed(names: list[str]) -> str:
-    shown = ", ".join(f'"{name}"' for name in names[:_NAMES_SHOWN])
-    return shown if len(names) <= _NAMES_SHOWN else f"{shown} and {len(names) - _NAMES_SHOWN} more"
+def matches(name: str, pattern: str) -> bool:
+    return name == pattern or fnmatchcase(name, pattern)  # a name may hold brackets

@@ -3,13 +3,13 @@
 import contextlib
 import os
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from skerry._messages import Message, report_keys
 
-from . import blender, picture, records, staging, suffixes
+from . import records, staging, suffixes, workers
 from .errors import FileError, of_os_error
 from .jobs import Job
 
@@ -17,15 +17,16 @@ Report = dict[str, Any]
 OnStage = Callable[[str], object] | None
 
 
-def work(job: Job, launch: blender.Launch, on_stage: OnStage = None) -> Report:
+def work(job: Job, launch: workers.Launch, on_stage: OnStage = None) -> Report:
     """The operator's report, with `input`, `output` and `status`."""
     try:
-        _require_readable(job)
+        for each in job.files:
+            _require_readable(each, f"{each.name}: " if job.members else "")
         if report := records.earlier_report(job):
             return _labelled(job, report, "skipped")
-        if job.output:
-            staging.require_writable(job.output)
-        return _in_blender(job, launch, on_stage)
+        for output in filter(None, (each.output for each in job.files)):
+            staging.require_writable(output)
+        return _in_worker(job, launch, on_stage)
     except FileError as error:
         return failure(job, error.details)
     except OSError as error:
@@ -37,32 +38,42 @@ def failure(job: Job, cause: Message) -> Report:
     return _labelled(job, report, "failed")
 
 
+def as_member(member: Job, report: Report) -> Report:
+    """The report of one of the files that were done as one."""
+    shared = {key: value for key, value in report.items() if key not in {"input", "output"}}
+    return _labelled(member, shared, report["status"])
+
+
 def _labelled(job: Job, report: Report, status: str) -> Report:
     output = str(job.output) if job.output and status != "failed" else None
     return {"input": job.name, "output": output, "status": status} | report
 
 
-def _require_readable(job: Job) -> None:
-    """What can be told without starting Blender."""
-    if job.refusal:
-        raise FileError(job.refusal)
+def _require_readable(job: Job, prefix: str) -> None:
+    if cause := job.refusal or _why_unreadable(job):
+        raise FileError(prefix + cause)
+
+
+def _why_unreadable(job: Job) -> str | None:
+    """What can be told without starting a worker."""
     if not job.source.is_file():
-        raise FileError("there is no such file")
-    if job.source.suffix.lower() not in suffixes.FORMATS:
-        raise FileError(f"the format is unknown: the name must end in {suffixes.LISTED}")
+        return "there is no such file"
+    if not suffixes.format_of(job.source):
+        return f"the format is unknown: the name must end in {suffixes.LISTED}"
+    if job.output and job.output.suffix.lower() == ".vrm" and job.needs_blender:
+        return "Blender cannot write VRM data, so only glTF and VRM become .vrm, and not with a merge"
     with job.source.open("rb") as stream:
         head = stream.read(64)
-    if not head:
-        raise FileError("the file is empty")
     if head.startswith(b"version https://git-lfs"):
-        raise FileError("the file is a Git LFS pointer: run `git lfs pull`")
+        return "the file is a Git LFS pointer: run `git lfs pull`"
+    return None if head else "the file is empty"
 
 
 def _ways(job: Job) -> list[Job]:
     """A link that is packed in place is done as its target, unless the side files lie beside the link."""
     target = job.source.resolve()
     is_elsewhere = target.parent != job.source.parent and target.suffix.lower() == job.source.suffix.lower()
-    if job.output == job.source and is_elsewhere:
+    if job.output == job.source and is_elsewhere and not job.members:
         return [replace(job, source=target, output=target), job]
     return [job]
 
@@ -73,14 +84,14 @@ def _has_more_beside(link: Path, target: Path, side_files: list[str]) -> bool:
     return any(os.path.exists(link.parent / os.path.relpath(file, target.parent)) for file in near)  # noqa: PTH110
 
 
-def _in_blender(job: Job, launch: blender.Launch, on_stage: OnStage) -> Report:
-    before = records.digests([job.source] if job.record else [])
+def _in_worker(job: Job, launch: workers.Launch, on_stage: OnStage) -> Report:
+    before = records.digests([each.source for each in job.files] if job.record else [])
     with contextlib.ExitStack() as stages:
         for way in _ways(job):
-            stage = stages.enter_context(staging.folder(way.output, launch.run))
+            stage = stages.enter_context(staging.folder(way.files[0].output, launch.run))
             layout = stage / "layout.npz" if job.picture else None
-            with blender.pool(launch).lent() as process:
-                reply = process.ask(vars(way) | {"stage": stage, "layout": layout}, on_stage)
+            with workers.pool(launch, job.needs_blender).lent() as process:
+                reply = process.ask(asdict(way) | {"stage": stage, "layout": layout}, on_stage)
             if "error" not in reply and not _has_more_beside(job.source, way.source, reply["side_files"]):
                 break
         if "error" in reply:
@@ -91,6 +102,8 @@ def _in_blender(job: Job, launch: blender.Launch, on_stage: OnStage) -> Report:
 
         moves = [(Path(staged), Path(final)) for staged, final in reply["written"]]
         if job.picture and layout:
+            from . import picture  # Pillow takes a good part of a small job's time to load
+
             drawn = stage / f"picture{job.picture.suffix}"
             picture.draw(layout, (job.output or job.source).name, report, drawn)
             moves.insert(0, (drawn, job.picture))

@@ -121,9 +121,11 @@ impl<'a> Assembly<'a> {
                 .reshape(|assembly, piece| orient::straightening(&assembly.pieces[piece], options.orient));
         }
         assembly.stack_similar(options, stop);
-        if options.snap_to_pixels {
+        let grain = scene.meshes.iter().flat_map(|mesh| mesh.source_grains).max().copied();
+        if let Some(grain) = grain.or(options.snap_to_pixels.then_some(1)) {
             // With its origin on a pixel's corner, a piece at a whole offset has moved by whole pixels.
-            assembly.reshape(|assembly, piece| DAffine2::from_translation(-assembly.pixel_corner(piece)));
+            assembly
+                .reshape(|assembly, piece| DAffine2::from_translation(-assembly.pixel_corner(piece, grain)));
         }
         assembly.offset_stacks(options.stack_offset);
         assembly.close_intricate();
@@ -151,8 +153,8 @@ impl<'a> Assembly<'a> {
         }
     }
 
-    fn pixel_corner(&self, piece: usize) -> DVec2 {
-        self.home(piece).pixel_corner(self.sizes_px[self.traits[piece].island as usize])
+    fn pixel_corner(&self, piece: usize, grain: u32) -> DVec2 {
+        self.home(piece).pixel_corner(self.sizes_px[self.traits[piece].island as usize] / f64::from(grain))
     }
 
     fn reshape(&mut self, map_of: impl Fn(&Self, usize) -> DAffine2 + Sync) {

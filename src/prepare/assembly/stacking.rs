@@ -99,7 +99,7 @@ impl Assembly<'_> {
                 let mut map = placement.affine(1.0);
                 if options.snap_to_pixels {
                     let apart =
-                        map.transform_point2(self.pixel_corner(piece)) - self.pixel_corner(stack[0].0);
+                        map.transform_point2(self.pixel_corner(piece, 1)) - self.pixel_corner(stack[0].0, 1);
                     map.translation += apart.round() - apart;
                 }
                 (piece, map)

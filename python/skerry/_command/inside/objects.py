@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from fnmatch import fnmatchcase
 
 import bpy
 
 from ..errors import FileError
+from ..text import matches
 
 
 def chosen(patterns: list[str]) -> list[bpy.types.Object]:
@@ -17,14 +17,10 @@ def chosen(patterns: list[str]) -> list[bpy.types.Object]:
     if not any(obj.data.polygons for obj in meshes):
         raise FileError("the file has no mesh with faces")
     if patterns:
-        meshes = [obj for obj in meshes if any(_matches(obj.name, pattern) for pattern in patterns)]
+        meshes = [obj for obj in meshes if any(matches(obj.name, pattern) for pattern in patterns)]
         if not meshes:
             raise FileError(f"no mesh object is named {' or '.join(patterns)}")
     return meshes
-
-
-def _matches(name: str, pattern: str) -> bool:
-    return name == pattern or fnmatchcase(name, pattern)  # a name may hold brackets
 
 
 @contextmanager

@@ -9,8 +9,10 @@ import bpy
 
 from skerry._messages import report_keys, warning
 
+from .. import second_map
 from ..errors import FileError
-from . import formats, layout, objects, output, proof, second_map, textures
+from ..place import Place
+from . import formats, layout, objects, proof, textures
 
 
 def answer(job: dict[str, Any], on_stage: Callable[[str], None]) -> dict[str, Any]:
@@ -43,8 +45,11 @@ def answer(job: dict[str, Any], on_stage: Callable[[str], None]) -> dict[str, An
     written = []
     if writer and target and not refused:
         on_stage("writing")
-        place = output.Place(Path(job["stage"]), source, target, job["images"], side_files)
-        messages = [second_map.advised(each, options, writer.holds_many_maps) for each in report["messages"]]
+        place = Place(Path(job["stage"]), source, target, job["images"], side_files)
+        maps = {layer.name for mesh in bpy.data.meshes for layer in mesh.uv_layers}
+        messages = [
+            second_map.advised(each, options, maps, writer.holds_many_maps) for each in report["messages"]
+        ]
         try:
             written = writer.save(place, [image for image in bpy.data.images if image not in old_images])
         except OSError as error:

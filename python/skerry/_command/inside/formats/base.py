@@ -8,12 +8,11 @@ from typing import Any, ClassVar
 
 import bpy
 
-from skerry import _messages
+from skerry._messages import listed
 
-from ...errors import FileError
-from ...text import listed
+from ...errors import FileError, one_map_only
+from ...place import Place
 from .. import textures
-from ..output import Place
 
 
 class Format(ABC):
@@ -33,9 +32,7 @@ class Format(ABC):
     def require_fit(self, options: dict[str, Any]) -> None:
         """Refuses options whose result this format cannot hold."""
         if options.get("target_uv_map") and not self.holds_many_maps:
-            target = _messages.named("target_uv_map", "--target-uv-map")
-            sentence = f"an {self.name} file holds one UV map, so ", target, " needs another format for OUT"
-            raise FileError(*sentence, remedies=[{"target_uv_map": ""}])
+            raise one_map_only(self.name)
 
     def require_carriable(self, objects: list[bpy.types.Object]) -> None:  # noqa: B027 (most are read truly)
         """Refuses to redraw textures that Blender shows otherwise than the file means."""

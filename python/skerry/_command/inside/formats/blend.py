@@ -4,8 +4,8 @@ from pathlib import Path
 
 import bpy
 
+from ...place import Place
 from .. import output
-from ..output import Place
 from .base import Format, run
 
 

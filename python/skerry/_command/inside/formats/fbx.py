@@ -8,8 +8,8 @@ from unittest.mock import patch
 import bpy
 
 from ...errors import FileError
+from ...place import Place
 from .. import output
-from ..output import Place
 from . import fbx_elements
 from .base import Format, cause, run, used_images
 from .fbx_patch import Patch

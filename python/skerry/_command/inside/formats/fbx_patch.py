@@ -13,7 +13,7 @@ from unittest.mock import patch
 import bpy
 import numpy as np
 
-from ..output import Place
+from ...place import Place
 from ..textures import path_of
 from . import corners
 from .corners import Array, Corners, Imported

@@ -13,9 +13,9 @@ from urllib.parse import unquote
 
 import bpy
 
-from ...errors import FileError
+from ...errors import NO_UDIM, FileError
+from ...place import Place
 from .. import output
-from ..output import Place
 from . import gltf_absent, gltf_names
 from .base import Format, cause, run
 
@@ -146,9 +146,7 @@ class Gltf(Format):
 
     def _write(self, place: Place, new_images: list[bpy.types.Image]) -> None:
         if any(image.source == "TILED" for image in new_images):
-            raise FileError(
-                "glTF has no UDIM images: pack into one tile or texture sets, or write another format"
-            )
+            raise FileError(NO_UDIM)
         kind = (
             "GLB" if place.staged.suffix == ".glb" else "GLTF_EMBEDDED" if self._embedded else "GLTF_SEPARATE"
         )

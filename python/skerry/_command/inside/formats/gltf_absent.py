@@ -10,8 +10,9 @@ from urllib.parse import quote
 
 import bpy
 
+from skerry._messages import listed
+
 from ...errors import FileError
-from ...text import listed
 from ..textures import path_of
 from .base import used_images
 

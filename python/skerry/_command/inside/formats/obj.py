@@ -8,10 +8,10 @@ from pathlib import Path
 
 import bpy
 
-from ...errors import FileError
-from .. import obj_text, output
-from ..obj_text import has
-from ..output import Place
+from ... import obj_text
+from ...obj_text import has
+from ...place import Place
+from .. import output
 from ..textures import path_of
 from .base import Format, point_from_stage, run, used_images
 
@@ -26,7 +26,7 @@ class Obj(Format):
     def _read(self, file: Path) -> None:
         self.rebuilt = True
         text, as_found = obj_text.plain(file)
-        _require_whole(text)
+        obj_text.require_whole(text)
         named = obj_text.libraries(text, file)
         self.side_files = set(named)
         libraries = {each: obj_text.plain(each) for each in named if os.path.isfile(each)}  # noqa: PTH113 (it never raises)
@@ -113,19 +113,3 @@ def _point_at(placeholder: bpy.types.Image, file: Path) -> None:
         image.colorspace_settings.is_data = True
     placeholder.user_remap(image)
     bpy.data.images.remove(placeholder)
-
-
-def _require_whole(text: bytes) -> None:
-    """The format has no end mark, and Blender reads any bytes without complaint."""
-    if not has(text, b"v"):
-        raise FileError("it is not an OBJ file, or is truncated: it has no vertices")
-    if not has(text, b"f"):
-        raise FileError("it has no faces, and may be truncated")
-    if re.search(rb"^[ \t]*v[tn]?[ \t][^#\n]*\d,\d", text, re.MULTILINE):
-        raise FileError("its numbers have decimal commas: export it again with decimal points")
-    keyword, *values = text.rpartition(b"\n")[2].split() or [b""]
-    cut_face = keyword == b"f" and (
-        len(values) < 3 or values[-1].endswith(b"/") or values[-1].count(b"/") != values[0].count(b"/")
-    )
-    if cut_face or keyword in {b"v", b"vt", b"vn"}:
-        raise FileError("it is truncated: its last line is cut short")

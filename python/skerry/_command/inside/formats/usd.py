@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
+from skerry._messages import listed
+
 from ...errors import FileError
-from ...text import listed
+from ...place import Place
 from .. import output, usd_library
-from ..output import Place
 from . import usd_wrapping
 from .base import Format, point_from_stage, run, used_images
 

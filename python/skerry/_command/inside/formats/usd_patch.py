@@ -14,7 +14,7 @@ import numpy as np
 from pxr import Sdf, Usd, UsdGeom, UsdShade, UsdUtils, Vt
 
 from ...errors import FileError
-from ..output import Place
+from ...place import Place
 from . import corners, usd_shaders
 from .corners import Array, Corners, Imported
 

@@ -10,8 +10,9 @@ import bpy
 import numpy as np
 from mathutils import Euler, Matrix
 
+from skerry._messages import listed
+
 from ...errors import FileError
-from ...text import listed
 from ..textures import path_of
 from . import corners, usd_shaders
 

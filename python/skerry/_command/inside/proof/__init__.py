@@ -7,8 +7,8 @@ writers. They read the file itself where they can, so that what an importer drop
 from pathlib import Path
 
 from ...errors import FileError
+from ...place import Place
 from .. import formats, usd_library
-from ..output import Place
 from . import fbx, gltf, losses, obj, scene, usd
 from .inventory import Inventory
 

@@ -6,8 +6,9 @@ A loss is a total that fell. Names only say what was lost, since Blender cuts an
 import re
 from collections import Counter
 
+from skerry._messages import listed
+
 from ...errors import FileError
-from ...text import listed
 from .. import formats
 from .inventory import (
     CHANNELS,

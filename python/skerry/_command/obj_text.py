@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from .errors import FileError
+
 LIBRARIES = re.compile(rb"^[ \t]*mtllib[ \t]+([^\r\n]*\S)", re.MULTILINE)
 # A keyword, its options such as `-s 2 2 1`, and then a path that may hold spaces.
 TEXTURE = re.compile(
@@ -51,9 +53,44 @@ def libraries(text: bytes, file: Path, exists: Callable[[Path], bool] = os.path.
     return list(dict.fromkeys(Path(os.path.normpath(path)) for path in paths))
 
 
+def with_library(text: bytes, name: bytes) -> bytes:
+    """With this in place of all the libraries that it names."""
+    names = iter([b"mtllib " + name])
+    if not LIBRARIES.search(text):
+        return next(names) + (b"\r\n" if b"\r\n" in text else b"\n") + text
+    return re.sub(
+        LIBRARIES.pattern + rb"([ \t\r]*\n?)",
+        lambda line: (it := next(names, b"")) and it + line[2],
+        text,
+        flags=re.MULTILINE,
+    )
+
+
+def materials(library: bytes) -> list[tuple[bytes, bytes]]:
+    """Each one's name, and its lines."""
+    _, *parts = re.split(rb"(?m)^[ \t]*newmtl[ \t]+([^\r\n]*\S)", library)
+    return list(zip(parts[::2], parts[1::2], strict=True))
+
+
 def texture_file(stated: bytes, library: Path) -> Path:
     """Looks where Blender does, but first for the path as it stands, whose quotes Blender would drop."""
     path = stated.decode().replace("\\", "/")
     bare = path.replace('"', "")
     tried = [library.parent / each for each in (path, bare, bare.replace("_", " "), bare.rpartition("/")[2])]
     return Path(os.path.normpath(next(filter(os.path.isfile, tried), library.parent / path.strip('"'))))
+
+
+def require_whole(text: bytes) -> None:
+    """The format has no end mark, and Blender reads any bytes without complaint."""
+    if not has(text, b"v"):
+        raise FileError("it is not an OBJ file, or is truncated: it has no vertices")
+    if not has(text, b"f"):
+        raise FileError("it has no faces, and may be truncated")
+    if re.search(rb"^[ \t]*v[tn]?[ \t][^#\n]*\d,\d", text, re.MULTILINE):
+        raise FileError("its numbers have decimal commas: export it again with decimal points")
+    keyword, *values = text.rpartition(b"\n")[2].split() or [b""]
+    cut_face = keyword == b"f" and (
+        len(values) < 3 or values[-1].endswith(b"/") or values[-1].count(b"/") != values[0].count(b"/")
+    )
+    if cut_face or keyword in {b"v", b"vt", b"vn"}:
+        raise FileError("it is truncated: its last line is cut short")

@@ -1,4 +1,4 @@
-"""Starts Blender processes, keeps them for the next file, and talks to them in lines of JSON."""
+"""Starts worker processes, with Blender or without, keeps them for the next file, and talks to them."""
 
 import contextlib
 import functools
@@ -17,16 +17,16 @@ from pathlib import Path
 from typing import Any
 
 from .errors import CommandError, FileError
-from .inside import REPLY_MARK
+from .serving import REPLY_MARK
 
-_START_SCRIPT = Path(__file__).with_name("inside") / "start.py"
+_START_SCRIPT = Path(__file__).with_name("start.py")
 _START_SECONDS = 300  # a cold network drive is slow, but a program that is not Blender may never answer
-_IDLE_SECONDS = 60  # a cluster's worker outlives a command that was killed, and must let its Blender go
+_IDLE_SECONDS = 60  # a cluster's worker outlives a command that was killed, and must let its own go
 
 
 @dataclass(frozen=True)
 class Launch:
-    """How one run of the command starts its Blenders."""
+    """How one run of the command starts its workers."""
 
     run: str  # tells this run's processes and staging folders from those of others
     program: str | None
@@ -35,11 +35,14 @@ class Launch:
     verbose: bool
 
 
-def _command(launch: Launch) -> list[str]:
+def _command(launch: Launch, is_blender: bool) -> list[str]:
+    if not is_blender:
+        return [sys.executable, "-P", str(_START_SCRIPT), "--direct"]
     if launch.program is None:
         if importlib.util.find_spec("bpy") is None:
             raise CommandError(
-                "Blender is needed to read and write models: run `pip install 'skerry[bpy]'`, "
+                "Blender is needed for .blend, FBX and USD, to convert or merge, and to carry an OBJ's "
+                "textures: run `pip install 'skerry[bpy]'`, "
                 "or name a Blender program with --blender"
             )
         return [sys.executable, "-P", str(_START_SCRIPT)]
@@ -59,9 +62,10 @@ def _environment(launch: Launch, scratch: str) -> dict[str, str]:
     return variables
 
 
-class Blender:
-    def __init__(self, launch: Launch) -> None:
-        command = _command(launch)
+class Worker:
+    def __init__(self, launch: Launch, is_blender: bool) -> None:
+        command = _command(launch, is_blender)
+        self._name = "Blender" if is_blender else "the worker"
         self._timeout = launch.timeout
         self._ready = False
         self._scratch = tempfile.TemporaryDirectory(prefix="skerry-", ignore_cleanup_errors=True)
@@ -93,10 +97,10 @@ class Blender:
             except FileError as error:
                 last_words = self._log.read_text("utf-8", "replace").strip().rpartition("\n")[2]
                 raise CommandError(
-                    f"Blender does not start: {last_words or 'the program gave no answer'}"
+                    f"{self._name} does not start: {last_words or 'the program gave no answer'}"
                 ) from error
             self._ready = True
-        with contextlib.suppress(OSError):  # the missing reply will tell that Blender is gone
+        with contextlib.suppress(OSError):  # the missing reply will tell that it is gone
             self._process.stdin.write(json.dumps(request, default=str).encode() + b"\n")
             self._process.stdin.flush()
         return self._reply(self._timeout, on_stage)
@@ -124,9 +128,9 @@ class Blender:
         finally:
             alarm.cancel()
         if late.is_set():
-            raise FileError(f"Blender took more than {seconds} s, and was stopped")
+            raise FileError(f"{self._name} took more than {seconds} s, and was stopped")
         cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
-        raise FileError(f"Blender crashed ({cause})")
+        raise FileError(f"{self._name} crashed ({cause})")
 
     def kill(self) -> None:
         if sys.platform == "win32":
@@ -145,69 +149,70 @@ class Blender:
 
 
 class Pool:
-    """A Blender for each thread that asks at once."""
+    """A worker for each thread that asks at once."""
 
-    def __init__(self, launch: Launch) -> None:
-        self._launch = launch
+    def __init__(self, launch: Launch, is_blender: bool) -> None:
+        self._launch, self._is_blender = launch, is_blender
         self._lock = threading.Lock()
-        self._idle: dict[Blender, threading.Timer] = {}
-        self._busy: set[Blender] = set()
+        self._idle: dict[Worker, threading.Timer] = {}
+        self._busy: set[Worker] = set()
         self._stopped = False
 
     @contextlib.contextmanager
-    def lent(self) -> Iterator[Blender]:
-        blender = self._take()
+    def lent(self) -> Iterator[Worker]:
+        worker = self._take()
         try:
-            yield blender
+            yield worker
         finally:
             with self._lock:
-                self._busy.remove(blender)
-                if blender.alive and not self._stopped:
-                    timer = self._idle[blender] = threading.Timer(_IDLE_SECONDS, self._retire, [blender])
+                self._busy.remove(worker)
+                if worker.alive and not self._stopped:
+                    timer = self._idle[worker] = threading.Timer(_IDLE_SECONDS, self._retire, [worker])
                     timer.daemon = True
                     timer.start()
                 else:
-                    blender.close()
+                    worker.close()
 
-    def _take(self) -> Blender:
+    def _take(self) -> Worker:
         with self._lock:
             if self._stopped:
                 raise CommandError("the run was stopped")
             while self._idle:
-                blender, timer = self._idle.popitem()
+                worker, timer = self._idle.popitem()
                 timer.cancel()
-                if blender.alive:
+                if worker.alive:
                     break
-                blender.close()
+                worker.close()
             else:
-                blender = Blender(self._launch)
-            self._busy.add(blender)
-            return blender
+                worker = Worker(self._launch, self._is_blender)
+            self._busy.add(worker)
+            return worker
 
-    def _retire(self, blender: Blender) -> None:
+    def _retire(self, worker: Worker) -> None:
         with self._lock:
-            if timer := self._idle.pop(blender, None):
+            if timer := self._idle.pop(worker, None):
                 timer.cancel()
-                blender.close()
+                worker.close()
 
     def stop(self) -> None:
         with self._lock:
             self._stopped = True
-            for blender in self._busy:
-                blender.kill()
-        for blender in list(self._idle):
-            self._retire(blender)
+            for worker in self._busy:
+                worker.kill()
+        for worker in list(self._idle):
+            self._retire(worker)
 
 
 _pool = functools.cache(Pool)
 _pool_lock = threading.Lock()  # the cache alone could make two pools for two threads
 
 
-def pool(launch: Launch) -> Pool:
-    """This process's Blenders for one run."""
+def pool(launch: Launch, is_blender: bool) -> Pool:
+    """This process's workers of one kind, for one run."""
     with _pool_lock:
-        return _pool(launch)
+        return _pool(launch, is_blender)
 
 
 def stop(launch: Launch) -> None:
-    pool(launch).stop()
+    for is_blender in (True, False):
+        pool(launch, is_blender).stop()

@@ -1,17 +1,17 @@
-"""Adds the way out that depends on the output's format to the add-on's warning of stale textures."""
+"""Adds the way out that depends on the output's format to the warning of stale textures."""
 
 import itertools
 from typing import Any
 
-import bpy
-
 from skerry._messages import Message, setting, warning
 
 
-def advised(message: Message, options: dict[str, Any], output_holds_many_maps: bool) -> Message:
+def advised(
+    message: Message, options: dict[str, Any], taken: set[str], output_holds_many_maps: bool
+) -> Message:
+    """`taken` has the names of the model's UV maps."""
     if message["kind"] != "stale_textures" or options.get("target_uv_map"):
         return message
-    taken = {layer.name for mesh in bpy.data.meshes for layer in mesh.uv_layers}
     names = itertools.chain(["Lightmap"], (f"Lightmap{number}" for number in itertools.count(2)))
     name = next(each for each in names if each not in taken)
     longer = warning(

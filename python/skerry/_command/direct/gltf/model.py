@@ -1,0 +1,284 @@
+"""A glTF file as parts to pack, and the way from a layout back into a copy of it."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from skerry import _native
+from skerry._messages import Message, listed, warning
+from skerry._paint.model import Array, Faces, Look, Options, Uses, sheets_of_islands
+
+from ...errors import FileError
+from ...place import Place
+from .. import parts
+from ..images import Shelf
+from ..parts import Carrier, Part, Source
+from . import container, nodes, proof, vertices
+from .file import File
+from .materials import FLIP
+from .moving import Moved, Piece, through
+from .paint import Frames, Paint
+from .primitives import Primitive, uv_name
+from .schema import MOST_UV_SETS
+from .storage import Storage
+from .textures import Pictures, Rewiring
+
+_SET_NAME = re.compile(r"(?:TEXCOORD_(\d{1,3})|UVMap(?:\.(\d{3}))?)")  # glTF's own names, and Blender's
+
+
+def _set_number(name: str) -> int | None:
+    match = _SET_NAME.fullmatch(name or "UVMap")
+    return int(match[1] or match[2] or 0) if match else None
+
+
+class Gltf(Carrier):
+    def __init__(self, source: Source, options: Options) -> None:
+        super().__init__(source)
+        self._file = file = File(source.file)
+        self._paint, self._options = Paint(file, source.has_company), options
+        self._primitives, self.side_files = Primitive.all(file), file.side_files
+        self._pieces: dict[Part, list[Piece]] = {}
+        self._carries: bool = options["carry_textures"]
+        count, limit = sum(it.triangle_count for it in self._primitives), _native.limits()["triangles"]
+        if count > limit:
+            raise FileError(f"it has {count:,} triangles, and the limit is {limit:,}")
+
+        by_mesh: dict[int, list[Primitive]] = {}
+        for primitive in (it for it in self._primitives if len(it.faces)):
+            by_mesh.setdefault(primitive.mesh, []).append(primitive)
+        users, uv_set = nodes.users(file), _set_number(options["source_uv_map"])
+        self.objects = [name for mesh in by_mesh for name in users[mesh].names]
+        chosen = {mesh for mesh in by_mesh if any(map(source.chooses, users[mesh].names))}
+        mapped = {
+            mesh: [it for it in own if uv_set is not None and it.has(uv_name(uv_set))]
+            for mesh, own in by_mesh.items()
+        }
+        self.unmapped = {
+            source.named(users[mesh].names[0]): bool(mapped[mesh])
+            for mesh in sorted(chosen)
+            if mapped[mesh] != by_mesh[mesh]
+        }
+        if uv_set is None:
+            return
+        written = {
+            mesh: self._written(
+                uv_set, [it for other in (chosen if self._carries else [mesh]) for it in mapped[other]]
+            )
+            for mesh in chosen
+        }
+        if self._carries:
+            mapped = self._carriable({mesh: mapped[mesh] for mesh in sorted(chosen)}, uv_set, written)
+        for mesh, own in mapped.items():
+            if own:
+                pieces = [self._piece(it, uv_set, written.get(mesh, uv_set)) for it in own]
+                self._pieces[self._part(pieces, users[mesh], mesh in chosen)] = pieces
+        self.parts = list(self._pieces)
+
+    def _written(self, uv_set: int, primitives: list[Primitive]) -> int:
+        """A name that is not glTF's or Blender's means a new set."""
+        asked = self._options["target_uv_map"]
+        number = _set_number(asked) if asked else uv_set
+        if number is None:
+            names = {
+                name for it in primitives for name in it.json["attributes"] if name.startswith("TEXCOORD_")
+            }
+            number = 1 + max((_set_number(name) or 0 for name in names), default=0)
+        if number >= MOST_UV_SETS:
+            raise FileError(f'the UV map "{asked}" would be set {number}, and the last is {MOST_UV_SETS - 1}')
+        return number
+
+    def _carriable(
+        self, mapped: dict[int, list[Primitive]], uv_set: int, written: dict[int, int]
+    ) -> dict[int, list[Primitive]]:
+        paint, stuck = self._paint, dict[str, set[str]]()
+        moving: dict[int, list[Primitive]] = {}
+        for mesh, primitive in ((mesh, it) for mesh, own in mapped.items() for it in own):
+            if reason := paint.why_stuck(primitive, uv_set, written[mesh]):
+                stuck.setdefault(reason, set()).update(paint.names[it] for it in primitive.materials)
+                continue
+            moving.setdefault(mesh, []).append(primitive)
+            for material in (
+                it for it in primitive.materials if written[mesh] != uv_set and paint.reads(it, written[mesh])
+            ):
+                raise FileError(
+                    f'the material "{paint.names[material]}" reads {uv_name(written[mesh])}, '
+                    "which the new layout would overwrite"
+                )
+        for reason, names in stuck.items():
+            sentence = f"The faces of {listed(sorted(names))} keep their UVs and images: {reason}."
+            self.messages.append(warning("not_carried", sentence, figures={"materials": sorted(names)}))
+        movers = {primitive for own in moving.values() for primitive in own}
+        needed = {material for it in self._primitives if it not in movers for material in it.materials}
+        paint.give_up(uv_set, {material for it in movers for material in it.materials} - needed)
+        return moving
+
+    def _piece(self, primitive: Primitive, uv_set: int, written: int) -> Piece:
+        paint, in_place = self._paint, written == uv_set
+        # A map of its own, such as a lightmap, has nothing to do with how the old one's textures tile.
+        is_quantised = primitive.rows(uv_name(uv_set)).dtype.kind != "f"
+        view = paint.view(primitive, uv_set) if in_place or self._carries or is_quantised else np.eye(3)
+        frames = paint.frames(primitive, uv_set if self._carries else written)
+        has_bumps = any(read.is_normal for it in primitive.materials for read in paint.reads(it, uv_set))
+        if self._carries and not (in_place or has_bumps):
+            frames = Frames(False, False)
+        return Piece(
+            primitive,
+            uv_set,
+            written,
+            view,
+            frames,
+            {it: paint.look(it, uv_set, view) for it in primitive.materials},
+        )
+
+    def _part(self, pieces: list[Piece], users: nodes.Users, is_chosen: bool) -> Part:
+        """Primitives that share vertices share their corners too, unless a carry may have to part them."""
+        pools: dict[object, list[Piece]] = {}
+        for piece in pieces:
+            primitive = piece.primitive
+            is_alone = self._carries or primitive.is_only_in_draco
+            key = (
+                primitive.accessors[None, "POSITION"],
+                primitive.accessors[None, uv_name(piece.source)],
+                piece.view.tobytes(),
+            )
+            pools.setdefault(piece if is_alone else key, []).append(piece)
+        uv, positions, triangles, start = [], [], dict[Piece, Array](), 0
+        for pool in pools.values():
+            first, is_used = pool[0].primitive, np.zeros(pool[0].primitive.vertex_count, np.bool_)
+            for piece in pool:
+                is_used[piece.primitive.corners] = True
+            numbers = start + np.cumsum(is_used) - 1
+            triangles |= {piece: numbers[piece.primitive.corners] for piece in pool}
+            uv.append(through(pool[0].view @ FLIP, first.floats(uv_name(pool[0].source))[is_used]))
+            positions.append(first.floats("POSITION")[is_used])
+            start += len(uv[-1])
+        counts = [len(piece.primitive.faces) for piece in pieces]
+        firsts = np.cumsum([0, *(len(piece.primitive.triangles) for piece in pieces)])
+        names = [self.source.named(name) for name in users.names]
+        mesh = {
+            "name": names[0],
+            "uv": np.concatenate(uv),
+            "positions": np.concatenate(positions),
+            "vertices": np.arange(start, dtype=np.int32),
+            "triangles": np.concatenate([triangles[piece] for piece in pieces]).astype(np.uint32),
+            "faces": np.concatenate(
+                [it.primitive.faces + at for it, at in zip(pieces, firsts, strict=False)]
+            ).astype(np.int32),
+            "to_metres": max(users.matrices, key=_surface).ravel().tolist(),
+        }
+        if any(piece.frames.are_held for piece in pieces):
+            mesh["locked"] = np.repeat([piece.frames.are_held for piece in pieces], counts)
+        looks = {slot: list(piece.looks.values()) or [parts.BARE] for slot, piece in enumerate(pieces)}
+        slots = np.repeat(np.arange(len(pieces)), counts)
+        overwritten = {slot: self._images_on(it.primitive, it.written) for slot, it in enumerate(pieces)}
+        written = pieces[0].written
+        return Part(
+            mesh,
+            slots,
+            looks,
+            names,
+            users.scene,
+            is_chosen,
+            written,
+            written == pieces[0].source,
+            overwritten,
+        )
+
+    def _images_on(self, primitive: Primitive, uv_set: int) -> list[str]:
+        reads = (read for material in primitive.materials for read in self._paint.reads(material, uv_set))
+        return [
+            self._file.image_name(image) for read in reads for image in self._paint.sources(read).values()
+        ]
+
+    @property
+    def bytes(self) -> int:
+        files = {
+            self._file.located(image.get("uri")): number
+            for number, image in enumerate(self._file.all("images"))
+        }
+        return self._file.bytes + sum(len(self._file.image(number)) for file, number in files.items() if file)
+
+    def image_texels(self) -> dict[Any, int]:
+        images = map(self._paint.image, range(len(self._file.all("images"))))
+        return {image.handle: image.texels for image in images}
+
+    def _moved(self, result: Mapping[str, Any]) -> Iterator[Moved]:
+        transforms = np.frombuffer(result["transforms"], np.float64).reshape(-1, 2, 3)
+        of_island = sheets_of_islands(result, self._options)
+        for part, pieces in self._pieces.items():
+            if (outcome := part.outcome(result)) is None:
+                continue
+            for slot, piece in enumerate(pieces):
+                own = part.slots == slot
+                islands = outcome.islands[own]
+                old, new = (uv[own].reshape(-1, 2) for uv in (outcome.old_uv, outcome.new_uv))
+                is_idle = part.is_in_place and not self._carries and np.array_equal(old, new)
+                if is_idle or (islands < 0).all():
+                    continue
+                if self._carries and np.ptp(of_island[islands]):
+                    raise FileError(
+                        f'one primitive of "{part.objects[0]}" would lie in several texture sets, '
+                        "and can have only one material"
+                    )
+                triangles = np.arange(len(old), dtype=np.uint32).reshape(-1, 3)
+                yield Moved(
+                    old,
+                    new,
+                    triangles,
+                    islands,
+                    piece,
+                    transforms[islands, :, :2],
+                    int(of_island[islands[0]]),
+                )
+
+    def uses(self, result: Mapping[str, Any]) -> Uses:
+        found: dict[tuple[Look, int], Faces] = {}
+        for moved in self._moved(result):
+            for look in moved.piece.looks.values() or [parts.BARE]:
+                found.setdefault((look, moved.sheet), {})[moved] = np.ones(len(moved.islands), np.bool_)
+        return found
+
+    def growth(self, result: Mapping[str, Any]) -> Iterator[tuple[int, int]]:
+        storage, uses = (
+            Storage(self._file, {}, self._paint.references),
+            self._paint.references.accessor_uses(),
+        )
+        for moved in self._moved(result):
+            primitive = moved.piece.primitive
+            for (target, name), rows in moved.change().items():
+                old, shape = primitive.accessors.get((target, name)), (primitive.vertex_count, rows.shape[1])
+                if old is None or uses[old] > 1 or not storage.may_overwrite(old, shape, rows.dtype):
+                    yield moved.sheet, len(np.unique(primitive.corners)) * rows[0].nbytes
+
+    def write(
+        self, place: Place, result: Mapping[str, Any], pictures: Pictures, shelf: Shelf
+    ) -> list[Message]:
+        file, references = self._file, self._paint.references
+        try:
+            root = json.loads(json.dumps(file.json, allow_nan=False))
+        except ValueError:
+            raise FileError("its JSON has a number that is too large for any program") from None
+        moved = list(self._moved(result))
+        changes = {it.piece.primitive: it.change() for it in moved}
+        storage, rewiring = Storage(file, root, references), Rewiring(self._paint, root, self._primitives)
+        if moved:
+            vertices.write(storage, self._primitives, changes, references.accessor_uses())
+            rewiring.carry(moved, pictures) if self._carries else rewiring.rebase(moved)
+        warnings = container.save(storage, rewiring.images, place, shelf)
+        del storage
+
+        try:
+            after = File(place.final, shelf.staged(place))
+        except FileError as error:
+            raise FileError(f"the output could not be read back, so it was not written: {error}") from None
+        drawn = {picture.files[None].read_bytes() for picture in rewiring.images.values()}
+        proof.prove(file, after, changes, self._primitives, drawn)
+        return [warning("format", sentence) for sentence in warnings]
+
+
+def _surface(matrix: Array) -> float:
+    """Half that of a unit cube, once transformed."""
+    return float(np.linalg.norm(np.cross(matrix.T, np.roll(matrix.T, 1, axis=0)), axis=1).sum())

@@ -1,0 +1,142 @@
+"""Reads a model's image files, and gives those of the output their places."""
+
+import hashlib
+import io
+import re
+import struct
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import PIL.Image
+
+from skerry import _native
+from skerry._paint.drawing import Picture
+from skerry._paint.model import Format, Image, Size
+from skerry._paint.tiles import FIRST_TILE
+
+from ..errors import FileError
+from ..place import Place, free_stem
+
+LARGEST_PX = 16_384  # a side of an image that is carried. Few GPUs take more
+
+_KINDS = {
+    "image/png": rb"\x89PNG",
+    "image/jpeg": rb"\xff\xd8",
+    "image/webp": rb"RIFF....WEBP",
+    "image/ktx2": rb"\xabKTX 20",
+    "image/avif": rb"....ftypavi",
+    "image/vnd-ms.dds": rb"DDS ",
+}
+_DRAWN = {"image/png", "image/jpeg", "image/webp"}
+_MEASURED = ("PNG", "JPEG", "WEBP", "BMP", "TIFF", "DDS", "TGA")
+
+PIL.Image.MAX_IMAGE_PIXELS = None  # only a header is read before the limit above is applied
+
+
+def media_type(data: bytes | memoryview) -> str | None:
+    return next((kind for kind, start in _KINDS.items() if re.match(start, data[:16], re.DOTALL)), None)
+
+
+def why_unreadable(data: bytes | memoryview) -> str | None:
+    kind = media_type(data)
+    if not data:
+        return "is missing, or on another host"
+    if data[:23] == b"version https://git-lfs":
+        return "is a Git LFS pointer"
+    if kind and kind not in _DRAWN:
+        return f"is {kind.rpartition('/')[2].rpartition('.')[2].upper()}, which cannot be redrawn"
+    return None if kind and all(_size(data)) else "is damaged, or of an unknown format"
+
+
+def _size(data: bytes | memoryview) -> Size:
+    """0 if it cannot be told."""
+    if media_type(data) == "image/ktx2" and len(data) >= 28:
+        width, height = struct.unpack_from("<2I", data, 20)
+        return width, height
+    try:
+        with (
+            warnings.catch_warnings(action="ignore"),
+            PIL.Image.open(io.BytesIO(data), formats=_MEASURED) as image,
+        ):
+            return image.size
+    except (OSError, ValueError, SyntaxError):
+        return 0, 0
+
+
+def described(
+    handle: Any, name: str, data: bytes | memoryview, *, is_colour: bool, is_straight: bool
+) -> Image:
+    return Image(
+        handle,
+        name,
+        {FIRST_TILE: _size(data)},
+        lambda: _opened(name, bytes(data), is_colour, is_straight),
+        lambda: bytes(data),
+    )
+
+
+def require_within_limit(image: Image) -> None:
+    width, height = image.size
+    if max(width, height) > LARGEST_PX:
+        raise FileError(
+            f'the image "{image.name}" has {width:,} x {height:,} px, and the limit is {LARGEST_PX:,} a side'
+        )
+
+
+@dataclass
+class _Pixels:
+    format: Format
+    _texels: _native.Texels
+
+    def texels(self, tile: int) -> _native.Texels:
+        return self._texels
+
+
+def _opened(name: str, data: bytes, is_colour: bool, is_straight: bool) -> _Pixels:
+    """glTF has a viewer ignore colour profiles, and so does this."""
+    is_png = media_type(data) == "image/png"
+    try:
+        if is_png:
+            texels = _native.Texels.from_png(data)
+        else:
+            with PIL.Image.open(io.BytesIO(data), formats=_MEASURED) as image:
+                rows = image.convert("RGBA").tobytes("raw", "RGBA", 0, -1)  # from the bottom up
+                texels = _native.Texels(np.frombuffer(rows, np.uint8).reshape(image.height, image.width, 4))
+    except (OSError, ValueError, SyntaxError) as error:
+        raise FileError(f'the image "{name}" is truncated or damaged ({error})') from None
+    bits = 16 if is_png and data[24] == 16 else 8
+    alpha = "STRAIGHT" if is_straight else "CHANNEL_PACKED"
+    channels = max(texels.least_channels(), 3)  # a grey normal map is not grey once it is turned
+    return _Pixels(Format(bits, channels, "sRGB" if is_colour else "", alpha, not is_colour), texels)
+
+
+class Shelf:
+    """The image files of all the outputs of one job. Each content is written once."""
+
+    def __init__(self) -> None:
+        self._by_content: dict[bytes, Path] = {}
+        self._staged: dict[Path, Path] = {}
+        self._stems: set[str] = set()
+        self.files: dict[Picture, Path] = {}
+
+    def put(self, place: Place, name: str, data: bytes) -> Path:
+        """Returns where it will be."""
+        content = hashlib.sha256(data).digest()
+        if content not in self._by_content:
+            suffix = re.sub(r"[^\w.]", "", Path(name).suffix)[:8]
+            file = place.image_folder() / (free_stem(Path(name).stem, self._stems) + suffix)
+            file.write_bytes(data)
+            self._by_content[content] = place.published(file)
+            self._staged[place.published(file)] = file
+        return self._by_content[content]
+
+    def put_new(self, place: Place, picture: Picture, data: bytes) -> Path:
+        self.files[picture] = self.put(place, picture.name + picture.suffix, data)
+        return self.files[picture]
+
+    def staged(self, place: Place) -> dict[Path, Path]:
+        """Each file that an output may refer to, by the place where it will be."""
+        return self._staged | {final: staged for staged, final in place.moves()}

@@ -1,0 +1,55 @@
+"""Chooses the kind of file that a new image becomes, and has the library write it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from skerry import _native
+
+from .model import Format, Image, Options
+
+_LEAST_NORMAL_QUALITY = 90  # a step in a normal shows as a facet
+
+
+class Encoding(NamedTuple):
+    suffix: str
+    write: Callable[[_native.Texels], bytes]  # any thread may call it
+
+
+def choose(
+    olds: list[Image], form: Format, channels: int, options: Options, *, is_delicate: bool
+) -> Encoding:
+    """For an image of up to 16 bits that is drawn from `olds`, and that needs only so many `channels`.
+
+    A delicate one holds normals or coverage, and is lossy only if it was.
+    """
+    kind, quality = options["image_format"], options["image_quality"]
+    if any(image.keeps_format for image in olds):
+        kind = "SOURCE"
+    if kind == "LOSSLESS":
+        return Encoding(".png", lambda texels: texels.to_png(form.channels, False))
+    kinds = {_kind(image.file()) for image in olds}
+    was, was_lossy = kinds.pop() if len(kinds) == 1 else ("PNG", False)
+    is_lossy = was_lossy or not (is_delicate or kind == "SOURCE")
+    kind = was if kind == "SOURCE" else kind
+    if is_delicate:
+        quality = max(quality, _LEAST_NORMAL_QUALITY)
+    if kind == "JPEG" and is_lossy and channels < 4:
+        return Encoding(".jpg", lambda texels: texels.to_jpeg(quality, not form.is_data))
+    if kind == "WEBP":
+        # Lossy WebP always halves the chroma, which in a normal map is most of the slope.
+        lossy_quality = quality if is_lossy and (was == kind or not is_delicate) else None
+        return Encoding(".webp", lambda texels: texels.to_webp(channels == 4, lossy_quality))
+    return Encoding(".png", lambda texels: texels.to_png(channels, True))
+
+
+def _kind(file: bytes) -> tuple[str, bool]:
+    """As `image_format` names it, and whether it is lossy."""
+    if file.startswith(b"\xff\xd8"):
+        return "JPEG", True
+    if file[8:12] != b"WEBP":
+        return "PNG", False
+    at = 12
+    while file[at : at + 4] not in {b"VP8 ", b"VP8L", b""}:
+        size = int.from_bytes(file[at + 4 : at + 8], "little")
+        at += 8 + size + size % 2
+    return "WEBP", file[at : at + 4] == b"VP8 "
