@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Run the skerry command on glTF files: a plain pack beside an older wheel's, or what the preset web saves."""
+"""Run the command on glTF files: a plain pack beside an older wheel's, or what the preset web saves."""
 
 import argparse
 import contextlib

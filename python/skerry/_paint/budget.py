@@ -213,10 +213,12 @@ class Budget:
         pictures: Mapping[tuple[Sampling, int], Picture],
         model_bytes: int = 0,
         mesh_growth: Mapping[int, int] = {},
+        copies: Mapping[int, int] = {},
     ) -> bool:
         """Likewise for those whose files would make the model much larger, where they keep their format.
 
-        With no `model_bytes` it is only its images. `mesh_growth` has the bytes that each sheet's UVs add.
+        With no `model_bytes` it is only its images. `mesh_growth` has the bytes that each sheet's UVs add,
+        and `copies` how many files hold its images, where several do.
         """
         if not self._may_undo or self._options["image_format"] != "SOURCE":
             return False
@@ -227,9 +229,9 @@ class Budget:
             freed = [image for image in images if not image.stays]
             new = [picture for (_, sheet), picture in pictures.items() if sheet in by_sheet]
             growth = sum(file.stat().st_size for picture in new for file in picture.files.values())
-            growth += sum(mesh_growth.get(sheet, 0) for sheet in by_sheet) - sum(
-                map(old_bytes.__getitem__, freed)
-            )
+            growth -= sum(old_bytes[image] for image in freed)
+            growth *= max(copies.get(sheet) or 1 for sheet in by_sheet)
+            growth += sum(mesh_growth.get(sheet, 0) for sheet in by_sheet)
             gain = _texels(freed) - sum(picture.texels for picture in new)
             if all(old_bytes[image] for image in images):  # one that was never saved has no size to keep to
                 offers.append((growth / max(gain, 1), growth, set(by_sheet)))

@@ -67,10 +67,12 @@ def carry(models: list[Carrier], options: Options, folder: Path, messages: list[
         pictures = studio.redraw(uses, sheets)
         studio.finish()
     if budget:
-        growth: Counter[int] = Counter()
-        for sheet, more in (pair for model in models for pair in model.growth(result)):
-            growth[sheet] += more
-        budget.undo_too_heavy(result, uses, pictures, sum(model.bytes for model in models), growth)
+        growth, copies = Counter[int](), Counter[int]()
+        for model in models:
+            own = model.growth(result)
+            growth.update(own)
+            copies.update(own.keys() if model.embeds_images else ())
+        budget.undo_too_heavy(result, uses, pictures, sum(model.bytes for model in models), growth, copies)
         packed = {sheet for _, sheet in _uses(models, result)}
         pictures = {key: picture for key, picture in pictures.items() if key[1] in packed}
         budget.require_kept(pictures.values())

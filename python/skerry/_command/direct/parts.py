@@ -1,7 +1,7 @@
 """What each format makes of its file, so that one piece of code can pack them all."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -103,5 +103,9 @@ class Carrier(Model):
     def uses(self, result: Mapping[str, Any]) -> Uses: ...
 
     @abstractmethod
-    def growth(self, result: Mapping[str, Any]) -> Iterator[tuple[int, int]]:
-        """Sheets, each with some bytes that its new UVs add to the file."""
+    def growth(self, result: Mapping[str, Any]) -> dict[int, int]:
+        """For each sheet that it has faces on, the bytes that their new UVs add to the file."""
+
+    @property
+    @abstractmethod
+    def embeds_images(self) -> bool: ...

@@ -6,7 +6,7 @@ import os
 import struct
 from collections.abc import Mapping
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from skerry._messages import listed
 from skerry._paint.drawing import Picture
@@ -32,7 +32,7 @@ def save(storage: Storage, pictures: Mapping[int, Picture], place: Place, shelf:
         if number in pictures:
             _store_new(storage, image, pictures[number], place, shelf, is_binary)
         elif not _store_old(storage, image, number, place, shelf, is_binary):
-            absent.append(storage.file.image_name(number))
+            absent.append(unquote(image["uri"]).rpartition("/")[2])
     storage.finish()
     warnings = [f"The images {listed(absent)} cannot be read, so the output refers to their files."] * bool(
         absent

@@ -241,17 +241,26 @@ class Gltf(Carrier):
                 found.setdefault((look, moved.sheet), {})[moved] = np.ones(len(moved.islands), np.bool_)
         return found
 
-    def growth(self, result: Mapping[str, Any]) -> Iterator[tuple[int, int]]:
+    def growth(self, result: Mapping[str, Any]) -> dict[int, int]:
+        found: dict[int, int] = {}
         storage, uses = (
             Storage(self._file, {}, self._paint.references),
             self._paint.references.accessor_uses(),
         )
         for moved in self._moved(result):
             primitive = moved.piece.primitive
+            found.setdefault(moved.sheet, 0)
             for (target, name), rows in moved.change().items():
                 old, shape = primitive.accessors.get((target, name)), (primitive.vertex_count, rows.shape[1])
                 if old is None or uses[old] > 1 or not storage.may_overwrite(old, shape, rows.dtype):
-                    yield moved.sheet, len(np.unique(primitive.corners)) * rows[0].nbytes
+                    found[moved.sheet] += len(np.unique(primitive.corners)) * rows[0].nbytes
+        return found
+
+    @property
+    def embeds_images(self) -> bool:
+        return self._file.is_binary or not all(
+            self._file.located(it.get("uri")) for it in self._file.all("images")
+        )
 
     def write(
         self, place: Place, result: Mapping[str, Any], pictures: Pictures, shelf: Shelf
