@@ -2,7 +2,7 @@
 """Run the command on glTF files: a plain pack beside an older wheel's, or what the preset web saves."""
 
 import argparse
-import contextlib
+import compileall
 import os
 import statistics
 import subprocess
@@ -17,31 +17,26 @@ import toolbox
 from shipping import builds
 
 RUNS = 3
-MIB = 2**20
+KIB_PER_MIB = 1024
 
 
 def command(site: str, model: Path, output: Path, *flags: str) -> tuple[float, float]:
-    """Its seconds, and the most MiB that a worker held."""
-    import psutil
-
+    """Its seconds, and the most MiB that one of its processes held, on Linux."""
     words = [sys.executable, "-m", "skerry", "pack", str(model), "-o", str(output), *flags]
-    started, most = time.perf_counter(), 0
-    process = psutil.Popen(
+    started = time.perf_counter()
+    process = subprocess.Popen(
         words, env=os.environ | {"PYTHONPATH": site}, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )
-    workers: list[psutil.Process] = []
-    while process.poll() is None:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            workers = workers or process.children()
-            most = max([most, *(worker.memory_info().rss for worker in workers)])
-        time.sleep(0.01)
-    if process.returncode:
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
         sys.exit(f"The command failed: {' '.join(words)}")
-    return time.perf_counter() - started, most / MIB
+    return time.perf_counter() - started, usage.ru_maxrss / KIB_PER_MIB
 
 
 def compare(sites: dict[str, str], models: list[Path], scratch: Path) -> None:
-    print("| Model | Wheel | Seconds | Worker's MiB |\n|---|---|---|---|")
+    for site in sites.values():
+        compileall.compile_dir(site, quiet=1)  # as pip does
+    print("| Model | Wheel | Seconds | MiB |\n|---|---|---|---|")
     for model in models:
         runs = [
             [command(site, model, scratch / model.name, "--effort", "fast") for site in sites.values()]

@@ -286,7 +286,7 @@ def test_a_budget_that_the_kept_images_pass_is_refused():
     (fault,) = attempt(simple(boxes=[(0, 0, 9, 9)]).save("a.glb"), "b.glb", *WEB, "--texture-budget", 0.5)[
         "faults"
     ]
-    assert 'is too small. All the images need 1, and those that keep their size 1, such as "Image_0"' in fault
+    assert "budget is too small" in fault and "keep their size, and have 100%" in fault
 
 
 @pytest.mark.parametrize("suffix", [".gltf", ".glb"])

@@ -4,8 +4,6 @@ import collections
 import sys
 from typing import TextIO
 
-from tqdm import tqdm
-
 from .flags import in_flags
 from .text import counted, printable
 from .work import Report
@@ -15,7 +13,12 @@ _STAGES = ("starting", "reading", "working", "writing")
 
 def say(line: str, stream: TextIO | None = None) -> None:
     stream = stream or sys.stderr
-    tqdm.write(printable(line), stream)
+    if sys.stderr.isatty():
+        from tqdm import tqdm  # it takes a tenth of a small job's time to load
+
+        tqdm.write(printable(line), stream)
+    else:
+        print(printable(line), file=stream)
     stream.flush()
 
 
@@ -24,22 +27,35 @@ class Progress:
 
     def __init__(self, files: int) -> None:
         self._staged = files == 1
-        self.bar = tqdm(
+        self._bar = None
+        if not sys.stderr.isatty():
+            return
+        from tqdm import tqdm
+
+        self._bar = tqdm(
             total=len(_STAGES) if self._staged else files,
             desc=_STAGES[0] if self._staged else None,
             bar_format="{desc:8} |{bar}| {elapsed}" if self._staged else None,
             unit="file",
             leave=False,
-            disable=None,
         )
 
     def stage(self, name: str) -> None:
-        if self._staged:
-            self.bar.n = _STAGES.index(name)
-            self.bar.set_description_str(name)
+        if self._staged and self._bar is not None:
+            self._bar.n = _STAGES.index(name)
+            self._bar.set_description_str(name)
+
+    def tick(self) -> None:
+        if self._bar is not None:
+            self._bar.refresh()
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
 
     def ended(self, report: Report) -> None:
-        self.bar.update()
+        if self._bar is not None:
+            self._bar.update()
         name, status = report["input"], report["status"]
         if status == "skipped":
             return

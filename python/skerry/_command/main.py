@@ -9,6 +9,7 @@ import signal
 import sys
 import uuid
 from collections.abc import Sequence
+from dataclasses import replace
 
 from . import arguments, console, executors, jobs, staging, work
 from .errors import CommandError
@@ -57,15 +58,20 @@ def _reports(asked: argparse.Namespace, planned: list[jobs.Job]) -> list[Report]
     workers = min(asked.workers or min(cores, _MOST_WORKERS), len(planned))
     threads = asked.threads or (None if asked.scheduler else -(-cores // workers))
     launch = Launch(uuid.uuid4().hex[:8], asked.blender, threads, asked.timeout, asked.verbose)
+    is_alone = len(planned) == 1 and not (planned[0].needs_blender or asked.scheduler or asked.timeout)
 
     progress = console.Progress(len(planned))
-    if asked.scheduler:
-        executor, on_stage = executors.cluster(launch, asked.scheduler, console.say), None
+    if is_alone:  # on this thread, which is the one that Ctrl+C stops
+        coming = (work.work(job, replace(launch, is_own_worker=True), progress.stage) for job in planned)
+    elif asked.scheduler:
+        cluster = executors.cluster(launch, asked.scheduler, console.say)
+        coming = executors.reports(cluster, planned, launch, None, progress.tick)
     else:
-        executor, on_stage = executors.local(launch, workers), progress.stage
-    coming = executors.reports(executor, planned, launch, on_stage, progress.bar.refresh)
+        coming = executors.reports(
+            executors.local(launch, workers), planned, launch, progress.stage, progress.tick
+        )
     by_name = {}
-    with progress.bar, contextlib.closing(coming):
+    with contextlib.closing(progress), contextlib.closing(coming):
         for report in coming:
             by_name[report["input"]] = report
             progress.ended(report)

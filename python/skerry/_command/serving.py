@@ -29,16 +29,21 @@ def serve(answer: Answer) -> NoReturn:
     threading.Thread(target=_listen, args=[requests], daemon=True).start()
     send({})
     while True:
-        asked = json.loads(requests.get())
-        try:
-            send(answer(asked, lambda stage: send({"stage": stage})))
-        except FileError as error:
-            send({"error": error.details})
-        except OSError as error:
-            send({"error": of_os_error(error)})
-        except Exception as error:
+        send(reply(answer, json.loads(requests.get()), lambda stage: send({"stage": stage})))
+
+
+def reply(answer: Answer, asked: dict[str, Any], on_stage: Callable[[str], None]) -> dict[str, Any]:
+    """The answer, or else the `error`."""
+    try:
+        return answer(asked, on_stage)
+    except FileError as error:
+        return {"error": error.details}
+    except OSError as error:
+        return {"error": of_os_error(error)}
+    except Exception as error:
+        if asked["verbose"]:
             traceback.print_exc()
-            send({"error": fault("internal", f"{type(error).__name__}: {error}")})
+        return {"error": fault("internal", f"{type(error).__name__}: {error}")}
 
 
 def _listen(requests: queue.SimpleQueue[bytes]) -> None:

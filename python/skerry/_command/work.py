@@ -1,20 +1,22 @@
-"""One job from start to end. This runs in a thread of the command, or of a cluster's worker."""
+"""One job from start to end. This runs in the command, or in a cluster's worker."""
 
 import contextlib
+import json
 import os
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from skerry import _native
 from skerry._messages import Message, report_keys
 
-from . import records, staging, suffixes, workers
+from . import records, serving, staging, suffixes, workers
 from .errors import FileError, of_os_error
 from .jobs import Job
 
 Report = dict[str, Any]
-OnStage = Callable[[str], object] | None
+OnStage = Callable[[str], None] | None
 
 
 def work(job: Job, launch: workers.Launch, on_stage: OnStage = None) -> Report:
@@ -84,14 +86,27 @@ def _has_more_beside(link: Path, target: Path, side_files: list[str]) -> bool:
     return any(os.path.exists(link.parent / os.path.relpath(file, target.parent)) for file in near)  # noqa: PTH110
 
 
+def _ask(
+    asked: dict[str, Any], launch: workers.Launch, needs_blender: bool, on_stage: OnStage
+) -> dict[str, Any]:
+    if not launch.is_own_worker:
+        with workers.pool(launch, needs_blender).lent() as process:
+            return process.ask(asked, on_stage)
+    from .direct import request
+
+    _native.set_threads(launch.threads or 0)
+    reply = serving.reply(request.answer, asked, on_stage or (lambda _: None))
+    return dict(json.loads(json.dumps(reply, default=str)))  # as a worker's comes
+
+
 def _in_worker(job: Job, launch: workers.Launch, on_stage: OnStage) -> Report:
     before = records.digests([each.source for each in job.files] if job.record else [])
     with contextlib.ExitStack() as stages:
         for way in _ways(job):
             stage = stages.enter_context(staging.folder(way.files[0].output, launch.run))
             layout = stage / "layout.npz" if job.picture else None
-            with workers.pool(launch, job.needs_blender).lent() as process:
-                reply = process.ask(asdict(way) | {"stage": stage, "layout": layout}, on_stage)
+            asked = asdict(way) | {"stage": stage, "layout": layout, "verbose": launch.verbose}
+            reply = _ask(asked, launch, job.needs_blender, on_stage)
             if "error" not in reply and not _has_more_beside(job.source, way.source, reply["side_files"]):
                 break
         if "error" in reply:

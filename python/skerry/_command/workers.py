@@ -33,6 +33,7 @@ class Launch:
     threads: int | None
     timeout: int | None
     verbose: bool
+    is_own_worker: bool = False  # the command does its one job itself, which saves starting a process
 
 
 def _command(launch: Launch, is_blender: bool) -> list[str]:

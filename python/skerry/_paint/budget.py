@@ -95,7 +95,7 @@ class Budget:
             ceilings = self._ceilings(on_sheets, shares or _own_shares, is_free)
         for group in (group for mesh in meshes for group in mesh.get("group_table", [])):
             group["texture_size"] = ceilings.get(group["name"])
-        return (0, 0) if are_texture_sets(options) else ceilings[""], None
+        return (0, 0) if are_texture_sets(options) else ceilings.get("", (0, 0)), None
 
     @property
     def leaves_all(self) -> bool:
@@ -143,8 +143,9 @@ class Budget:
         joins = are_texture_sets(self._options) and self._options["group_by"] == "MATERIAL"
         firsts = (min(look.name for look in looks) for looks in members.values())
         names = dict(zip(members, numbered(firsts), strict=True))
+        deselects = reasons and not self.leaves_all  # the library refuses to pack nothing
         for coat, of_triangle in by_coat.items():
-            if reasons and not self.leaves_all:  # the library refuses to pack nothing
+            if deselects:
                 coat.mesh["selected"] = coat.selected & ~np.isin(of_triangle, list(reasons))
             if joins:
                 used, groups = np.unique(of_triangle, return_inverse=True)
@@ -173,7 +174,7 @@ class Budget:
         allowed = self._share * self._texels - self._staying_texels()
         weights = {name: _texels(_images(looks)) for name, looks in on_sheets.items()}
         if allowed <= 0:
-            raise self._overspent(self._staying_texels() + self._share * sum(weights.values()))
+            raise self._overspent(self._texels)
         groups = {group["name"] for coat in self._coats for group in coat.mesh.get("group_table", [])}
         ceilings = {}
         for name, looks in on_sheets.items():
@@ -265,20 +266,15 @@ class Budget:
         if self._texels and spent > self._share * self._texels:
             raise self._overspent(spent)
 
-    def _overspent(self, texels: float) -> Exception:
-        staying = self._staying_texels() / self._texels
-        enough = math.ceil(100 * texels / self._texels) / 100
-        kept = sorted(
-            {image.name for image in _images(self._looks) if image.stays}
-            | {it.name for it in _images(self._left)}
-        )
+    def _overspent(self, texels: int) -> Exception:
+        share, staying = math.ceil(100 * texels / self._texels) / 100, self._staying_texels() / self._texels
         return refusal(
             "over_budget",
             "The ",
             named("texture_budget", "texture budget"),
-            f" is too small. All the images need {enough:g}, and those that keep their size {staying:.2g}",
-            f", such as {listed(kept)}." if kept else ".",
-            figures={"share": enough},
+            f" is too small: the images would have up to {share:.0%} of the texels. Images that repeat, "
+            f"cannot be redrawn or are read through another UV map keep their size, and have {staying:.0%}.",
+            figures={"share": share, "staying": staying},
             remedies=[{"texture_budget": 0.0}],
         )
 

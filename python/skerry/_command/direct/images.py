@@ -36,11 +36,11 @@ _MEASURED = ("PNG", "JPEG", "WEBP", "BMP", "TIFF", "DDS", "TGA")
 PIL.Image.MAX_IMAGE_PIXELS = None  # only a header is read before the limit above is applied
 
 
-def media_type(data: bytes | memoryview) -> str | None:
+def media_type(data: bytes) -> str | None:
     return next((kind for kind, start in _KINDS.items() if re.match(start, data[:16], re.DOTALL)), None)
 
 
-def why_unreadable(data: bytes | memoryview) -> str | None:
+def why_unreadable(data: bytes) -> str | None:
     kind = media_type(data)
     if not data:
         return "is missing, or on another host"
@@ -51,7 +51,7 @@ def why_unreadable(data: bytes | memoryview) -> str | None:
     return None if kind and all(_size(data)) else "is damaged, or of an unknown format"
 
 
-def _size(data: bytes | memoryview) -> Size:
+def _size(data: bytes) -> Size:
     """0 if it cannot be told."""
     if media_type(data) == "image/ktx2" and len(data) >= 28:
         width, height = struct.unpack_from("<2I", data, 20)
@@ -66,15 +66,13 @@ def _size(data: bytes | memoryview) -> Size:
         return 0, 0
 
 
-def described(
-    handle: Any, name: str, data: bytes | memoryview, *, is_colour: bool, is_straight: bool
-) -> Image:
+def described(handle: Any, name: str, data: bytes, *, is_colour: bool, is_straight: bool) -> Image:
     return Image(
         handle,
         name,
         {FIRST_TILE: _size(data)},
-        lambda: _opened(name, bytes(data), is_colour, is_straight),
-        lambda: bytes(data),
+        lambda: _opened(name, data, is_colour, is_straight),
+        lambda: data,
     )
 
 

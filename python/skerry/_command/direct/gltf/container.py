@@ -80,7 +80,7 @@ def _store_old(
     file = source.located(image.get("uri"))
     if "uri" not in image or (not file and (source.is_binary or not is_binary)):
         return True
-    data = bytes(source.image(number))
+    data = source.image(number)
     kind = images.media_type(data)
     if kind and is_binary:
         del image["uri"]

@@ -40,7 +40,7 @@ class File:
         self.buffers = [self._buffer(number, binary) for number in range(len(self.all("buffers")))]
         self.bytes = len(data) + sum(self._staged.get(it, it).stat().st_size for it in self.side_files)
         self._views: dict[int, memoryview] = {}
-        self._images: dict[int, bytes | memoryview] = {}
+        self._images: dict[int, bytes] = {}
         self.side_files |= {it for image in self.all("images") if (it := self.located(image.get("uri")))}
         self._require_within_bounds()
 
@@ -167,12 +167,12 @@ class File:
         data, offset = self.view(place["bufferView"]), place.get("byteOffset", 0)
         return np.ndarray((count, width), kind, data, offset, (stride, kind.itemsize))
 
-    def image(self, number: int) -> bytes | memoryview:
+    def image(self, number: int) -> bytes:
         """Its file. It is empty if that is missing, or on another host."""
         if number not in self._images:
             image = self.all("images")[number]
             if "bufferView" in image:
-                self._images[number] = self.view(image["bufferView"])
+                self._images[number] = bytes(self.view(image["bufferView"]))
             else:
                 self._images[number] = self._content(image.get("uri", "data:,"), f"images[{number}]") or b""
         return self._images[number]

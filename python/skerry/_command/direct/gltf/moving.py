@@ -92,8 +92,8 @@ class Moved(model.Moved):
         piece, primitive = self.piece, self.piece.primitive
         name, source = uv_name(piece.written), uv_name(piece.source)
         change: Change = {(None, name): through(FLIP, self.new_uv)}
-        to_new = FLIP[:2, :2] @ self.turns.repeat(3, axis=0) @ (piece.view @ FLIP)[:2, :2]
         for target in (target for target, own in primitive.accessors if target is not None and own == name):
+            to_new = FLIP[:2, :2] @ self.turns.repeat(3, axis=0) @ (piece.view @ FLIP)[:2, :2]
             steps = self._morph(target, source, 2)
             change[target, name] = np.einsum("nij,nj->ni", to_new, steps).astype(np.float32)
         if self._old_tangents is not None and self._new_tangents is not None:

@@ -65,7 +65,7 @@ def _faults(
         ):
             yield f"accessors[{number}]"
     for number in range(len(before.all("images"))):
-        if after.image(number) != before.image(number) and bytes(after.image(number)) not in new_images:
+        if after.image(number) != before.image(number) and after.image(number) not in new_images:
             yield f'the image "{before.image_name(number)}"'
 
 
@@ -106,7 +106,7 @@ def _of_material(
         )
         return found
 
-    def shown(file: File, read: materials.Read) -> list[bytes | memoryview]:
+    def shown(file: File, read: materials.Read) -> list[bytes]:
         return [file.image(it) for it in materials.sources(file.all("textures")[read.texture]).values()]
 
     reads = materials.reads(before.json, old), materials.reads(after.json, new)
@@ -118,9 +118,7 @@ def _of_material(
                 olds == news and was.uv_set == now.uv_set and np.array_equal(was.transform, now.transform)
             )
         else:
-            is_alike &= olds == news or (
-                len(olds) == len(news) and all(bytes(it) in new_images for it in news)
-            )
+            is_alike &= olds == news or (len(olds) == len(news) and all(it in new_images for it in news))
     if not is_alike:
         yield f"materials[{old}]"
 
