@@ -9,7 +9,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
@@ -64,7 +66,8 @@ def shrink(site: str, models: list[Path], scratch: Path) -> None:
         )
         print(f"| {model.name} | {texels:.0%} | {size:.0%} |", flush=True)
         shares.append((texels, size))
-    for name, figure in {"Mean": statistics.mean, "Least": min, "Most": max}.items():
+    figures: dict[str, Callable[[Any], float]] = {"Mean": statistics.mean, "Least": min, "Most": max}
+    for name, figure in figures.items():
         print(
             f"| {name} | "
             + " | ".join(f"{figure(column):.1%}" for column in zip(*shares, strict=True))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import gltfs
 from calling import RULES, attempt, call, kinds, pack
@@ -100,6 +101,21 @@ def test_normals_are_carried_from_the_files_own_frame(tangent, more):
     np.testing.assert_allclose(after.frame(*used), after.frame_of_uvs(*used), atol=1e-4)
 
 
+def test_a_directx_normal_map_turns_the_other_way():
+    turned = []
+    for name, pixels in {"opengl": bumps(), "directx": bumps() ^ np.uint8([0, 255, 0])}.items():
+        built = Builder()
+        built.mesh(built.primitive(material=built.add("materials", {"normalTexture": built.texture(pixels)})))
+        turned.append(np.asarray(carried(built, *CARRY, "--normal-format", name)[1].image({"index": 0})))
+    np.testing.assert_allclose(np.int16(turned[0] ^ np.uint8([0, 255, 0])), turned[1], atol=1)
+
+
+@pytest.mark.parametrize("mode", ["1", "L", "LA", "P"])
+def test_every_kind_of_png_is_read(mode):
+    Image.new("RGB", (64, 64), (255, 255, 255)).convert(mode).save("paint.png")
+    assert_same_paint(*carried(simple(Path("paint.png").read_bytes()), *CARRY)[:2], levels=0.1)
+
+
 @pytest.mark.parametrize("words", [CARRY, CARRY[1:]])
 def test_anisotropy_keeps_its_grain(words):
     before, after, _ = carried(
@@ -157,6 +173,7 @@ STUCK = {
     "moved by": lambda built: built.json["materials"][1].update(
         extensions={"VRMC_materials_mtoon": {"uvAnimationScrollXSpeedFactor": 1}}
     ),
+    "from afar": lambda built: built.json["materials"][1].update(extensions={"MSFT_lod": {"ids": [0]}}),
     "missing": lambda built: built.json["images"].__setitem__(1, {"uri": "gone.png"}),
     "morph target": lambda built: built.json["meshes"][0]["primitives"][1].update(
         targets=[{"TEXCOORD_0": 2}]

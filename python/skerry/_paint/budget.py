@@ -36,7 +36,7 @@ Shares = Callable[[list[Any]], Iterable[tuple[float, float]]]  # of each new ima
 
 _REPEATS = 1.05  # an island that spans more of its image than this repeats it
 _LEAST_GAIN = 0.02  # of a set's texels. Less is not worth new UVs
-_SPARE_BYTES = 0.15  # the share by which a model may grow, where its images keep their format
+_SPARE_BYTES = 0.18  # the share by which a model may grow, where its images keep their format
 _PALETTE_MARGINS = 4  # an image that is narrower than so many margins has no room for them
 _REASONS = {
     "repeats_images": "they repeat their images",

@@ -17,6 +17,7 @@ from ..text import matches
 from .images import Shelf
 
 BARE = Look("(no material)", None)
+Y_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])  # from the axes of glTF and OBJ to the library's
 
 
 @dataclass

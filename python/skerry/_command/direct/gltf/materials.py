@@ -156,10 +156,10 @@ def has_grain(material: Json) -> bool:
 def bindings(root: Json) -> dict[int, bool]:
     """The materials that an animation or an expression changes, and whether it moves their textures."""
     found: list[tuple[int, bool]] = []
-    for animation in root.get("animations", []):
-        for channel in animation.get("channels", []):
-            pointer = schema.extension(channel["target"], "KHR_animation_pointer").get("pointer", "")
-            if match := _POINTER.match(pointer):
+    # Pointers, of animations and of behaviours alike.
+    for _, holder in schema.walk([root.get("animations"), root.get("extensions")]):
+        for pointer in holder.values() if isinstance(holder, dict) else holder:
+            if isinstance(pointer, str) and (match := _POINTER.match(pointer)):
                 found.append((int(match[1]), TRANSFORM in pointer))
     expressions = schema.extension(root, "VRMC_vrm").get("expressions", {})
     for expression in (it for kind in ("preset", "custom") for it in expressions.get(kind, {}).values()):

@@ -38,7 +38,7 @@ class Gltf(Carrier):
     def __init__(self, source: Source, options: Options) -> None:
         super().__init__(source)
         self._file = file = File(source.file)
-        self._paint, self._options = Paint(file, source.has_company), options
+        self._paint, self._options = Paint(file, source.has_company, options["normal_format"]), options
         self._primitives, self.side_files = Primitive.all(file), file.side_files
         self._pieces: dict[Part, list[Piece]] = {}
         self._carries: bool = options["carry_textures"]
@@ -167,7 +167,7 @@ class Gltf(Carrier):
             "faces": np.concatenate(
                 [it.primitive.faces + at for it, at in zip(pieces, firsts, strict=False)]
             ).astype(np.int32),
-            "to_metres": max(users.matrices, key=_surface).ravel().tolist(),
+            "to_metres": (parts.Y_UP @ max(users.matrices, key=_surface)).ravel().tolist(),
         }
         if any(piece.frames.are_held for piece in pieces):
             mesh["locked"] = np.repeat([piece.frames.are_held for piece in pieces], counts)

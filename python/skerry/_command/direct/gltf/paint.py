@@ -10,7 +10,7 @@ import numpy as np
 from skerry._paint.model import Array, Image, Look, Sampling, numbered
 
 from .. import images
-from . import materials
+from . import materials, schema
 from .file import File
 from .materials import Read, VrmRead
 from .primitives import Primitive, uv_name
@@ -31,9 +31,10 @@ class Frames:
 
 
 class Paint:
-    def __init__(self, file: File, by_content: bool) -> None:
+    def __init__(self, file: File, by_content: bool, normal_format: str) -> None:
         """With `by_content`, equal images are one, as they must be across files."""
         self.file, self.references, self._by_content = file, References(file.json), by_content
+        self._green = -1 if normal_format == "DIRECTX" else 1
         self.bindings = materials.bindings(file.json)
         listed = enumerate(file.all("materials"))
         self.names = numbered(each.get("name") or f"Material_{number}" for number, each in listed)
@@ -83,6 +84,8 @@ class Paint:
         for material, read in reads:
             if self.bindings.get(material):
                 return "their textures are moved by an animation or an expression"
+            if schema.extension(self.file.all("materials")[material], "MSFT_lod"):
+                return "other materials stand in for theirs from afar"
             if isinstance(read, VrmRead) and written:
                 return "VRM 0 reads textures only through the first UV map"
             if (
@@ -107,40 +110,36 @@ class Paint:
         key = material, uv_set, view.tobytes()
         if key not in self._looks:
             found = {
-                (read.trail, holder): self._sampling(
-                    read, image, view, holder is not None or len(sources) > 1
-                )
+                (read.trail, holder): self._sampling(read, image, view)
                 for read in self.reads(material, uv_set)
-                for sources in [self.sources(read)]
-                for holder, image in sources.items()
+                for holder, image in self.sources(read).items()
             }
             self._looks[key] = Look(self.names[material], (self.file, material), images=found)
         return self._looks[key]
 
-    def _sampling(self, read: Read, image: int, view: Array, is_offered: bool) -> Sampling:
+    def _sampling(self, read: Read, image: int, view: Array) -> Sampling:
         texture = self.file.all("textures")[read.texture]
         sampler = self.file.all("samplers")[texture["sampler"]] if "sampler" in texture else {}
         along_u, along_v = (_EXTENSIONS[sampler.get(axis, _REPEAT)] for axis in ("wrapS", "wrapT"))
         mapping = (read.transform @ np.linalg.inv(view))[:2].round(_DIGITS) + 0.0
         # Where a texture offers several formats, each must stay what its place says.
-        described = replace(self.image(image), keeps_format=is_offered and len(self.sources(read)) > 1)
-        is_closest, green = sampler.get("magFilter") == _NEAREST, 1 if read.is_normal else None
+        described = replace(self.image(image), keeps_format=len(self.sources(read)) > 1)
+        is_closest, green = sampler.get("magFilter") == _NEAREST, self._green if read.is_normal else None
         return Sampling(described, tuple(map(tuple, mapping.tolist())), (along_u, along_v), is_closest, green)
 
     def _image(self, number: int) -> Image:
         data, uses = self.file.image(number), self._uses.get(number, [])
-        is_covering = any(
+        # Alpha weights a colour only if nothing reads that colour without it.
+        is_straight = all(
             read.role in {"baseColorTexture", "diffuseTexture"}
             and self.file.all("materials")[material].get("alphaMode", "OPAQUE") != "OPAQUE"
             for material, read in uses
         )
-        # Alpha weights a colour only if nothing reads that colour without it.
-        is_straight = is_covering and len({(material, read.is_colour) for material, read in uses}) == 1
         image = images.described(
             hashlib.sha256(data).digest() if self._by_content else (self.file, number),
             self.file.image_name(number),
             data,
             is_colour=all(read.is_colour for _, read in uses),
-            is_straight=is_straight and all(read.role != "emissiveTexture" for _, read in uses),
+            is_straight=is_straight,
         )
         return replace(image, stays=number in self._staying)

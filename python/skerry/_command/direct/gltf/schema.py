@@ -133,7 +133,6 @@ _FILE = {
     "animations": [
         {
             "samplers": [{"input!": _ACCESSOR, "output!": _ACCESSOR}],
-            "channels": [{"target!": {"extensions": {"KHR_animation_pointer": {"pointer!": _TEXT}}}}],
         }
     ],
     "extensions": {

@@ -13,7 +13,7 @@ from ... import obj_faces, obj_text
 from ...errors import FileError
 from ...place import Place
 from ..images import Shelf
-from ..parts import Model, Part, Source
+from ..parts import Y_UP, Model, Part, Source
 from . import patching, polygons, proof
 from .library import Library
 
@@ -59,6 +59,7 @@ class Obj(Model):
             "faces": numbers[of_triangle].astype(np.int32),
             "vertices": vertices.astype(np.int32),
             "positions": positions[used],
+            "to_metres": Y_UP.ravel().tolist(),
         }
         looks = {slot: [self._library.look(read.material_names[it])] for slot, it in enumerate(materials)}
         images = {slot: [it.image.name for it in look.images.values()] for slot, (look,) in looks.items()}
