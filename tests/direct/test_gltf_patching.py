@@ -173,8 +173,9 @@ def test_a_vertex_whose_corners_disagree_is_split_with_all_that_it_has(way, monk
         wanted.append(found[None, "TEXCOORD_0"])
         return found
 
+    pack("a.glb", "a.glb", "--overwrite", "--texture-size", 64)  # which leaves its UVs beside Draco's data
     monkeypatch.setattr(moving.Moved, "change", torn)
-    pack("a.glb", "b.glb", *SIZE)
+    pack("a.glb", "b.glb", *SIZE, "--target-box", "0,0,0.5,0.5")
     after = Viewer("b.glb")
     assert_same_geometry(before, after)
     for old, new, uv in zip(before.primitives, after.primitives, wanted, strict=True):

@@ -39,17 +39,12 @@ class Job:
 
     @property
     def needs_blender(self) -> bool:
+        if self.members:
+            return any(member.needs_blender for member in self.members)
         kind = suffixes.format_of(self.source)
-        if self.members or self.output is None:
-            return (
-                any(it.needs_blender for it in self.members) if self.members else kind not in {"glTF", "OBJ"}
-            )
-        is_patched = kind == "glTF" or (kind == "OBJ" and not self.options.get("carry_textures"))
-        return (
-            not is_patched
-            or suffixes.format_of(self.output) != kind
-            or bool(self.options.get("merge_materials"))
-        )
+        if self.output and (suffixes.format_of(self.output) != kind or self.options.get("merge_materials")):
+            return True
+        return kind != "glTF" and (kind != "OBJ" or bool(self.options.get("carry_textures")))
 
 
 def plan(arguments: argparse.Namespace) -> list[Job]:
@@ -67,17 +62,14 @@ def plan(arguments: argparse.Namespace) -> list[Job]:
         picture=arguments.picture and _absolute(arguments.picture),
         images=_images(images, arguments.output or arguments.input) if images else None,
     )
-    if arguments.together and not source.is_dir():
+    if source.is_dir():
+        jobs = _batch(replace(whole, picture=None) if arguments.together else whole, arguments)
+    elif arguments.together:
         raise CommandError(f"--together needs a folder, which {whole.name} is not")
-    if not source.is_dir() or arguments.together:
-        _require_picture_file(whole)
-    jobs = (
-        _batch(replace(whole, picture=None) if arguments.together else whole, arguments)
-        if source.is_dir()
-        else [whole]
-    )
+    else:
+        jobs = [_single(whole)]
     _require_separate(jobs, arguments)
-    return [_together(whole, jobs)] if arguments.together else jobs
+    return [_together(_single(whole), jobs)] if arguments.together else jobs
 
 
 def _together(whole: Job, members: list[Job]) -> Job:
@@ -116,9 +108,10 @@ def _output(arguments: argparse.Namespace, source: Path) -> Path:
     return _absolute(output)
 
 
-def _require_picture_file(job: Job) -> None:
+def _single(job: Job) -> Job:
     if job.picture and job.picture.suffix.lower() not in _PICTURE_SUFFIXES:
         raise CommandError(f"--picture must end in {' or '.join(_PICTURE_SUFFIXES)}")
+    return job
 
 
 def _batch(whole: Job, arguments: argparse.Namespace) -> list[Job]:

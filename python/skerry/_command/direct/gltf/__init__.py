@@ -1,5 +1,6 @@
 """glTF, GLB and VRM, patched: what a pack does not have to change stays as it is.
 
-schema → file, primitives → materials, references → model → moving → patching → proof
-                                                                      └ vertices, textures, storage, container
+`file` and `primitives` read, `paint` and `nodes` describe, and `model` makes parts of that. After the pack,
+`moving` says what each corner gets. `vertices`, `textures`, `storage` and `container` write it, and `proof`
+reads it back.
 """

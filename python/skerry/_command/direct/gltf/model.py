@@ -63,13 +63,9 @@ class Gltf(Carrier):
         }
         if uv_set is None:
             return
-        written = {
-            mesh: self._written(
-                uv_set, [it for other in (chosen if self._carries else [mesh]) for it in mapped[other]]
-            )
-            for mesh in chosen
-        }
+        written = {mesh: self._written(uv_set, mapped[mesh]) for mesh in chosen}
         if self._carries:
+            written = dict.fromkeys(written, max(written.values(), default=0))  # materials name the set
             mapped = self._carriable({mesh: mapped[mesh] for mesh in sorted(chosen)}, uv_set, written)
         for mesh, own in mapped.items():
             if own:
@@ -100,11 +96,10 @@ class Gltf(Carrier):
                 stuck.setdefault(reason, set()).update(paint.names[it] for it in primitive.materials)
                 continue
             moving.setdefault(mesh, []).append(primitive)
-            for material in (
-                it for it in primitive.materials if written[mesh] != uv_set and paint.reads(it, written[mesh])
-            ):
+            readers = [it for it in primitive.materials if paint.reads(it, written[mesh])]
+            if readers and written[mesh] != uv_set:
                 raise FileError(
-                    f'the material "{paint.names[material]}" reads {uv_name(written[mesh])}, '
+                    f'the material "{paint.names[readers[0]]}" reads {uv_name(written[mesh])}, '
                     "which the new layout would overwrite"
                 )
         for reason, names in stuck.items():
@@ -124,14 +119,8 @@ class Gltf(Carrier):
         has_bumps = any(read.is_normal for it in primitive.materials for read in paint.reads(it, uv_set))
         if self._carries and not (in_place or has_bumps):
             frames = Frames(False, False)
-        return Piece(
-            primitive,
-            uv_set,
-            written,
-            view,
-            frames,
-            {it: paint.look(it, uv_set, view) for it in primitive.materials},
-        )
+        looks = {it: paint.look(it, uv_set, view) for it in primitive.materials}
+        return Piece(primitive, uv_set, written, view, frames, looks)
 
     def _part(self, pieces: list[Piece], users: nodes.Users, is_chosen: bool) -> Part:
         """Primitives that share vertices share their corners too, unless a carry may have to part them."""
@@ -174,18 +163,8 @@ class Gltf(Carrier):
         looks = {slot: list(piece.looks.values()) or [parts.BARE] for slot, piece in enumerate(pieces)}
         slots = np.repeat(np.arange(len(pieces)), counts)
         overwritten = {slot: self._images_on(it.primitive, it.written) for slot, it in enumerate(pieces)}
-        written = pieces[0].written
-        return Part(
-            mesh,
-            slots,
-            looks,
-            names,
-            users.scene,
-            is_chosen,
-            written,
-            written == pieces[0].source,
-            overwritten,
-        )
+        written, in_place = pieces[0].written, pieces[0].written == pieces[0].source
+        return Part(mesh, slots, looks, names, users.scene, is_chosen, written, in_place, overwritten)
 
     def _images_on(self, primitive: Primitive, uv_set: int) -> list[str]:
         reads = (read for material in primitive.materials for read in self._paint.reads(material, uv_set))
@@ -224,15 +203,8 @@ class Gltf(Carrier):
                         "and can have only one material"
                     )
                 triangles = np.arange(len(old), dtype=np.uint32).reshape(-1, 3)
-                yield Moved(
-                    old,
-                    new,
-                    triangles,
-                    islands,
-                    piece,
-                    transforms[islands, :, :2],
-                    int(of_island[islands[0]]),
-                )
+                turns, sheet = transforms[islands, :, :2], int(of_island[islands[0]])
+                yield Moved(old, new, triangles, islands, piece, turns, sheet)
 
     def uses(self, result: Mapping[str, Any]) -> Uses:
         found: dict[tuple[Look, int], Faces] = {}
@@ -243,10 +215,8 @@ class Gltf(Carrier):
 
     def growth(self, result: Mapping[str, Any]) -> dict[int, int]:
         found: dict[int, int] = {}
-        storage, uses = (
-            Storage(self._file, {}, self._paint.references),
-            self._paint.references.accessor_uses(),
-        )
+        references = self._paint.references
+        storage, uses = Storage(self._file, {}, references), references.accessor_uses()
         for moved in self._moved(result):
             primitive = moved.piece.primitive
             found.setdefault(moved.sheet, 0)
@@ -275,7 +245,10 @@ class Gltf(Carrier):
         storage, rewiring = Storage(file, root, references), Rewiring(self._paint, root, self._primitives)
         if moved:
             vertices.write(storage, self._primitives, changes, references.accessor_uses())
-            rewiring.carry(moved, pictures) if self._carries else rewiring.rebase(moved)
+            if self._carries:
+                rewiring.carry(moved, pictures)
+            else:
+                rewiring.rebase(moved)
         warnings = container.save(storage, rewiring.images, place, shelf)
         del storage
 

@@ -97,9 +97,10 @@ class Moved(model.Moved):
             steps = self._morph(target, source, 2)
             change[target, name] = np.einsum("nij,nj->ni", to_new, steps).astype(np.float32)
         if self._old_tangents is not None and self._new_tangents is not None:
-            kind = primitive.rows("TANGENT").dtype
-            quantised = kind.kind == "i" and (self._new_tangents * np.iinfo(kind).max).round().astype(kind)
-            change[None, "TANGENT"] = self._new_tangents if quantised is False else np.asarray(quantised)
+            kind, stored = primitive.rows("TANGENT").dtype, self._new_tangents
+            change[None, "TANGENT"] = (
+                (stored * np.iinfo(kind).max).round().astype(kind) if kind.kind == "i" else stored
+            )
             change |= self._morphed_tangents(self._old_tangents[:, :3], self._new_tangents[:, :3])
         return change
 
@@ -111,7 +112,7 @@ class Moved(model.Moved):
 
     def _morphed_tangents(self, old: Array, new: Array) -> dict[Key, Array]:
         """Each is turned about its morphed normal as the one at rest was."""
-        normals, found = self.surface()[1], {}
+        normals, found = self.surface()[1], dict[Key, Array]()
         cos, sin = ((new * axis).sum(axis=1, keepdims=True) for axis in (old, np.cross(normals, old)))
         for target, name in self.piece.primitive.accessors:
             if target is not None and name == "TANGENT":
@@ -119,4 +120,4 @@ class Moved(model.Moved):
                 found[target, name] = cos * step + sin * (
                     np.cross(tilted, old + step) - np.cross(normals, old)
                 )
-        return dict(found.items())
+        return found

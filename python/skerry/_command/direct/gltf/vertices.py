@@ -49,34 +49,30 @@ def write(
     storage: Storage, primitives: list[Primitive], changes: Mapping[Primitive, Change], uses: Counter[int]
 ) -> None:
     """An accessor that nothing else uses is replaced, and otherwise a new one follows the rest."""
-    arrays = [array for pool in _pools(primitives, changes) for array in _arrays(storage, pool, changes)]
-    uses.subtract(
-        array.old for array in arrays for place, key in array.places if array.old is not None and key in place
-    )
-    accessors, known = storage.root["accessors"], dict[bytes, int]()
+    pools = list(_pools(primitives, changes))
+    arrays = [array for pool in pools for array in _arrays(storage, pool, changes)]
+    uses.subtract(it.old for it in arrays for _ in it.places if it.old is not None)
+    known: dict[object, int] = {}
     for array in arrays:
-        content = hashlib.sha256(
-            f"{array.rows.shape}{array.rows.dtype}{array.old}".encode() + array.rows.tobytes()
-        )
-        is_free = array.old is not None and not uses[array.old]
-        number = known.get(content.digest())
-        if number is None:
-            number = known[content.digest()] = (
-                array.old if is_free and array.old is not None else len(accessors)
-            )
-            uses[number] += 1
-            if not is_free:
-                old = (
-                    storage.file.all("accessors")[array.old]
-                    if array.is_copy and array.old is not None
-                    else {}
-                )
-                accessors.append({key: old[key] for key in ("normalized", "min", "max") if key in old})
-            _fill(storage, number, array)
+        content = array.old, array.rows.shape, array.rows.dtype, hashlib.sha256(array.rows.tobytes()).digest()
+        if content not in known:
+            known[content] = _accessor_for(storage, array, uses)
+            _fill(storage, known[content], array)
         for place, key in array.places:
-            place[key] = number
-    for primitive, change in changes.items():
-        _close_gaps(primitive.within(storage.root)["attributes"], change)
+            place[key] = known[content]
+    for pool in pools:
+        written = next(name for _, name in _keys(pool, changes) if name.startswith("TEXCOORD"))
+        for primitive in pool:
+            _close_gaps(primitive.within(storage.root)["attributes"], written)
+
+
+def _accessor_for(storage: Storage, array: _Array, uses: Counter[int]) -> int:
+    if array.old is not None and not uses[array.old]:
+        uses[array.old] = 1
+        return array.old
+    old = storage.file.all("accessors")[array.old] if array.is_copy and array.old is not None else {}
+    storage.root["accessors"].append({key: old[key] for key in ("normalized", "min", "max") if key in old})
+    return len(storage.root["accessors"]) - 1
 
 
 def _fill(storage: Storage, number: int, array: _Array) -> None:
@@ -90,15 +86,17 @@ def _fill(storage: Storage, number: int, array: _Array) -> None:
     for key, extreme in {"min": rows.min, "max": rows.max}.items():
         if key in accessor and not array.is_copy:
             accessor[key] = extreme(axis=0).tolist()
-    if not array.is_in_draco:
+    if array.is_in_draco:
+        for key in ("bufferView", "byteOffset", "sparse"):
+            accessor.pop(key, None)
+    else:
         storage.put_rows(number, rows, is_index)
 
 
-def _close_gaps(attributes: Json, change: Change) -> None:
+def _close_gaps(attributes: Json, written: str) -> None:
     """UV sets must be numbered without gaps."""
-    name = next(name for target, name in change if target is None and name.startswith("TEXCOORD"))
-    for number in range(int(name.partition("_")[2])):
-        attributes.setdefault(uv_name(number), attributes[name])
+    for number in range(int(written.partition("_")[2])):
+        attributes.setdefault(uv_name(number), attributes[written])
 
 
 def _pools(primitives: list[Primitive], changes: Mapping[Primitive, Change]) -> Iterator[list[Primitive]]:
@@ -168,7 +166,8 @@ def _arrays(storage: Storage, pool: list[Primitive], changes: Mapping[Primitive,
     indices, start = [], 0
     for primitive, json in zip(pool, jsons, strict=True):
         triangles = primitive.triangles.astype("<u2" if len(firsts) < 2**16 - 1 else "<u4")
-        triangles[primitive.faces] = new[start : (start := start + len(primitive.corners))].reshape(-1, 3)
+        triangles[primitive.faces] = new[start:][: len(primitive.corners)].reshape(-1, 3)
+        start += len(primitive.corners)
         if draco or not np.array_equal(triangles, primitive.triangles):
             json |= {"mode": TRIANGLES} if "mode" in json else {}
             indices.append(_Array([(json, "indices")], triangles.reshape(-1, 1), json.get("indices")))
