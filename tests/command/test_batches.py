@@ -112,6 +112,18 @@ def test_a_failure_to_publish_puts_the_old_files_back(monkeypatch):
     assert contents("out") == {"a.bin": b"old", "a.gltf": b"old"}
 
 
+def test_the_draft_of_a_worker_that_died_is_swept(monkeypatch):
+    from skerry._command import staging
+
+    def die(_):
+        staging.sweep([Path("out/a.obj")], "run")
+        raise SystemExit(listing("out"))
+
+    monkeypatch.setattr(os, "fsync", die)
+    with pytest.raises(SystemExit, match=r"\[\]"):
+        staging.publish([(models.write("stage/a.obj", "new"), Path("out/a.obj"))], [], "run")
+
+
 @posix_only
 def test_a_named_program_is_started_once_and_again_after_a_crash():
     """The program is bpy behind Blender's command line, and aborts when it opens crash.obj."""

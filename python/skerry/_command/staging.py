@@ -31,8 +31,9 @@ def require_writable(file: Path) -> None:
         raise FileError(f"{file} is read-only, so it was not replaced")
 
 
-def _hidden_beside(file: Path) -> Path:
-    return file.with_name(f".skerry-{uuid.uuid4().hex}")
+def _hidden_beside(file: Path, run: str = "") -> Path:
+    """`sweep` finds one that has its run."""
+    return file.with_name(f".skerry-{run}-{uuid.uuid4().hex}")
 
 
 @contextlib.contextmanager
@@ -59,7 +60,7 @@ def sweep(outputs: Iterable[Path], run: str) -> None:
                 leftover.unlink(missing_ok=True)
 
 
-def publish(moves: list[tuple[Path, Path]], kept: Iterable[Path]) -> None:
+def publish(moves: list[tuple[Path, Path]], kept: Iterable[Path], run: str = "") -> None:
     """Moves each staged file to its place, in order. If one fails, all is put back as it was.
 
     The model comes last, so that it never appears without its side files.
@@ -78,7 +79,7 @@ def publish(moves: list[tuple[Path, Path]], kept: Iterable[Path]) -> None:
         drafts = []
         for staged, final in moves:
             final.parent.mkdir(parents=True, exist_ok=True)
-            drafts.append(draft := _hidden_beside(final))
+            drafts.append(draft := _hidden_beside(final, run))
             tidy.callback(draft.unlink, missing_ok=True)
             shutil.move(staged, draft)  # a copy, if this file goes to another disk
             with draft.open("r+b") as stream:

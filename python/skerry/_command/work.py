@@ -123,7 +123,7 @@ def _in_worker(job: Job, launch: workers.Launch, on_stage: OnStage) -> Report:
             picture.draw(layout, (job.output or job.source).name, report, drawn)
             moves.insert(0, (drawn, job.picture))
         if moves:
-            staging.publish(moves, map(Path, reply["side_files"]))
+            staging.publish(moves, map(Path, reply["side_files"]), launch.run)
     if job.record:
         written = [final for _, final in moves]
         # When a file is packed in place, what was written replaces what was read.
