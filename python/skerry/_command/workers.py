@@ -58,6 +58,8 @@ def _environment(launch: Launch, scratch: str) -> dict[str, str]:
     """Blender's profile, its caches, its temporary files and its crash logs all go to `scratch`."""
     variables = {name: value for name, value in os.environ.items() if not name.startswith("BLENDER_USER_")}
     variables |= dict.fromkeys(("BLENDER_USER_RESOURCES", "TMPDIR", "TEMP", "XDG_CACHE_HOME"), scratch)
+    # Or else glibc keeps each image that a thread has freed, for that thread alone.
+    variables.setdefault("MALLOC_MMAP_THRESHOLD_", str(4 * 2**20))
     if launch.threads:
         variables |= dict.fromkeys(("RAYON_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(launch.threads))
     return variables

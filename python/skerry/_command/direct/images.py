@@ -14,7 +14,7 @@ import PIL.Image
 
 from skerry import _native
 from skerry._paint.drawing import Picture
-from skerry._paint.model import Format, Image, Size
+from skerry._paint.model import Array, Format, Image, Size
 from skerry._paint.tiles import FIRST_TILE
 
 from ..errors import FileError
@@ -31,6 +31,7 @@ _KINDS = {
     "image/vnd-ms.dds": rb"DDS ",
 }
 _DRAWN = {"image/png", "image/jpeg", "image/webp"}
+_STRIP_ROWS = 64
 _MEASURED = ("PNG", "JPEG", "WEBP", "BMP", "TIFF", "DDS", "TGA")
 
 PIL.Image.MAX_IMAGE_PIXELS = None  # only a header is read before the limit above is applied
@@ -93,16 +94,21 @@ class _Pixels:
         return self._texels
 
 
+def _rows(data: bytes) -> Array:
+    """RGBA from the bottom up. It is converted in strips, since each whole copy would cost as much again."""
+    with PIL.Image.open(io.BytesIO(data), formats=_MEASURED) as image:
+        rows = np.empty((image.height, image.width, 4), np.uint8)
+        for top in range(0, image.height, _STRIP_ROWS):
+            strip = image.crop((0, top, image.width, min(top + _STRIP_ROWS, image.height)))
+            rows[::-1][top : top + _STRIP_ROWS] = strip.convert("RGBA")
+    return rows
+
+
 def _opened(name: str, data: bytes, is_colour: bool, is_straight: bool) -> _Pixels:
     """glTF has a viewer ignore colour profiles, and so does this."""
     is_png = media_type(data) == "image/png"
     try:
-        if is_png:
-            texels = _native.Texels.from_png(data)
-        else:
-            with PIL.Image.open(io.BytesIO(data), formats=_MEASURED) as image:
-                rows = image.convert("RGBA").tobytes("raw", "RGBA", 0, -1)  # from the bottom up
-                texels = _native.Texels(np.frombuffer(rows, np.uint8).reshape(image.height, image.width, 4))
+        texels = _native.Texels.from_png(data) if is_png else _native.Texels(_rows(data))
     except (OSError, ValueError, SyntaxError) as error:
         raise FileError(f'the image "{name}" is truncated or damaged ({error})') from None
     bits = 16 if is_png and data[24] == 16 else 8
