@@ -100,7 +100,7 @@ def _rows(data: bytes) -> Array:
         rows = np.empty((image.height, image.width, 4), np.uint8)
         for top in range(0, image.height, _STRIP_ROWS):
             strip = image.crop((0, top, image.width, min(top + _STRIP_ROWS, image.height)))
-            rows[::-1][top : top + _STRIP_ROWS] = strip.convert("RGBA")
+            rows[::-1][top : top + _STRIP_ROWS] = np.asarray(strip.convert("RGBA"))
     return rows
 
 
