@@ -6,6 +6,7 @@ mod balance;
 mod clusters;
 mod filling;
 mod fixed;
+mod least;
 pub mod margins;
 mod pour;
 mod regions;

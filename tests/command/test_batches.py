@@ -112,6 +112,18 @@ def test_a_failure_to_publish_puts_the_old_files_back(monkeypatch):
     assert contents("out") == {"a.bin": b"old", "a.gltf": b"old"}
 
 
+def test_the_draft_of_a_worker_that_died_is_swept(monkeypatch):
+    from skerry._command import staging
+
+    def die(_):
+        staging.sweep([Path("out/a.obj")], "run")
+        raise SystemExit(listing("out"))
+
+    monkeypatch.setattr(os, "fsync", die)
+    with pytest.raises(SystemExit, match=r"\[\]"):
+        staging.publish([(models.write("stage/a.obj", "new"), Path("out/a.obj"))], [], "run")
+
+
 @posix_only
 def test_a_named_program_is_started_once_and_again_after_a_crash():
     """The program is bpy behind Blender's command line, and aborts when it opens crash.obj."""
@@ -129,7 +141,9 @@ runpy.run_path(sys.argv[sys.argv.index("--python") + 1], run_name="__main__")
     )
     program.chmod(0o755)
     write_assets(["a", "b", "crash", "y", "z"])
-    ran = skerry(*BATCH, *QUICK, "--blender", program.absolute())
+    for library in Path("in").glob("*.mtl"):
+        library.write_text("newmtl paint\n")
+    ran = skerry(*BATCH, *QUICK, "--carry-textures", "--blender", program.absolute())
 
     assert ran.status == 1
     assert any(line.startswith("in/crash.obj: error: Blender crashed") for line in ran.err)
@@ -159,11 +173,11 @@ def test_ctrl_c_ends_the_workers_and_leaves_no_part_of_a_file():
                 lambda: Path("out/.skerry/a.obj.json").exists() and list(Path("out").glob(".skerry-*")),
                 command,
             )
-            (blender,) = psutil.Process(command.pid).children()
+            (worker,) = psutil.Process(command.pid).children()
             command.send_signal(signal.SIGINT)
             assert command.wait(60) == 130
         finally:
             command.kill()
         assert "Traceback" not in command.stderr.read()
-    assert not blender.is_running()
+    assert not worker.is_running()
     assert sorted(file.name for file in Path("out").iterdir()) == [".skerry", "a.obj"]

@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from skerry._messages import listed
+
 from . import suffixes
 from .errors import CommandError
 
@@ -29,6 +31,20 @@ class Job:
     record: Path | None = None  # where a batch notes that this job is finished
     force: bool = False
     refusal: str | None = None
+    members: tuple["Job", ...] = ()  # the files that are done as one. Its own paths are then their folders
+
+    @property
+    def files(self) -> tuple["Job", ...]:
+        return self.members or (self,)
+
+    @property
+    def needs_blender(self) -> bool:
+        if self.members:
+            return any(member.needs_blender for member in self.members)
+        kind = suffixes.format_of(self.source)
+        if self.output and (suffixes.format_of(self.output) != kind or self.options.get("merge_materials")):
+            return True
+        return kind != "glTF" and (kind != "OBJ" or bool(self.options.get("carry_textures")))
 
 
 def plan(arguments: argparse.Namespace) -> list[Job]:
@@ -46,9 +62,24 @@ def plan(arguments: argparse.Namespace) -> list[Job]:
         picture=arguments.picture and _absolute(arguments.picture),
         images=_images(images, arguments.output or arguments.input) if images else None,
     )
-    jobs = _batch(whole, arguments) if source.is_dir() else [_single(whole)]
+    if source.is_dir():
+        jobs = _batch(replace(whole, picture=None) if arguments.together else whole, arguments)
+    elif arguments.together:
+        raise CommandError(f"--together needs a folder, which {whole.name} is not")
+    else:
+        jobs = [_single(whole)]
     _require_separate(jobs, arguments)
-    return jobs
+    return [_together(_single(whole), jobs)] if arguments.together else jobs
+
+
+def _together(whole: Job, members: list[Job]) -> Job:
+    if unfit := [member.name for member in members if member.needs_blender]:
+        raise CommandError(
+            "--together takes glTF and VRM files with no merge, and OBJ files with no carry, "
+            f"so it cannot take {listed(unfit)}"
+        )
+    record = whole.output and whole.output / ".skerry" / "together.json"
+    return replace(whole, members=tuple(members), record=record, force=members[0].force)
 
 
 def _absolute(path: Path) -> Path:

@@ -9,11 +9,12 @@ import signal
 import sys
 import uuid
 from collections.abc import Sequence
+from dataclasses import replace
 
-from . import arguments, console, executors, jobs, staging
-from .blender import Launch
+from . import arguments, console, executors, jobs, staging, work
 from .errors import CommandError
 from .work import Report
+from .workers import Launch
 
 _MOST_WORKERS = 8  # by default: each Blender holds some 400 MB before it opens a file
 _INTERRUPTED = 130  # as shells report Ctrl+C
@@ -38,6 +39,8 @@ def _run(asked: argparse.Namespace) -> int:
     for sentence in asked.idle:
         console.say(f"skerry: warning: {sentence}")
     reports = _reports(asked, planned)
+    if asked.together:
+        reports = [work.as_member(member, reports[0]) for member in planned[0].members]
     is_batch = asked.input.is_dir()
     if is_batch:
         console.summarise(reports)
@@ -55,15 +58,20 @@ def _reports(asked: argparse.Namespace, planned: list[jobs.Job]) -> list[Report]
     workers = min(asked.workers or min(cores, _MOST_WORKERS), len(planned))
     threads = asked.threads or (None if asked.scheduler else -(-cores // workers))
     launch = Launch(uuid.uuid4().hex[:8], asked.blender, threads, asked.timeout, asked.verbose)
+    is_alone = len(planned) == 1 and not (planned[0].needs_blender or asked.scheduler or asked.timeout)
 
     progress = console.Progress(len(planned))
-    if asked.scheduler:
-        executor, on_stage = executors.cluster(launch, asked.scheduler, console.say), None
+    if is_alone:  # on this thread, which is the one that Ctrl+C stops
+        coming = (work.work(job, replace(launch, is_own_worker=True), progress.stage) for job in planned)
+    elif asked.scheduler:
+        cluster = executors.cluster(launch, asked.scheduler, console.say)
+        coming = executors.reports(cluster, planned, launch, None, progress.tick)
     else:
-        executor, on_stage = executors.local(launch, workers), progress.stage
-    coming = executors.reports(executor, planned, launch, on_stage, progress.bar.refresh)
+        coming = executors.reports(
+            executors.local(launch, workers), planned, launch, progress.stage, progress.tick
+        )
     by_name = {}
-    with progress.bar, contextlib.closing(coming):
+    with contextlib.closing(progress), contextlib.closing(coming):
         for report in coming:
             by_name[report["input"]] = report
             progress.ended(report)
