@@ -9,7 +9,7 @@ import numpy as np
 from skerry._messages import Message
 from skerry._paint.messages import stale_textures
 
-from ..mesh import targets, uv_maps
+from ..mesh import uv_maps
 from ..mesh.attributes import Array
 from ..mesh.reading import Source
 from . import lookups

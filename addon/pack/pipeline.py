@@ -12,7 +12,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from skerry import PackError, _native
+from skerry import PackError, _density, _native
 from skerry._messages import Message, followed_by, of_error, report_keys
 from skerry._refusal import of_message
 
@@ -21,7 +21,7 @@ from ..marks import groups
 from ..mesh import reading, targets, textures, uv_maps
 from ..mesh.reading import Source
 from ..version import require_matching_library
-from . import covering, density, inputs, paintwork, recollection, seams, staleness, texture_users, udim
+from . import covering, inputs, paintwork, recollection, seams, staleness, texture_users, udim
 from .reports import Report
 
 
@@ -175,7 +175,7 @@ def _write(
     warnings += covering.warnings(users, options, report["texture_size"])
     if carrying is None:
         warnings += paintwork.warnings(sources, prepared.meshes, result, options["target_uv_map"])
-        warnings += density.warnings(report, options["keep_layout"]) if in_place else []
+        warnings += _density.warnings(report, options["keep_layout"]) if in_place else []
 
     channels: dict[str, int] = {}
     with carry.carried(carrying, prepared.meshes, result, options, warnings) as carried:

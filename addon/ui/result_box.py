@@ -5,9 +5,10 @@ from typing import Any
 
 import bpy
 
+from skerry import _density
 from skerry._messages import Message
 
-from ..pack import density, recollection, reports
+from ..pack import recollection, reports
 from ..pack.reports import Report
 from .labels import as_order, in_panel_words
 from .text import draw_sentence
@@ -28,7 +29,10 @@ def _figures(report: Report) -> Iterator[tuple[str, str]]:
     yield "Coverage", ("" if before is None else f"{before:.1%} → ") + f"{report['coverage']:.1%}"
     if after := report.get("texel_density"):
         was = report.get("texel_density_before")
-        yield "Texel Density", (f"{density.figure(was)} → " if was else "") + f"{density.figure(after)} px/m"
+        yield (
+            "Texel Density",
+            (f"{_density.figure(was)} → " if was else "") + f"{_density.figure(after)} px/m",
+        )
     if (gap := report.get("least_gap_px")) is not None:
         yield "Least Gap", f"{gap:,.1f} px"
     yield "Islands", f"{report['islands']:,}"

@@ -81,6 +81,14 @@ def mirrored(count: int) -> list[Mesh]:
     return [mesh | {"uv": np.vstack([mesh["uv"]] * 2), "triangles": np.vstack([mesh["triangles"], halves])}]
 
 
+def folded(count: int) -> list[Mesh]:
+    """In each island, one corner of the rim lies across the middle."""
+    mesh = stars(count)
+    islands = mesh["uv"].reshape(count, -1, 2)
+    islands[:, 1] = (islands[:, 0] + islands[:, 6]) / 2
+    return [mesh]
+
+
 def copies(count: int) -> list[Mesh]:
     """Each island has a copy: in turn on it, overlapping it, and far from it."""
     mesh = stars(count)
@@ -214,6 +222,8 @@ CASES = [
     ),
     _case(asset, 16, stacks="KEEP"),
     _case(mirrored, 12, stacks="AUTO"),
+    _case(loose, 3, max_new_seams=0.4, rotation="ANY"),
+    _case(folded, 6, cut_folds=True, max_new_seams=0.3),
     _case(asset, 16, orient="WORLD"),
     _case(asset, 16, keep_pinned=True, rotation="ANY"),
     _case(asset, 16, keep_pinned=True, mode="STRIP", avoid="NONE"),

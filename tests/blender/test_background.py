@@ -264,7 +264,7 @@ def test_keep_searching_goes_on_from_similar_stacks(addon, press, offset):
 
 def test_keep_searching_refuses_a_script_which_could_never_stop_it():
     boxes()
-    with pytest.raises(RuntimeError, match="effort='BEST'"):
+    with pytest.raises(RuntimeError, match="effort='MAX'"):
         bpy.ops.uv.skerry_keep_searching()
 
 

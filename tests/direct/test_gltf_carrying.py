@@ -350,3 +350,42 @@ def test_one_bad_file_stops_its_whole_kit():
     Path("kit/b.glb").write_bytes(b"glTF")
     (fault,) = attempt("kit", "out", "--together")["faults"]
     assert fault.startswith(f"{Path('kit/b.glb')}: it is truncated") and not Path("out").exists()
+
+
+def ribbon(fold=False):
+    """One long island on shared vertices, with a normal map. It may fold back at its middle."""
+    along, across = (it.ravel() for it in np.meshgrid(np.arange(17), np.arange(2), indexing="ij"))
+    u = abs(along - 8) / 9 if fold else along / 18
+    attributes = {
+        "POSITION": np.float32(np.c_[along / 18, -across / 9, 0 * along]),
+        "NORMAL": np.float32([(0, 0, 1)] * len(u)),
+        "TEXCOORD_0": np.float32(np.c_[0.05 + u, 0.4 + across / 9]),
+    }
+    indices = (2 * np.arange(16)[:, None] + [0, 1, 3, 0, 3, 2]).astype(np.uint16).reshape(-1, 1)
+    built = Builder()
+    material = built.painted(waves(), normalTexture=built.texture(bumps()))
+    built.mesh(built.primitive(attributes, indices, material=material))
+    return built
+
+
+@pytest.mark.parametrize("words", [["--carry-textures"], WEB])
+def test_a_cut_splits_vertices_and_keeps_the_paint(words):
+    before, after, report = carried(ribbon(), *words, "--max-new-seams", "0.5")
+    assert report["cut_islands"] == 1
+    old, new = (it.corners(it.primitives[0], "POSITION") for it in (before, after))
+    assert np.array_equal(old, new)
+    assert_same_paint(before, after, levels=3)
+
+
+def test_an_offset_parts_welded_halves():
+    _, after, report = carried(ribbon(fold=True), "--stacks", "keep", "--stack-offset", "1")
+    assert (report["cut_islands"], report["folded_islands"]) == (1, 0)
+    assert (after.corners(after.primitives[0], "TEXCOORD_0")[..., 0] > 1).mean() == 0.5
+
+
+def test_an_update_moves_only_what_clashes_and_keeps_the_paint():
+    boxes = [*gltfs.BOXES, (0.32, 0.12, 0.06, 0.06)]
+    before, after, report = carried(simple(boxes=boxes), "--keep-layout", "--carry-textures")
+    old, new = (it.corners(it.primitives[0], "TEXCOORD_0") for it in (before, after))
+    assert (report["moved_islands"], np.array_equal(old[:8], new[:8])) == (1, True)
+    assert_same_paint(before, after)

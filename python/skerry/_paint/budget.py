@@ -28,6 +28,7 @@ from .model import (
     Uses,
     are_texture_sets,
     families,
+    new_triangles,
     numbered,
     sheets_of_islands,
 )
@@ -253,9 +254,9 @@ class Budget:
         for number, coat in enumerate(self._coats):
             islands = np.frombuffer(result["islands"][number], np.int32)
             back = np.isin(islands, undone)
-            corners = coat.mesh["triangles"].reshape(-1, 3)[back]
+            corners = new_triangles(result, number, coat.mesh)[back]
             new_uv = np.frombuffer(result["uv"][number], np.float32).reshape(-1, 2)
-            new_uv[corners] = coat.mesh["uv"].reshape(-1, 2)[corners]
+            new_uv[corners] = coat.mesh["uv"].reshape(-1, 2)[coat.mesh["triangles"].reshape(-1, 3)[back]]
             np.frombuffer(result["moved"][number], np.uint8)[corners] = 0
             islands[back] = -1
         return bool(sheets)

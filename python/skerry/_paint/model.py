@@ -141,6 +141,13 @@ class Sheet:
         ]
 
 
+def new_triangles(result: Mapping[str, Any], number: int, mesh: Mapping[str, Any]) -> Array:
+    """Of the library's mesh of this number, as rows of indices of its new UVs. A cut may have added some."""
+    split = result["splits"][number]
+    triangles: Array = np.frombuffer(split[0], np.uint32) if split else mesh["triangles"]
+    return triangles.reshape(-1, 3)
+
+
 def sheets_of_islands(result: Mapping[str, Any], options: Options) -> Array:
     """The number of each packed island's sheet."""
     if options["group_layout"] == "TEXTURE_SETS" and result["report"]["groups"]:

@@ -54,6 +54,8 @@ def carry(models: list[Carrier], options: Options, folder: Path, messages: list[
         return Carried(packing.nothing_packed(options), {}, {})
 
     size = measured[0] if measured else options["texture_size"]
+    if options["keep_layout"] and not all(size):  # a layout that is kept has a size already
+        size = packing.texture_size(parts, options, messages)
     result = _native.pack_meshes(meshes, packing.library_options(options, size) | {"avoid": "NONE"})
     report = result["report"]
     messages += [message for message in report["messages"] if message["kind"] not in _OF_OLD_IMAGES]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from skerry import PackError, _native
+from skerry import PackError, _density, _native
 from skerry._messages import Message, fault, listed, report_keys, warning
 from skerry._paint import borders, sizes
 from skerry._paint.messages import stale_textures
@@ -87,8 +87,13 @@ def pack(models: list[Model], options: Options, messages: list[Message]) -> Mapp
     known = library_options(options, texture_size(parts, options, messages))
     if known["stacks"] == "AUTO" and not any(part.is_in_place for part in parts):
         known |= {"stacks": "SEPARATE", "stack_offset": 0}  # a map of its own is for a bake
+        known["cut_folds"] = options["cut_folds"]
+    if others and options["keep_layout"]:
+        known["avoid"] = "ALL"  # or it might move those that are not written
     result = _native.pack_meshes(meshes, known)
     messages += result["report"]["messages"]
+    if all(part.is_in_place for part in parts):
+        messages += _density.warnings(result["report"], options["keep_layout"])
     if stale := sorted(set(_stale(parts, result))):
         messages.append(stale_textures(stale, all(part.is_in_place for part in parts)))
     return result
@@ -107,7 +112,9 @@ def _stale(parts: list[Part], result: Mapping[str, Any]) -> Iterator[str]:
 
 def library_options(options: Options, size: tuple[int, int]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if OPTIONS[name]["library"]} | {
-        "texture_size": size
+        "texture_size": size,
+        # Mirrored halves that are welded together can be offset only once they are parted.
+        "cut_folds": options["cut_folds"] or options["stack_offset"] > 0,
     }
 
 
@@ -171,13 +178,21 @@ def nothing_packed(options: Options) -> dict[str, Any]:
     """The library's result, had it been given no faces."""
     counts = (
         "islands stacks pinned_islands attempts rounds folded_islands zero_area_islands zero_area_triangles"
+        " moved_islands cut_islands"
     )
-    unknown = "texel_density smallest_texture_size gpu least_gap_px capping_island"
+    unknown = "texel_density texel_density_before smallest_texture_size gpu least_gap_px capping_island"
     report = {
         **dict.fromkeys(counts.split(), 0),
         **dict.fromkeys(unknown.split()),
         **_native.raised_margins(library_options(options, options["texture_size"])),
-        **{"coverage": 0.0, "coverage_before": 0.0, "scale": 1.0, "kept_input": True, "device": "CPU"},
+        **{
+            "coverage": 0.0,
+            "coverage_before": 0.0,
+            "new_seams": 0.0,
+            "scale": 1.0,
+            "kept_input": True,
+            "device": "CPU",
+        },
         **{"tiles": [], "groups": [], "texture_size": [0, 0]},
     }
     return {"uv": [], "islands": [], "island_groups": b"", "transforms": b"", "report": report}

@@ -10,7 +10,7 @@ import numpy as np
 
 from skerry._messages import Message
 from skerry._paint.drawing import Picture
-from skerry._paint.model import Array, Coat, Look, Sampling, Uses
+from skerry._paint.model import Array, Coat, Look, Sampling, Uses, new_triangles
 
 from ..place import Place
 from ..text import matches
@@ -63,7 +63,9 @@ class Part(Coat):
         triangles = self.mesh["triangles"].reshape(-1, 3)
         new_uv = np.frombuffer(result["uv"][self.number], np.float32).reshape(-1, 2)
         islands = np.frombuffer(result["islands"][self.number], np.int32)
-        return Outcome(self.mesh["uv"][triangles], new_uv[triangles], islands)
+        return Outcome(
+            self.mesh["uv"][triangles], new_uv[new_triangles(result, self.number, self.mesh)], islands
+        )
 
 
 @dataclass(eq=False)
