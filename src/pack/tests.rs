@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::*;
+use crate::options::{Device, Effort};
 use crate::random::Random;
 use crate::shape::cards::{Fault, KNOWN_CALLS, Memory, TestCard, never_ready};
 

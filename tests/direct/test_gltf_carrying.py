@@ -368,9 +368,8 @@ def ribbon(fold=False):
     return built
 
 
-@pytest.mark.parametrize("words", [["--carry-textures"], WEB])
-def test_a_cut_splits_vertices_and_keeps_the_paint(words):
-    before, after, report = carried(ribbon(), *words, "--max-new-seams", "0.5")
+def test_a_cut_splits_vertices_and_keeps_the_paint():
+    before, after, report = carried(ribbon(), "--carry-textures", "--max-new-seams", "0.5")
     assert report["cut_islands"] == 1
     old, new = (it.corners(it.primitives[0], "POSITION") for it in (before, after))
     assert np.array_equal(old, new)

@@ -23,6 +23,9 @@ pub struct Worth {
     pub cost: f64,
 }
 
+/// A cut, after the step of the sweep that met it.
+type Met = (usize, Line, Worth);
+
 /// The best in each direction by each usual taste, and for making the part fit.
 pub fn promising(faces: &Graph, room: &Room, least_area: f64) -> Vec<(Line, Worth)> {
     let whole = faces.whole();
@@ -34,7 +37,7 @@ pub fn promising(faces: &Graph, room: &Room, least_area: f64) -> Vec<(Line, Wort
     let least_cost = least_area.sqrt();
     let mut found = Vec::new();
     for direction in 0..DIRECTIONS {
-        let mut best: [(f64, Option<(usize, Line, Worth)>); Taste::USUAL.len() + 1] = Default::default();
+        let mut best: [(f64, Option<Met>); Taste::USUAL.len() + 1] = Default::default();
         let (before, mut step) = (room.waste(&whole), 0);
         sweep(graph, direction, least_area, |mut line, [taken, rest], mut cost| {
             if let Some((_, seeds)) = &clustered {

@@ -91,7 +91,10 @@ class Moved(model.Moved):
     def change(self) -> Change:
         piece, primitive = self.piece, self.piece.primitive
         name, source = uv_name(piece.written), uv_name(piece.source)
-        change: Change = {(None, name): through(FLIP, self.new_uv)}
+        uv, stored = through(FLIP, self.new_uv), primitive.floats(source)[primitive.corners]
+        # Flipping V and back rounds it, and a corner that stays must keep its bits.
+        stays = (through(FLIP, stored) == self.new_uv).all(axis=1, keepdims=True)
+        change: Change = {(None, name): np.where(stays, stored, uv).astype(np.float32)}
         for target in (target for target, own in primitive.accessors if target is not None and own == name):
             to_new = FLIP[:2, :2] @ self.turns.repeat(3, axis=0) @ (piece.view @ FLIP)[:2, :2]
             steps = self._morph(target, source, 2)
