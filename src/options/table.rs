@@ -65,12 +65,12 @@ options! {
     {
         /// Islands may be cut along their edges until all outlines are longer by this share. Only cuts that
         /// fill the texture better are made. Try 0.25 for scans, lightmaps, bakes and carried textures
-        max_new_seams: f64 = 0.0, "Max New Seams", "cuts", between(0, 4); only with keep_layout = "False"
+        max_new_seams: f64 = 0.0, "Max New Seams", "cuts", between(0, 4); not with keep_layout = "True"
     }
     {
         /// Cuts islands that lie on themselves until each texel is used once. Turn it on before baking. In
         /// Blender and the command, a Stack Offset turns it on
-        cut_folds: bool = false, "Cut Folds", "cuts"; only with keep_layout = "False"
+        cut_folds: bool = false, "Cut Folds", "cuts"; not with keep_layout = "True"
     }
     {
         /// Islands that are valid where they lie stay, and the rest are fitted in, as the Update button does.

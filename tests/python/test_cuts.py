@@ -189,3 +189,12 @@ def test_a_stack_of_folded_islands_comes_apart_alike():
 def test_the_remedy_for_a_fold_does_not_let_its_parts_join_again():
     (warning,) = (it for it in pack(WOUND, stacks="OVERLAPPING").report["messages"] if it["kind"] == "folded")
     assert pack(WOUND, **{"stacks": "OVERLAPPING"} | warning["remedies"][0]).report["stacks"] == 0
+
+
+def test_the_parts_of_a_slight_fold_are_not_taken_for_a_stack():
+    uv, triangles = cells(*["#" * 60] * 2)
+    along, across = uv.T
+    ring = (20 + across) * np.exp(1.015j * along * np.pi / 30)
+    report = pack((ring.view(float).reshape(-1, 2), triangles), max_new_seams=0.5).report
+    assert report["cut_islands"] == 1
+    assert "stacks_separated" not in [message["kind"] for message in report["messages"]]

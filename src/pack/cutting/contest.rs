@@ -6,6 +6,7 @@ use glam::DVec2;
 
 use super::places::aim;
 use crate::error::Error;
+use crate::message::{self, Message};
 use crate::options::Options;
 use crate::pack::job::Job;
 use crate::pack::packed::Packed;
@@ -30,6 +31,8 @@ struct Standing {
     shown: f64,
     /// How many triangles are in stacks, with no cuts of the budget's.
     stacked: usize,
+    /// Whether that pack separated no stack.
+    was_unstacked: bool,
 }
 
 pub struct Contest<'a> {
@@ -126,6 +129,9 @@ impl<'a> Contest<'a> {
         let mut standing = self.standing();
         match outcome {
             Ok(Some((merit, packed))) => {
+                if spent.is_none() {
+                    standing.was_unstacked = !packed.report.messages.iter().any(is_about_stacks);
+                }
                 let tiles = packed.report.tiles.len();
                 if standing.best.as_ref().is_none_or(|&(best, _)| merit >= best) {
                     standing.best = Some((merit, packed));
@@ -161,6 +167,10 @@ impl<'a> Contest<'a> {
     }
 }
 
+fn is_about_stacks(message: &Message) -> bool {
+    message.kind == "stacks_separated"
+}
+
 fn stacked_triangles(prepared: &Prepared) -> usize {
     let is_stacked =
         |island: usize| prepared.members.get(prepared.assembly.links[island].piece as usize).len() > 1;
@@ -174,6 +184,11 @@ impl Entry<'_> {
 
     fn finished(&self, mut packed: Packed) -> Packed {
         (packed.splits, packed.report.new_seams) = (self.splits.clone(), self.new_seams);
+        // The parts of a slightly folded island lay on each other, but were no stack.
+        if self.price > 0.0 && self.contest.standing().was_unstacked {
+            packed.report.messages.retain(|message| !is_about_stacks(message));
+            packed.report.warnings = message::sentences(&packed.report.messages, false);
+        }
         packed
     }
 }
@@ -185,10 +200,11 @@ impl Watcher for Entry<'_> {
     }
 
     fn better(&self, packed: Packed, outlines: Vec<[[f32; 2]; 2]>) {
-        let (merit, mut standing) = (self.merit(&packed), self.contest.standing());
+        let (merit, packed) = (self.merit(&packed), self.finished(packed));
+        let mut standing = self.contest.standing();
         if let Some(watch) = self.contest.watch.filter(|_| merit > standing.shown) {
             standing.shown = merit;
-            watch.watcher.better(self.finished(packed), outlines);
+            watch.watcher.better(packed, outlines);
         }
     }
 }

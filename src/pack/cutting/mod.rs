@@ -21,10 +21,13 @@ use crate::refusal::{Refusal, Result};
 
 /// The budget that is advised is a whole number of per cent, and at most this.
 const MOST_ADVISED: f64 = 4.0;
-/// A capping island of more triangles would take too long to plan for. It has edges everywhere, so this
-/// budget is advised.
-const MOST_PLANNED: usize = 20_000;
+/// A warning's advice is tried on a job of up to this many triangles. Few edges leave cuts little choice, so
+/// they often gain nothing there. On a larger job a try would take many times as long as the pack.
+const MOST_TRIED: usize = 1000;
+/// Untried, no more than this is advised. It is also the advice for a capping island that has too many
+/// triangles to plan for.
 const AMPLE: f64 = 0.25;
+const MOST_PLANNED: usize = 5000;
 
 pub fn pack(
     job: &Job,
@@ -34,6 +37,11 @@ pub fn pack(
     watch: Option<Watch>,
 ) -> Result<Packed> {
     let whole = Prepared::new(scene, base_px, options, job.stop)?;
+    let tried = |budget: f64| {
+        let options = Options { max_new_seams: budget, effort: Effort::Fast, rounds: 0, ..options.clone() };
+        pack_prepared(job, &Prepared::new(scene, base_px, &options, job.stop)?, base_px, None)
+    };
+    let is_more = |budget: &f64| *budget > options.max_new_seams;
     match pack_prepared(job, &whole, base_px, watch) {
         Ok(mut packed) => {
             let capping = packed.report.capping_island.filter(|_| packed.report.cut_islands == 0);
@@ -41,26 +49,22 @@ pub fn pack(
             if let Some((island, warning)) = capping.zip(warning) {
                 let is_dense = scene.triangles().filter(|&(_, _, of)| of == island).count() > MOST_PLANNED;
                 let budget = if is_dense { Some(AMPLE) } else { budget_to_fit(job, &whole, base_px) };
-                let budget = budget.filter(|&budget| budget > options.max_new_seams);
+                let works = |&budget: &f64| match scene.triangles().count() {
+                    ..=MOST_TRIED => tried(budget).is_ok_and(|cut| cut.report.capping_island.is_none()),
+                    _ => budget <= AMPLE,
+                };
+                let budget = budget.filter(is_more).filter(works);
                 warning.remedies.extend(budget.map(|budget| [setting!(max_new_seams = budget)].into()));
             }
             Ok(packed)
         }
         Err(refusal @ Refusal { error: Error::DoesNotFit { .. }, .. }) if fixed_scale(options).is_some() => {
-            let works = |&budget: &f64| {
-                let options = Options { max_new_seams: budget, effort: Effort::Fast, ..options.clone() };
-                let prepared = Prepared::new(scene, base_px, &options, job.stop);
-                prepared.is_ok_and(|prepared| pack_prepared(job, &prepared, base_px, None).is_ok())
-            };
-            let budget = budget_to_fit(job, &whole, base_px).filter(|&budget| budget > options.max_new_seams);
-            let Some(budget) = budget.filter(works) else { return Err(refusal) };
+            let budget = budget_to_fit(job, &whole, base_px).filter(is_more);
+            let Some(budget) = budget.filter(|&budget| tried(budget).is_ok()) else { return Err(refusal) };
             let budget = setting!(max_new_seams = budget);
-            Err(refusal
-                .advising(sentence![
-                    ". They also fit if they are cut, with ",
-                    Sentence::setting(budget.clone())
-                ])
-                .remedy([budget]))
+            let advice =
+                sentence![". They also fit if they are cut, with ", Sentence::setting(budget.clone())];
+            Err(refusal.advising(advice).remedy([budget]))
         }
         refused => refused,
     }
