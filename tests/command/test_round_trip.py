@@ -36,7 +36,7 @@ def packed(tmp_path_factory):
     ran = skerry("pack", "in", "-o", "carried", "-j", 1, "--carry-textures", *QUICK, cwd=root)
     assert ran.status == 0, ran.err
     assert contents(root / "in") == inputs
-    return root.rename(root.with_name("moved é"))  # and so does an absolute one
+    return root.rename(root.with_name(f"moved {root.name}"))  # and so does an absolute one
 
 
 @pytest.fixture(scope="module", params=[*(f"far/out/{name}" for name in FILES), *REBUILT])
