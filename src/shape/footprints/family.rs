@@ -18,7 +18,7 @@ const GRID_POWER: f64 = 0.6;
 /// The most cells along all outlines, and more for each piece, for each cell of a typical grid. Only
 /// very many slivers have more, and their footprints would take gigabytes.
 const MOST_DRAWN: f64 = 1500.0;
-const MOST_DRAWN_EACH: f64 = 0.3;
+const MOST_DRAWN_EACH: f64 = 0.24;
 const LEAST_CELLS: f64 = 200.0;
 const MOST_CELLS: f64 = 8192.0;
 /// Angles in each quarter turn, for each cell of a piece's length. Small pieces need few.
